@@ -1,0 +1,3 @@
+"""The naive credal classifier."""
+
+__all__: list[str] = []

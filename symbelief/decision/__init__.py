@@ -1,0 +1,3 @@
+"""Decision criteria."""
+
+__all__: list[str] = []

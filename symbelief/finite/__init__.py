@@ -1,0 +1,3 @@
+"""Belief functions on finite frames."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""The catalogue of derived and verified results."""
+
+__all__: list[str] = []

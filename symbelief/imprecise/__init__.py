@@ -1,0 +1,3 @@
+"""Sets of priors, the imprecise Dirichlet model and credal sets."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Belief functions on parameters."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Sampling families, data, precise distributions and conjugacy."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Suprema, infima, level sets and exact linear programs."""
+
+__all__: list[str] = []

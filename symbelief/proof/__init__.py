@@ -1,0 +1,3 @@
+"""Signs and identities under conditions."""
+
+__all__: list[str] = []

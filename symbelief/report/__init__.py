@@ -1,0 +1,3 @@
+"""Documents and plots."""
+
+__all__: list[str] = []
