@@ -1,3 +1,7 @@
 """The LaTeX and text printers, and the record of a derivation."""
 
-__all__: list[str] = []
+from symbelief.notation.derivation import Derivation, Step, derive
+from symbelief.notation.terminal import text
+from symbelief.notation.tex import latex
+
+__all__ = ["Derivation", "Step", "derive", "latex", "text"]

@@ -1,0 +1,111 @@
+"""Plain data that says what an object shows. The printers turn it into LaTeX or terminal text.
+
+A *cell* is a SymPy expression, relation or set; an int; a str (plain text, always escaped); one of `Label`, `Labels`,
+`Name` and `Formula`; or a tuple of cells, which are set one after another like the pieces of a sentence.
+"""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+Cell: TypeAlias = Any
+
+
+@dataclass(frozen=True)
+class Label:
+    """A user's label, of any hashable type."""
+
+    value: Hashable
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A set of labels, in braces and in the given order. The whole frame shows as Omega."""
+
+    values: Sequence[Hashable]
+    whole: bool = False
+
+
+@dataclass(init=False)
+class Name:
+    """The name of a quantity or of a law, with the cells that it is applied to.
+
+    ``Name("Bel", A)``, ``Name("m", A, sub=1)``, ``Name("E", f, mark="lower", square=True)``, ``Name("Beta", a, b)``,
+    ``Name(theta, mark="hat")``, ``Name("p", theta, given="data")``. A head of one letter or a Greek name is italic.
+    """
+
+    head: Cell
+    args: tuple[Cell, ...]
+    sub: Cell
+    mark: str | None
+    given: Cell
+    square: bool
+
+    def __init__(
+        self,
+        head: Cell,
+        *args: Cell,
+        sub: Cell = None,
+        mark: Literal["hat", "lower", "upper", "bar"] | None = None,
+        given: Cell = None,
+        square: bool = False,
+    ) -> None:
+        self.head, self.args, self.sub, self.mark, self.given, self.square = head, args, sub, mark, given, square
+
+
+@dataclass(init=False)
+class Formula:
+    """Cells joined by a sign: ``Formula(Name("K"), a * b, c)`` is K = a b = c. Nothing is evaluated."""
+
+    sides: tuple[Cell, ...]
+    sign: str
+
+    def __init__(
+        self, *sides: Cell, sign: Literal["=", "~", "in", "propto", "<=", "<", ">=", ">", "cap", "cup", "times"] = "="
+    ) -> None:
+        self.sides, self.sign = sides, sign
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of cells under a header. The first column names the rows: tables that share its header can be joined.
+
+    ``missing`` is the value of a row that only another of the joined tables has (0 for masses).
+    """
+
+    header: Sequence[Cell]
+    rows: Sequence[Sequence[Cell]]
+    missing: Cell = ""
+
+
+@dataclass(init=False)
+class Display:
+    """Tables and cells, one below the other, then the "where" and "provided" lines.
+
+    ``where`` holds (name, expression) pairs. The printer writes the name wherever the expression occurs (also 1 - name
+    for an expanded 1 - expression) and states each definition once.
+    """
+
+    parts: tuple[Cell | Table, ...]
+    where: tuple[tuple[Cell, Any], ...]
+    provided: tuple[Cell, ...]
+
+    def __init__(
+        self, *parts: Cell | Table, where: Iterable[tuple[Cell, Any]] = (), provided: Iterable[Cell] = ()
+    ) -> None:
+        self.parts, self.where, self.provided = parts, tuple(where), tuple(provided)
+
+
+class Displayable:
+    """Write `_display_`, and get `str`, Jupyter output, `sympy.latex` and `symbelief.latex`."""
+
+    __slots__ = ()
+
+    def _display_(self) -> Display:
+        raise NotImplementedError
+
+    # The printers import this module, so they are imported on use.
+    def __str__(self) -> str:
+        from symbelief.notation.terminal import text
+
+        return text(self)
