@@ -1,0 +1,99 @@
+"""Conditions and substitutions as users give them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.numbers import exact, number
+
+Conditions = tuple[Boolean, ...]
+Substitution = dict[sp.Symbol, sp.Expr]
+
+
+def as_relation(value: Any, what: str, symbols: Iterable[sp.Symbol] = ()) -> Boolean:
+    """A relation, or a Boolean combination of relations, from SymPy or text."""
+    if isinstance(value, bool):
+        raise InvalidInput(
+            f"{what} is the Python bool {value}, which is what == and != make of expressions; use sympy.Eq or sympy.Ne"
+        )
+    relation = exact(value, symbols)
+    if not isinstance(relation, Boolean) or isinstance(relation, sp.Symbol):
+        raise InvalidInput(f"{what} must be a relation such as x > 0, not {relation}")
+    return relation
+
+
+def as_conditions(given: Any, symbols: Iterable[sp.Symbol] = ()) -> Conditions:
+    """Flatten relations, text and objects that have ``.conditions``, alone or in nested lists, into relations."""
+    items = list(_flatten(given))
+    known = set(symbols).union(*(item.free_symbols for item in items if isinstance(item, sp.Basic)))
+    parts = (part for item in items for part in sp.And.make_args(as_relation(item, "a condition", known)))
+    conditions = tuple(dict.fromkeys(part for part in parts if part is not sp.true))
+    if sp.false in conditions:
+        raise InvalidInput("one of the conditions is false, so that nothing meets them; remove or correct it")
+    check_names(known)
+    return conditions
+
+
+def _flatten(given: Any) -> Iterable[Any]:
+    if hasattr(given, "conditions"):
+        yield from given.conditions
+    elif isinstance(given, Iterable) and not isinstance(given, str | sp.Set):
+        for item in given:
+            yield from _flatten(item)
+    elif given is not None:
+        yield given
+
+
+def check_names(symbols: Iterable[sp.Symbol]) -> None:
+    """Refuse two symbols that print alike but are different to SymPy."""
+    seen: dict[str, sp.Symbol] = {}
+    for symbol in symbols:
+        if not isinstance(symbol, sp.Dummy) and seen.setdefault(symbol.name, symbol) != symbol:
+            raise InvalidInput(
+                f"two different symbols are named {symbol.name}: {sp.srepr(seen[symbol.name])} and "
+                f"{sp.srepr(symbol)}; use the same Symbol throughout, or rename one"
+            )
+
+
+def as_substitution(mapping: Any, symbols: Iterable[sp.Symbol]) -> Substitution:
+    """Exact values for those of ``symbols`` that the mapping names, by symbol or by text."""
+    by_name = {symbol.name: symbol for symbol in symbols}
+    if not isinstance(mapping, Mapping | list | tuple | zip) and not hasattr(mapping, "items"):
+        raise InvalidInput(f"a substitution is a mapping such as {{alpha: 0.8}}, not {mapping!r:.60}")
+    substitution = {}
+    for key, value in dict(mapping).items():
+        if not isinstance(key, str | sp.Symbol):
+            raise InvalidInput(f"only symbols can be substituted, not {key!r}")
+        if isinstance(key, str) and key not in by_name:
+            continue
+        symbol = by_name[key] if isinstance(key, str) else key
+        substitution[symbol] = value = number(value, f"the value for {symbol}", by_name.values())
+        _check_assumptions(symbol, value)
+    check_names([*by_name.values(), *substitution])
+    kept = set(by_name.values()) - set(substitution)
+    check_names(kept.union(*(value.free_symbols for value in substitution.values())))
+    return substitution
+
+
+def _check_assumptions(symbol: sp.Symbol, value: sp.Expr) -> None:
+    for fact, holds in getattr(symbol, "_assumptions_orig", {}).items():
+        if getattr(value, f"is_{fact}") is (not holds):
+            raise InvalidInput(f"{symbol} was declared with {fact}={holds}, which {value} breaks; choose another value")
+
+
+def substitute_conditions(conditions: Iterable[Boolean], substitution: Substitution) -> Conditions:
+    """The conditions that remain after a substitution, which must break none of them."""
+    remaining = []
+    for condition in conditions:
+        try:
+            result = condition.xreplace(substitution)
+        except TypeError:  # SymPy will not order a value that is undefined or not real
+            result = sp.false
+        if result is sp.false:
+            values = ", ".join(f"{key} = {value}" for key, value in substitution.items() if condition.has(key))
+            raise InvalidInput(f"{values} breaks the condition {condition}; choose values that meet it")
+        remaining += sp.And.make_args(result)
+    return tuple(dict.fromkeys(part for part in remaining if part is not sp.true))

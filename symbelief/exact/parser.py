@@ -1,0 +1,197 @@
+"""Turn text into a SymPy expression or relation, without ever running it."""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from typing import NoReturn
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput, TooLarge
+from symbelief.exact.floats import decimal_ratio
+
+MAX_LENGTH = 100_000
+MAX_DEPTH = 60
+MAX_BITS = 2_000_000
+MAX_FUNCTION_ARGUMENT = 20_000
+
+TOKEN = re.compile(r"\s*((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,9})?|[^\W\d]\w*|\*\*|[<>=!]=|\S)")
+TYPOGRAPHY = str.maketrans({"−": "-", "×": "*", "·": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "∞": "oo"})
+TYPOGRAPHY |= str.maketrans({"²": "^2", "³": "^3"})
+RELATIONS = {"<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge, "=": sp.Eq, "==": sp.Eq, "!=": sp.Ne}
+CONSTANTS = {"pi": sp.pi, "π": sp.pi, "oo": sp.oo, "inf": sp.oo, "nan": sp.nan, "NaN": sp.nan}
+# These multiply out whole arguments at once, so their arguments are limited.
+GROWING = [
+    "gamma",
+    "loggamma",
+    "digamma",
+    "beta",
+    "factorial",
+    "binomial",
+    "rf",
+    "ff",
+    "harmonic",
+    "lowergamma",
+    "uppergamma",
+]
+TAME = ["sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "erf", "erfc", "Abs"]
+TAME += ["Min", "Max", "sign", "floor", "ceiling", "LambertW", "Eq", "Ne"]
+ALIASES = {"ln": "log", "abs": "Abs", "min": "Min", "max": "Max", "Gamma": "gamma", "Beta": "beta"}
+
+
+def parse(text: str, symbols: Iterable[sp.Symbol] = ()) -> sp.Basic:
+    """Parse arithmetic, functions and relations. A name is the symbol so called in ``symbols``, or a new one."""
+    if len(text) > MAX_LENGTH:
+        raise TooLarge(f"the text has over {MAX_LENGTH:,} characters; build the expression with SymPy instead")
+    parser = _Parser(text, symbols)
+    try:
+        result = parser.either()
+    except InvalidInput:
+        raise
+    except (TypeError, ValueError, ZeroDivisionError) as error:  # how SymPy rejects unfit arguments
+        parser.fail(str(error).strip())
+    parser.expect("")
+    return result
+
+
+class _Parser:
+    """Recursive descent, with one method for each level of precedence."""
+
+    def __init__(self, text: str, symbols: Iterable[sp.Symbol]) -> None:
+        self.text = text
+        self.names = CONSTANTS | {symbol.name: symbol for symbol in symbols}
+        self.tokens = ["", *reversed(TOKEN.findall(text.strip().translate(TYPOGRAPHY)))]
+        self.depth = 0
+        self.bits = 0.0
+
+    def fail(self, reason: str) -> NoReturn:
+        raise InvalidInput(f"cannot read {self.text[:80]!r}: {reason}")
+
+    def take(self, *wanted: str) -> str | None:
+        return self.tokens.pop() if self.tokens[-1] in wanted else None
+
+    def expect(self, wanted: str) -> None:
+        found = self.tokens.pop()
+        if found == wanted:
+            return
+        if not found:
+            self.fail(f"{wanted!r} is missing at the end")
+        if found == "(" or found[0].isalnum():
+            self.fail(f"an operator is missing before {found!r}; write products with *")
+        self.fail(f"{found!r} is out of place" + ("; write decimals with a point" if found == "," else ""))
+
+    def joined(self, words: tuple[str, ...], join: Callable[..., sp.Basic], part: Callable[[], sp.Basic]) -> sp.Basic:
+        parts = [part()]
+        while self.take(*words):
+            parts.append(part())
+        if len(parts) > 1 and any(isinstance(each, sp.Expr) for each in parts):
+            self.fail(f"{words[0]!r} joins relations, not numbers")
+        return join(*parts) if len(parts) > 1 else parts[0]
+
+    def either(self) -> sp.Basic:
+        return self.joined(("or", "|"), sp.Or, lambda: self.joined(("and", "&"), sp.And, self.chain))
+
+    def chain(self) -> sp.Basic:
+        left, links = self.sum(), []
+        while operator := self.take(*RELATIONS):
+            right = self.sum()
+            links.append(RELATIONS[operator](self.numeric(left), self.numeric(right)))
+            left = right
+        return sp.And(*links) if links else left
+
+    def sum(self) -> sp.Basic:
+        terms = [self.product()]
+        while self.tokens[-1] in ("+", "-"):
+            terms.append(self.product())
+        return sp.Add(*map(self.numeric, terms)) if len(terms) > 1 else terms[0]
+
+    def product(self) -> sp.Basic:
+        factors = [self.signed()]
+        while operator := self.take("*", "/"):
+            factor = self.numeric(self.signed())
+            factors.append(factor if operator == "*" else 1 / factor)
+        return sp.Mul(*map(self.numeric, factors)) if len(factors) > 1 else factors[0]
+
+    def signed(self) -> sp.Basic:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise TooLarge(f"the text nests more than {MAX_DEPTH} deep; build the expression with SymPy instead")
+        if sign := self.take("+", "-"):
+            result = self.numeric(self.signed()) * (-1 if sign == "-" else 1)
+        else:
+            result = self.power()
+        self.depth -= 1
+        return result
+
+    def power(self) -> sp.Basic:
+        base = self.atom()
+        if self.take("%"):
+            if self.tokens[-1] == "(" or self.tokens[-1][:1].isdigit():
+                self.fail("% means per cent, not a remainder")
+            base = self.numeric(base) / 100
+        elif self.take("!"):
+            base = self.apply("factorial", [base])
+        if not self.take("^", "**"):
+            return base
+        exponent = self.numeric(self.signed())
+        self.pay_for_power(self.numeric(base), exponent)
+        return base**exponent
+
+    def atom(self) -> sp.Basic:
+        if not self.tokens[-1]:
+            self.fail("it ends where a number or a name should follow")
+        token = self.tokens.pop()
+        if token == "(":
+            inner = self.either()
+            self.expect(")")
+            return inner
+        if token != "." and token[0] in ".0123456789":
+            top, bottom = decimal_ratio(Decimal(token))
+            self.pay(top.bit_length() + bottom.bit_length())
+            return sp.Rational(top, bottom)
+        if not token.isidentifier():
+            self.fail(f"{token!r} is out of place")
+        if not self.take("("):
+            return self.names[token] if token in self.names else sp.Symbol(token)
+        arguments = [self.sum()]
+        while self.take(","):
+            arguments.append(self.sum())
+        self.expect(")")
+        return self.apply(ALIASES.get(token, token), arguments)
+
+    def apply(self, name: str, arguments: list[sp.Basic]) -> sp.Basic:
+        if name not in GROWING and name not in TAME:
+            self.fail(f"{name!r} is not a function that we know; for a product write {name}*(...)")
+        for argument in map(self.numeric, arguments):
+            if name in GROWING and argument.is_Rational:
+                if abs(argument) > MAX_FUNCTION_ARGUMENT:
+                    raise TooLarge(f"{name} in text takes numbers up to {MAX_FUNCTION_ARGUMENT:,}; use a symbol")
+                self.pay(15 * int(abs(argument)))
+            if name == "exp":
+                self.pay_for_power(sp.E, argument)
+        if name == "sqrt" and len(arguments) > 1:  # SymPy would take the second as its `evaluate` flag
+            self.fail("sqrt takes one argument")
+        return getattr(sp, name)(*arguments)
+
+    def numeric(self, value: sp.Basic) -> sp.Expr:
+        if not isinstance(value, sp.Expr):
+            self.fail("a relation stands where a number should")
+        return value
+
+    def pay_for_power(self, base: sp.Expr, exponent: sp.Expr) -> None:
+        """Charge for each rational power that SymPy would multiply out, exp(c log b) included."""
+        for factor in sp.Mul.make_args(base):
+            root, inner = factor.as_base_exp()
+            total = inner * exponent
+            if root is sp.E:
+                for term in sp.Add.make_args(total):
+                    for logarithm in term.atoms(sp.log):
+                        self.pay_for_power(logarithm.args[0], term / logarithm)
+            elif root.is_Rational and total.is_Rational:
+                self.pay(math.log2(max(abs(root.p), root.q)) * min(abs(total.p) // total.q, MAX_BITS + 1))
+
+    def pay(self, bits: float) -> None:
+        self.bits += bits
+        if self.bits > MAX_BITS:
+            raise TooLarge(f"the numbers in {self.text[:80]!r} need over {MAX_BITS:,} bits; use a symbol for them")
