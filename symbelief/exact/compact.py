@@ -1,0 +1,130 @@
+"""Short forms of rational expressions: factored where that is shorter, and never expanded at length."""
+
+from collections import Counter
+from functools import lru_cache
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput, TooLarge
+from symbelief.exact.rings import MAX_EXPONENT, Polynomial, RationalFunctions
+
+MAX_WORK = 2_000
+Factors = tuple[tuple[sp.Expr, int], ...]  # (base, exponent) pairs: SymPy would multiply a number into a lone sum
+
+
+def compact(top: sp.Expr | int, bottom: sp.Expr | int = 1) -> sp.Expr:
+    """A short form of top / bottom, equal to it wherever it is defined. An identically zero sum of modest size is 0.
+
+    >>> a, b = sp.symbols("a b")
+    >>> compact((1 - b) - (1 - a) * (1 - b), 1 - b**2)
+    a/(b + 1)
+    """
+    above, below = _factors(sp.S(top)), _factors(sp.S(bottom))
+    result = _product(above + _inverse(below))
+    if any(base.is_Add for base, _ in below):
+        result = min(result, _cancelled(sp.S(top), sp.S(bottom)) or result, key=size)
+    return result
+
+
+@lru_cache(maxsize=2**14)
+def size(expr: sp.Basic) -> int:
+    """The number of symbols and numbers that a reader sees."""
+    return sum(size(part) for part in expr.args if part is not sp.S.NegativeOne) or 1
+
+
+def _inverse(factors: Factors) -> Factors:
+    return tuple((base, -exponent) for base, exponent in factors)
+
+
+def _product(factors: Factors) -> sp.Expr:
+    powers: Counter[sp.Expr] = Counter()
+    number = sp.S.One
+    for base, exponent in factors:
+        if base.is_Rational:
+            number *= base**exponent
+        else:
+            powers[base] += exponent
+    if number is sp.zoo or number is sp.nan:
+        raise InvalidInput("an expression divides by something that is identically zero")
+    if number < 0:
+        # b - a reads better than -(a - b)
+        for base, exponent in list(powers.items()):
+            if base.is_Add and exponent % 2 and any(term.could_extract_minus_sign() for term in base.args):
+                powers[-base] += powers.pop(base)
+                number = -number
+                break
+    return sp.Mul(number, *(base**exponent for base, exponent in powers.items()))
+
+
+@lru_cache(maxsize=2**14)
+def _factors(expr: sp.Expr) -> Factors:
+    if expr.is_Mul:
+        return tuple(factor for part in expr.args for factor in _factors(part))
+    if expr.is_Pow and expr.exp.is_Integer:
+        return tuple((base, exponent * expr.exp.p) for base, exponent in _factors(expr.base))
+    if not expr.is_Add:
+        return ((expr, 1),)
+    terms = [_powers(term) for term in expr.args]
+    shared = terms[0].copy()
+    for term in terms[1:]:
+        shared &= term
+    if not shared:
+        return _factors_of_sum(expr)
+    common = sp.Mul(*(base**exponent for base, exponent in shared.items()))
+    return _factors(common) + _factors(sp.Add(*(term / common for term in expr.args)))
+
+
+def _powers(term: sp.Expr) -> Counter[sp.Expr]:
+    parts = (part for part in sp.Mul.make_args(term) if not part.is_Rational)
+    return Counter(dict((p.base, p.exp.p) if p.is_Pow and p.exp.is_Integer else (p, 1) for p in parts))
+
+
+def _factors_of_sum(expr: sp.Expr) -> Factors:
+    field = RationalFunctions([expr], MAX_WORK)
+    try:
+        factors = _factored(field, *field.fraction(expr), longest=size(expr))
+    except TooLarge:
+        factors = None
+    return factors or ((expr, 1),)
+
+
+def _cancelled(top: sp.Expr, bottom: sp.Expr) -> sp.Expr | None:
+    """The quotient in lowest terms, if a factor cancels."""
+    field = RationalFunctions([top, bottom], MAX_WORK)
+    try:
+        (a, b), (c, d) = field.fraction(top), field.fraction(bottom)
+    except TooLarge:
+        return None
+    factors = None if a.gcd(c).is_constant() else _factored(field, a * d, b * c, longest=size(top) + size(bottom))
+    return factors and _product(factors)
+
+
+def _factored(field: RationalFunctions, top: Polynomial, bottom: Polynomial, longest: int) -> Factors | None:
+    """The irreducible factors of a quotient, or failing that its expansion, if no longer than ``longest``."""
+    if bottom.is_zero() or top.is_zero():
+        return ((sp.S.Zero, -1 if bottom.is_zero() else 1),)
+    if max(top.total_degree(), bottom.total_degree()) > MAX_EXPONENT:
+        return None
+    shared = top.gcd(bottom)
+    expanded = [(top / shared, 1), (bottom / shared, -1)]
+    factored = []
+    for polynomial, direction in expanded:
+        content, parts = polynomial.factor()
+        factored += [(field.one * content, direction), *((part, int(k) * direction) for part, k in parts)]
+    best = min(factored, expanded, key=_length)
+    if _length(best) > longest:
+        return None
+    return tuple(factor for polynomial, k in best for factor in _normalised(field, polynomial, k))
+
+
+def _length(factors: list[tuple[Polynomial, int]]) -> int:
+    """What `size` would say of the product, without building it."""
+    monomials = (powers for polynomial, _ in factors if not polynomial.is_constant() for powers in polynomial.monoms())
+    return sum(sum(min(int(k), 2) for k in powers if k) or 1 for powers in monomials)
+
+
+def _normalised(field: RationalFunctions, polynomial: Polynomial, exponent: int) -> Factors:
+    """Content and primitive part, with a positive lowest term as in 1 - p, so that equal factors look equal."""
+    lowest = min(polynomial.terms(), key=lambda term: sum(term[0]))
+    content = polynomial.content() * (1 if lowest[1] > 0 else -1)
+    return (sp.Integer(int(content)), exponent), (field.expression(polynomial / content), exponent)
