@@ -1,0 +1,189 @@
+"""Functions on real balls (flint's `arb`) that stay sound and reasonably tight when the balls are wide.
+
+Each result holds the function's value at every point of its arguments where that value is real. NaN means "unknown".
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from functools import reduce
+from itertools import product
+from math import comb, factorial, prod
+
+from flint import acb, arb, ctx
+
+UNKNOWN = arb("nan")
+ZERO, ONE = arb(0), arb(1)
+NARROW_BITS = 24
+
+_lock = threading.RLock()
+
+
+class precision:
+    """Work with ``bits`` of precision. flint's setting is global to the process, so one thread holds it at a time."""
+
+    def __init__(self, bits: int) -> None:
+        self.bits = bits
+
+    def __enter__(self) -> None:
+        _lock.acquire()
+        self.previous, ctx.prec = ctx.prec, self.bits
+
+    def __exit__(self, *_: object) -> None:
+        ctx.prec = self.previous
+        _lock.release()
+
+
+def hull(*balls: arb) -> arb:
+    """A ball that holds all the given ones."""
+    return reduce(arb.union, balls)
+
+
+def around_zero(size: arb) -> arb:
+    """The ball from -|size| to |size|."""
+    return arb(0, size.abs_upper()) if size.is_finite() else UNKNOWN
+
+
+def is_narrow(x: arb) -> bool:
+    return x.rel_accuracy_bits() > NARROW_BITS
+
+
+def monotone(function: Callable[[arb], arb]) -> Callable[[arb], arb]:
+    """Extend a function that is monotone on an interval, and NaN outside it, to wide balls."""
+    return lambda x: function(x) if is_narrow(x) else function(x.lower()).union(function(x.upper()))
+
+
+def absolute(x: arb) -> arb:
+    return x.abs_lower().union(x.abs_upper()) if x.contains(0) else abs(x)
+
+
+def whole_power(x: arb, n: int) -> arb:
+    if is_narrow(x) and abs(n) < 1000:
+        return x**n
+    if not x.is_finite() or (n < 0 and x.contains(0)):
+        return UNKNOWN
+    if n % 2:
+        return (x.lower() ** n).union(x.upper() ** n)
+    return (x.abs_lower() ** n).union(x.abs_upper() ** n)
+
+
+def power(x: arb, a: arb) -> arb:
+    if a.is_integer():
+        return whole_power(x, int(a.unique_fmpz()))
+    if x > 0:
+        return x**a if is_narrow(x) else (x.lower() ** a).union(x.upper() ** a)
+    if not (a > 0 and x.is_finite()) or x < 0:
+        return UNKNOWN
+    top = x.upper() ** a if x.upper() > 0 else ZERO
+    # A negative base has real powers at whole exponents.
+    return top.union(around_zero((-x.lower()) ** a) if x.lower() < 0 and a.contains_integer() else ZERO)
+
+
+def loggamma(x: arb) -> arb:
+    if is_narrow(x) or not x > 0:
+        return x.lgamma()
+    ends = x.lower().lgamma().union(x.upper().lgamma())
+    return ends if x < 1.46 or x > 1.47 else ends.union(arb(-0.1215))  # just under the minimum, near 1.4616
+
+
+def gamma(x: arb) -> arb:
+    return x.gamma() if is_narrow(x) or not x > 0 else loggamma(x).exp()
+
+
+def polygamma(order: arb, x: arb) -> arb:
+    if not (order.is_integer() and order >= 0):
+        return UNKNOWN
+    function = arb.digamma if order.is_zero() else lambda point: acb(point).polygamma(order).real
+    return monotone(function)(x) if x > 0 else function(x)
+
+
+def beta(a: arb, b: arb) -> arb:
+    if a > 0 and b > 0 and not (is_narrow(a) and is_narrow(b)):
+        return beta(a.lower(), b.lower()).union(beta(a.upper(), b.upper()))
+    return a.gamma() * b.gamma() * (a + b).rgamma()
+
+
+def binomial(n: arb, k: arb) -> arb:
+    if k.is_integer() and 0 <= k < 100:
+        return (n - k + 1).rising(k) * (k + 1).rgamma()
+    return gamma(n + 1) * (k + 1).rgamma() * (n - k + 1).rgamma()
+
+
+def lambert_w(x: arb, branch: arb = ZERO) -> arb:
+    if not (branch.is_zero() or branch == -1):
+        return UNKNOWN
+    k = int(branch.unique_fmpz())
+    if (x + arb(-1).exp()).contains(0):  # both branches end at W(-1/e) = -1
+        return (x.upper() + arb(2) ** (8 - ctx.prec)).upper().lambertw(k).union(-ONE)
+    return monotone(lambda point: point.lambertw(k))(x)
+
+
+def beta_cdf(a: arb, b: arb, x: arb) -> arb:
+    """I_x(a, b), which falls with a and rises with b and x."""
+    if a < 0 or b < 0 or not (a + b > 0 and x.is_finite()):
+        return UNKNOWN
+    if x > 0 and x < 1 and all(ball.rel_accuracy_bits() > 40 and ball > 0 for ball in (a, b, x, 1 - x)):
+        return x.beta_lower(a, b, regularized=True)
+    return _beta_cdf_at(a.upper(), b.lower(), x.lower()).union(_beta_cdf_at(a.lower(), b.upper(), x.upper()))
+
+
+def _beta_cdf_at(a: arb, b: arb, x: arb) -> arb:
+    if x <= 0 or x >= 1:
+        return ZERO if x <= 0 else ONE
+    if a <= 0 or b <= 0:
+        return ONE if a <= 0 else ZERO
+    return x.beta_lower(a, b, regularized=True)
+
+
+def gamma_cdf(a: arb, x: arb) -> arb:
+    """P(a, x), which falls with a and rises with x."""
+    if a < 0 or not (a.is_finite() and x.is_finite()):
+        return UNKNOWN
+    low = _gamma_cdf_at(a.upper(), x.lower())
+    return low if a.is_exact() and x.is_exact() else low.union(_gamma_cdf_at(a.lower(), x.upper()))
+
+
+def _gamma_cdf_at(a: arb, x: arb) -> arb:
+    if x <= 0 or a <= 0:
+        return ZERO if x <= 0 else ONE
+    if x > a - 4 * a.sqrt() and x > 1:
+        return 1 - x.gamma_upper(a, regularized=True)
+    # Far in the left tail flint's own choice of series cancels; this one has positive terms.
+    terms = 20 + int(ctx.prec / float(((a + 3) / x).log()))
+    series = acb(x).hypgeom([1], [a + 1], n=terms)
+    return x**a * (-x).exp() * (a + 1).rgamma() * series.real
+
+
+def beta_density(a: arb, b: arb, x: arb) -> arb:
+    return power(x, a - 1) * power(1 - x, b - 1) / beta(a, b)
+
+
+def gamma_density(a: arb, x: arb) -> arb:
+    return power(x, a - 1) * (-x).exp() * a.rgamma()
+
+
+def shape_derivative(cdf: Callable[..., arb], density: Callable[..., arb], *arguments: arb) -> arb:
+    """A derivative of a Beta or Gamma distribution function in its shapes; the arguments are shapes, x, orders.
+
+    It is a finite difference at the centre, widened by Cauchy's bound on the next derivative: while each shape s
+    moves in a complex disc of radius min(s, sqrt(s))/2, the density's modulus stays below 5 times a real density.
+    """
+    count = len(arguments) // 2
+    shapes, x, orders = arguments[:count], arguments[count], [int(n.unique_fmpz()) for n in arguments[count + 1 :]]
+    if not (all(shape > 0 for shape in shapes) and x.is_finite()):
+        return UNKNOWN
+    radii = [shape.lower().min(shape.lower().sqrt()) / 2 for shape in shapes]
+    bound = 5 * prod(factorial(n) / radius**n for n, radius in zip(orders, radii, strict=True))
+    step = arb(2) ** -ctx.prec
+    error = sum((s.rad() + n * step) * (n + 1) / r for s, n, r in zip(shapes, orders, radii, strict=True))
+    if not x.is_exact():
+        mass = density(*(s + around_zero(r) for s, r in zip(shapes, radii, strict=True)), x) * x.rad()
+        error += mass.abs_upper() if mass.is_finite() else ONE
+    with precision(ctx.prec * (sum(orders) + 1) + 30):
+        difference = sum(
+            prod((-1) ** (n - k) * comb(n, k) for n, k in zip(orders, steps, strict=True))
+            * cdf(*(s.mid() + k * step for s, k in zip(shapes, steps, strict=True)), x.mid())
+            for steps in product(*(range(n + 1) for n in orders))
+        )
+    return difference / step ** sum(orders) + around_zero(bound * error)

@@ -1,0 +1,152 @@
+"""Bounds, signs and digits of symbol-free values, from ball arithmetic at rising precision."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from numbers import Integral
+from typing import Any
+
+import sympy as sp
+from flint import arb
+from mpmath.libmp import from_man_exp
+from sympy.core.evalf import evalf_subs, evalf_table
+
+from symbelief.errors import InvalidInput, TooLarge, Undecided
+from symbelief.exact.balls import compile_balls, precision, to_rational
+from symbelief.exact.budget import attempt, budget
+from symbelief.exact.numbers import number
+
+GUARD_BITS = 30
+MAX_DIGITS = 100_000
+MAX_EXPONENT = 50_000_000  # in bits, of the ends of an enclosure
+SIGN_SECONDS = 3
+
+
+def refine(value: sp.Expr, bits: int, done: Callable[[arb], bool], estimate: bool = False) -> arb:
+    """Evaluate at ``bits`` and more until the ball is ``done``, or more precision stops being worth its cost."""
+    evaluate = compile_balls(value, (), estimate)
+    costly = any(getattr(node, "costly", False) for node in sp.preorder_traversal(value))
+    extra, most = GUARD_BITS, 500 if costly else max(30_000, 2 * bits)
+    while True:
+        with precision(bits + extra):
+            ball = evaluate()
+            if (ball.is_finite() and done(ball)) or extra * (4 if ball.is_finite() else 8) > most:
+                return ball
+        extra *= 4
+
+
+def is_numerical(expr: sp.Basic) -> bool:
+    """Whether a value rests on an implicit number whose digits are estimated, not certified."""
+    return not getattr(expr, "certified", True) or any(map(is_numerical, expr.args))
+
+
+def enclose(value: object, digits: int = 50) -> tuple[sp.Rational, sp.Rational]:
+    """Two rationals that are proved to bracket ``value`` and agree to ``digits`` significant digits.
+
+    A value that cannot be told from zero gets a bracket narrower than ``10**-digits``. A numerical one is `Undecided`.
+
+    >>> low, high = enclose(sp.pi, 20)
+    >>> low < sp.pi < high, high - low < sp.Rational(1, 10**20)
+    (True, True)
+    """
+    if isinstance(digits, bool) or not isinstance(digits, Integral) or int(digits) < 1:
+        raise InvalidInput(f"digits must be a positive whole number, not {digits!r}")
+    if int(digits) > MAX_DIGITS:
+        raise TooLarge(f"an enclosure has at most {MAX_DIGITS:,} digits, not {digits:,}")
+    with budget():
+        return _enclose(number(value, "the value to enclose"), math.ceil(int(digits) * math.log2(10)) + 2)
+
+
+def _enclose(value: sp.Expr, bits: int) -> tuple[sp.Rational, sp.Rational]:
+    if value.free_symbols:
+        names = ", ".join(sorted(map(str, value.free_symbols)))
+        raise InvalidInput(f"only a number can be enclosed; give values to {names} with subs")
+    if value.is_Rational:
+        return value, value
+    if is_numerical(value):
+        raise Undecided("the value rests on a numerical estimate, so no bracket is proved; sympy.N gives its digits")
+    ball = refine(value, bits, lambda ball: ball.rel_accuracy_bits() >= bits)
+    with precision(bits + GUARD_BITS):
+        if not (ball.is_finite() and (ball.rel_accuracy_bits() >= bits or abs(ball) < arb(2) ** -bits)):
+            raise Undecided("no narrow bracket was found: the value may be complex, infinite, or at a jump")
+        ends = ball.lower(), ball.upper()
+    if any(abs(end.man_exp()[1]) > MAX_EXPONENT for end in ends):
+        raise TooLarge("the value is too far from 1 to bracket with rationals; enclose its logarithm")
+    return to_rational(ends[0]), to_rational(ends[1])
+
+
+def ball_sign(value: sp.Expr) -> int | None:
+    """The sign of a symbol-free value if ball arithmetic alone proves it, else None."""
+    try:
+        ball = attempt(lambda: refine(value, 34, lambda ball: ball.is_zero() or not ball.contains(0)), SIGN_SECONDS)
+    except Undecided:
+        return None
+    return None if ball is None else 1 if ball > 0 else -1 if ball < 0 else 0 if ball.is_zero() else None
+
+
+def constant_sign(value: sp.Expr) -> int | None:
+    """The proved sign of a symbol-free value, as -1, 0 or 1. None if it is unknown or rests on an estimate.
+
+    >>> constant_sign(sp.exp(sp.pi) - sp.pi**sp.E), constant_sign(sp.log(6) - sp.log(2) - sp.log(3))
+    (1, 0)
+    """
+    if value.is_Rational:
+        return (value.p > 0) - (value.p < 0)
+    if value.free_symbols:
+        return None
+    sign = ball_sign(value)
+    return 0 if sign is None and attempt(lambda: _is_zero(value), 1) else sign
+
+
+def _is_zero(value: sp.Expr) -> bool:
+    if value.has(sp.Float) or is_numerical(value):
+        return False
+    expanded = sp.expand(value.replace(lambda e: hasattr(e, "multiplied_out"), lambda e: e.multiplied_out()))
+    expanded = expanded.replace(lambda e: isinstance(e, sp.log) and e.args[0].is_Rational, _log_of_primes).expand()
+    return expanded == 0 or bool(expanded.is_algebraic and sp.minimal_polynomial(expanded).is_Symbol)
+
+
+def _log_of_primes(logarithm: sp.log) -> sp.Expr:
+    return sp.Add(*(count * sp.log(prime) for prime, count in sp.factorrat(logarithm.args[0], limit=10_000).items()))
+
+
+def compare(a: sp.Expr, b: sp.Expr) -> int | None:
+    """The proved sign of ``a - b``, or None. Either may be infinite."""
+    return 0 if a == b else constant_sign(sp.Add(a, -b))
+
+
+class BallEvaluated:
+    """Makes `sympy.N` take the digits of an expression from ball arithmetic, with their true accuracy."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        evalf_table[cls] = _evalf
+
+    def _eval_evalf(self: sp.Expr, bits: int) -> sp.Expr | None:
+        try:
+            real, _, accuracy, _ = _evalf(self, bits, {})
+        except NotImplementedError:
+            return None
+        return sp.S.Zero if real is None else sp.Float._new(real, max(1, min(bits, accuracy)))
+
+
+def _evalf(value: sp.Expr, bits: int, options: dict[str, Any]) -> tuple[Any, None, Any, None]:
+    """Speak the protocol of SymPy's evalf: the real part, the imaginary part, and the right bits of each."""
+    if "subs" in options:
+        value = value.subs(evalf_subs(bits + GUARD_BITS, options["subs"]))
+    if value.free_symbols:
+        raise NotImplementedError
+    bits = max(bits, 2)
+    wanted = 32 * math.ceil(bits / 32)  # few distinct precisions, so that kept results serve again
+    with budget():
+        ball = refine(value, wanted, lambda ball: ball.rel_accuracy_bits() > bits, estimate=True)
+    if ball.is_zero():
+        return None, None, None, None
+    if not ball.is_finite():
+        raise Undecided(f"no finite value of {type(value).__name__} was found: it may diverge, or be undefined")
+    if ball.contains(0):
+        mantissa, exponent = ball.rad().man_exp()
+        return from_man_exp(1, int(exponent) + mantissa.bit_length() + 1), None, -1, None  # a size, no digits
+    mantissa, exponent = ball.mid().man_exp()
+    return from_man_exp(int(mantissa), int(exponent), bits + 4, "n"), None, min(bits, ball.rel_accuracy_bits()), None
