@@ -1,3 +1,8 @@
 """Numbers in, coefficient rings, special functions, implicit numbers and enclosures."""
 
-__all__: list[str] = []
+from symbelief.exact.budget import budget
+from symbelief.exact.enclosure import enclose
+from symbelief.exact.numbers import exact
+from symbelief.exact.special import BetaCDF, GammaCDF
+
+__all__ = ["BetaCDF", "GammaCDF", "budget", "enclose", "exact"]

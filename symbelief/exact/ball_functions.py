@@ -149,10 +149,11 @@ def _gamma_cdf_at(a: arb, x: arb) -> arb:
         return ZERO if x <= 0 else ONE
     if x > a - 4 * a.sqrt() and x > 1:
         return 1 - x.gamma_upper(a, regularized=True)
-    # Far in the left tail flint's own choice of series cancels; this one has positive terms.
-    terms = 20 + int(ctx.prec / float(((a + 3) / x).log()))
-    series = acb(x).hypgeom([1], [a + 1], n=terms)
-    return x**a * (-x).exp() * (a + 1).rgamma() * series.real
+    # In the left tail flint's series cancels at large shapes; this one has positive, falling terms.
+    total, term, shape, negligible = ZERO, ONE, a + 1, arb(2) ** -ctx.prec
+    while term > negligible:
+        total, term, shape = total + term, term * x / shape, shape + 1
+    return x**a * (-x).exp() * (a + 1).rgamma() * (total + around_zero(term / (1 - x / shape)))
 
 
 def beta_density(a: arb, b: arb, x: arb) -> arb:

@@ -125,7 +125,9 @@ def _block_owner(frame: FrameType) -> FrameType:
         caller
         for caller in _callers(frame)
         if caller.f_code.co_filename != wrapper
-        and not (caller.f_back and caller.f_back.f_code.co_filename == wrapper and caller.f_code.co_flags & CO_GENERATOR)
+        and not (
+            caller.f_back and caller.f_back.f_code.co_filename == wrapper and caller.f_code.co_flags & CO_GENERATOR
+        )
     )
 
 

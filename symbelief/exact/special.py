@@ -62,7 +62,7 @@ class BetaCDF(DistributionFunction):
     >>> BetaCDF(2, 3, sp.Rational(1, 2))
     11/16
     >>> sp.N(BetaCDF(500_000, 500_001, sp.Rational(499, 1000)), 10)
-    0.02280406091
+    0.02280404170
     """
 
     nargs = 3
@@ -84,7 +84,10 @@ class BetaCDF(DistributionFunction):
             return None
         if _can_sum(a, b, x) and not (_can_sum(b, a, 1 - x) and (a - b).is_negative):
             return _beta_sum(a, b, x)
-        return 1 - _beta_sum(b, a, 1 - x) if _can_sum(b, a, 1 - x) else None
+        if _can_sum(b, a, 1 - x):
+            return 1 - _beta_sum(b, a, 1 - x)
+        # Far in the upper tail all the information is in the complement, so let it cancel exactly against a 1.
+        return 1 - cls(b, a, 1 - x) if _far_above_mean(a, b, x) else None
 
     @staticmethod
     def density(a: sp.Expr, b: sp.Expr, x: sp.Expr) -> sp.Expr:
@@ -107,6 +110,13 @@ class BetaCDF(DistributionFunction):
     def _latex(self, printer: Any, exp: str | None = None) -> str:
         a, b, x = map(printer._print, self.args)
         return _raised(rf"I_{{{x}}}\left({a}, {b}\right)", exp)
+
+
+def _far_above_mean(a: sp.Expr, b: sp.Expr, x: sp.Expr) -> bool:
+    if not (a.is_Rational and b.is_Rational and x.is_Rational):
+        return False
+    gap = x - a / (a + b)
+    return bool(gap > 0 and gap**2 * (a + b) ** 3 > 100 * a * b)
 
 
 def _can_sum(a: sp.Expr, b: sp.Expr, x: sp.Expr) -> bool:
