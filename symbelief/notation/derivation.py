@@ -1,13 +1,18 @@
 """The record of how a result was reached."""
 
+import io
+import pickle
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import sympy as sp
+from sympy.core.relational import Relational
 
 from symbelief.errors import InvalidInput
-from symbelief.notation.display import Cell, Display, Displayable, Table
+from symbelief.notation.display import Cell, Display, Displayable, Formula, Table
 
 
 def equals(lhs: Any, rhs: Any) -> sp.Eq:
@@ -15,8 +20,8 @@ def equals(lhs: Any, rhs: Any) -> sp.Eq:
     return sp.Eq(lhs, rhs, evaluate=False)
 
 
-@dataclass(frozen=True)
-class Step:
+@dataclass(frozen=True, repr=False)
+class Step(Displayable):
     """One step: a short reason, and a claim that ``verify(step.claim, given=step.conditions)`` can check.
 
     The claim shows as ``name = lhs = rhs``, unless ``shown`` gives a cell, table or display to show in its place.
@@ -29,13 +34,50 @@ class Step:
     name: Cell = None
     shown: Cell | Table | Display = None
 
+    def __post_init__(self) -> None:
+        vars(self).update(conditions=tuple(self.conditions))
 
-@dataclass(init=False)
+    def _content(self) -> list[Any]:
+        if self.shown is not None:
+            return [self.shown]
+        if self.name is not None and isinstance(self.claim, sp.Eq):
+            return [Formula(self.name, *self.claim.args)]
+        if isinstance(self.claim, sp.Eq):
+            return [Formula(*self.claim.args)]
+        return [] if self.claim is None else [self.claim]
+
+    def _display_(self) -> Display:
+        return Display(self.reason, *self._content(), provided=self.conditions)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        stream = io.BytesIO()
+        _AsWritten(stream).dump(vars(self))
+        return _load_step, (stream.getvalue(),)
+
+
+class _AsWritten(pickle.Pickler):
+    """SymPy evaluates what it unpickles, which would turn a claim into True."""
+
+    def reducer_override(self, obj: Any) -> Any:
+        if isinstance(obj, (Relational, sp.Add, sp.Mul, sp.Pow)):
+            return partial(type(obj), evaluate=False), obj.args
+        return NotImplemented
+
+
+def _load_step(fields: bytes) -> Step:
+    return Step(**pickle.loads(fields))
+
+
+@dataclass(frozen=True, init=False, repr=False)
 class Derivation(Displayable):
     """The steps that lead to a result, as a sequence. ``where`` names subexpressions, as in `Display`."""
 
+    title: Cell
+    steps: tuple[Step, ...]
+    where: tuple[tuple[Cell, Any], ...]
+
     def __init__(self, title: Cell, steps: Iterable[Step], where: Iterable[tuple[Cell, Any]] = ()) -> None:
-        self.title, self.steps, self.where = title, tuple(steps), tuple(where)
+        vars(self).update(title=title, steps=tuple(steps), where=tuple(where))
 
     def __iter__(self) -> Iterator[Step]:
         return iter(self.steps)
@@ -47,12 +89,24 @@ class Derivation(Displayable):
         return self.steps[index]
 
     def _display_(self) -> Display:
-        parts = [part for step in self for part in (step.reason, step.shown or step.claim) if part is not None]
-        return Display(self.title, *parts, where=self.where)
+        # A condition that most claims need is stated once, at the end.
+        counts = Counter(condition for step in self for condition in dict.fromkeys(step.conditions))
+        claims = sum(step.claim is not None for step in self)
+        common = [condition for condition, count in counts.items() if 2 * count > claims]
+        parts = [(self.title,)]
+        for number, step in enumerate(self, 1):
+            own = [condition for condition in step.conditions if condition not in common]
+            parts += [(f"{number}. ", step.reason), *step._content(), Display(provided=own)]
+        return Display(*parts, where=self.where, provided=common)
 
 
 def derive(result: Any) -> Derivation:
-    """The steps that lead to a result, each with its reason."""
+    """The steps that lead to a result, each with its reason and with a claim that `verify` can check."""
+    if isinstance(result, Derivation):
+        return result
     if not hasattr(result, "_derivation_"):
-        raise InvalidInput(f"a {type(result).__name__} keeps no derivation; pass the object that it was read from")
+        raise InvalidInput(
+            f"a {type(result).__name__} keeps no record of its derivation; "
+            "pass the object that it was read from, such as a mass function, a belief, an optimum or a verdict"
+        )
     return result._derivation_()

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 Cell: TypeAlias = Any
+Mark: TypeAlias = Literal["hat", "bar", "lower", "upper"]
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,11 @@ class Labels:
     values: Sequence[Hashable]
     whole: bool = False
 
+    def __post_init__(self) -> None:
+        vars(self).update(values=tuple(self.values))
 
-@dataclass(init=False)
+
+@dataclass(frozen=True, init=False)
 class Name:
     """The name of a quantity or of a law, with the cells that it is applied to.
 
@@ -37,7 +41,7 @@ class Name:
     head: Cell
     args: tuple[Cell, ...]
     sub: Cell
-    mark: str | None
+    mark: Mark | None
     given: Cell
     square: bool
 
@@ -46,14 +50,14 @@ class Name:
         head: Cell,
         *args: Cell,
         sub: Cell = None,
-        mark: Literal["hat", "lower", "upper", "bar"] | None = None,
+        mark: Mark | None = None,
         given: Cell = None,
         square: bool = False,
     ) -> None:
-        self.head, self.args, self.sub, self.mark, self.given, self.square = head, args, sub, mark, given, square
+        vars(self).update(head=head, args=args, sub=sub, mark=mark, given=given, square=square)
 
 
-@dataclass(init=False)
+@dataclass(frozen=True, init=False)
 class Formula:
     """Cells joined by a sign: ``Formula(Name("K"), a * b, c)`` is K = a b = c. Nothing is evaluated."""
 
@@ -63,7 +67,7 @@ class Formula:
     def __init__(
         self, *sides: Cell, sign: Literal["=", "~", "in", "propto", "<=", "<", ">=", ">", "cap", "cup", "times"] = "="
     ) -> None:
-        self.sides, self.sign = sides, sign
+        vars(self).update(sides=sides, sign=sign)
 
 
 @dataclass(frozen=True)
@@ -77,10 +81,13 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     missing: Cell = ""
 
+    def __post_init__(self) -> None:
+        vars(self).update(header=tuple(self.header), rows=tuple(map(tuple, self.rows)))
 
-@dataclass(init=False)
+
+@dataclass(frozen=True, init=False)
 class Display:
-    """Tables and cells, one below the other, then the "where" and "provided" lines.
+    """Tables, cells and other displays, one below the other, then the "where" and "provided" lines.
 
     ``where`` holds (name, expression) pairs. The printer writes the name wherever the expression occurs (also 1 - name
     for an expanded 1 - expression) and states each definition once.
@@ -93,7 +100,7 @@ class Display:
     def __init__(
         self, *parts: Cell | Table, where: Iterable[tuple[Cell, Any]] = (), provided: Iterable[Cell] = ()
     ) -> None:
-        self.parts, self.where, self.provided = parts, tuple(where), tuple(provided)
+        vars(self).update(parts=parts, where=tuple(where), provided=tuple(provided))
 
 
 class Displayable:
@@ -109,3 +116,16 @@ class Displayable:
         from symbelief.notation.terminal import text
 
         return text(self)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _latex(self, printer: Any) -> str:
+        from symbelief.notation.tex import latex
+
+        return latex(self)
+
+    def _repr_latex_(self) -> str:
+        from symbelief.notation.tex import notebook
+
+        return notebook(self)

@@ -1,0 +1,142 @@
+"""The order in which a textbook writes terms, factors and conditions. Nothing here changes a value."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import sympy as sp
+from sympy.core.relational import Relational
+
+Factor = tuple[sp.Expr, sp.Expr]  # base and exponent
+
+
+def is_negative(term: sp.Expr) -> bool:
+    """Whether a term is written with a minus sign."""
+    first = term.args[0] if term.is_Mul else term
+    return bool(first.is_Number and first.is_extended_negative)
+
+
+def negated(term: sp.Expr) -> sp.Expr:
+    """Minus a term, without multiplying anything out."""
+    if not (term.is_Mul and term.args[0].is_Number):
+        return -term
+    first, *rest = term.args
+    return sp.Mul(*([] if first == -1 else [-first]), *rest, evaluate=False)
+
+
+def opposite(total: sp.Expr) -> sp.Expr:
+    return sp.Add(*(-term for term in sp.Add.make_args(total)))
+
+
+def _names(expr: sp.Expr) -> list[list[Any]]:
+    """A key that puts p2 before p10."""
+    split = (re.split(r"([0-9]{1,9})", symbol.name) for symbol in expr.free_symbols)
+    return sorted([int(part) if index % 2 else part for index, part in enumerate(name)] for name in split)
+
+
+def _degree(term: sp.Expr) -> float:
+    """The degree of a monomial; any other term counts as infinite."""
+    powers = [factor.as_base_exp() for factor in sp.Mul.make_args(term) if not factor.is_number]
+    if all(base.is_Symbol and exponent.is_Integer and exponent.p > 0 for base, exponent in powers):
+        return sum(exponent.p for _, exponent in powers)
+    return float("inf")
+
+
+def ordered_terms(total: sp.Add) -> list[sp.Expr]:
+    """1 - p - q + pq, n - y + 1, x^2 + 2x + 1. A sum that was built unevaluated keeps its order."""
+    if any(term.is_Number or term.is_Add for term in total.args[1:]):
+        return list(total.args)
+    constants = [term for term in total.args[:1] if term.is_Number]
+    terms = sorted(total.args[len(constants) :], key=lambda term: (_degree(term), is_negative(term), _names(term)))
+    polynomial = _degree(terms[-1]) < float("inf")
+    if polynomial and not is_negative(terms[-1]) and len(total.free_symbols) == 1:
+        return terms[::-1] + constants
+    constant_leads = is_negative(terms[0]) or total.is_number or (constants == [1] and not 0 < _degree(terms[0]) < 9)
+    terms = constants + terms if constant_leads else terms + constants
+    first = next((index for index, term in enumerate(terms) if not is_negative(term)), 0)
+    return [terms[first], *terms[:first], *terms[first + 1 :]]
+
+
+def factors_of(product: sp.Expr) -> list[Factor]:
+    return [factor.args if factor.is_Pow else (factor, sp.S.One) for factor in sp.Mul.make_args(product)]
+
+
+def _rank(factor: Factor) -> int:
+    base, exponent = factor
+    if base.is_Number and exponent.is_Number:
+        return 0 if exponent.is_Integer else 1
+    if isinstance(base, (sp.binomial, sp.gamma, sp.factorial, sp.beta)):
+        return 2
+    if base.is_Atom:
+        return 3 if base.is_number and exponent.is_number else 4 if exponent.is_Number else 5
+    return 6 if base.is_Add or base.is_Mul else 8 if base.has(sp.Sum, sp.Integral, sp.Product, sp.Piecewise) else 7
+
+
+def ordered_factors(factors: Sequence[Factor]) -> list[Factor]:
+    """Numbers, coefficients, symbols, brackets, functions; x^y comes before (1 - x)^(n - y)."""
+    return sorted(factors, key=lambda factor: (_rank(factor), _names(factor[0]), _starts_with_minus(factor[0])))
+
+
+def _starts_with_minus(base: sp.Expr) -> bool:
+    return base.is_Add and any(map(is_negative, base.args))
+
+
+def absorb_minus(factors: list[Factor]) -> list[Factor] | None:
+    """The factors of minus the product, if turning differences round achieves that: -q (p - 1) is q (1 - p)."""
+    differences = [
+        factor
+        for factor in factors
+        if factor[1].is_odd and _starts_with_minus(factor[0]) and not all(map(is_negative, factor[0].args))
+    ]
+    backwards = [factor for factor in differences if factor[0].args[0] == -1]
+    turned = backwards or [factor for factor in differences if factor[0].args[0] != 1]
+    if len(turned) % 2 == 0:
+        return None
+    return [(opposite(base), power) if (base, power) in turned else (base, power) for base, power in factors]
+
+
+def split_fraction(factors: Sequence[Factor]) -> tuple[list[Factor], list[Factor]]:
+    """The factors above and below the fraction bar."""
+    top: list[Factor] = []
+    bottom: list[Factor] = []
+    exponents = {exponent for _, exponent in factors}
+    for base, exponent in factors:
+        if exponent.is_Number or len(factors) == 1:
+            below = exponent.is_Number and is_negative(exponent)
+        else:  # a symbolic exponent goes below only to face its opposite
+            below = exponent.could_extract_minus_sign() and -exponent in exponents
+        (bottom if below else top).append((base, -exponent if below else exponent))
+    return top, bottom
+
+
+def balanced(relation: Relational) -> Relational:
+    """A comparison with zero, with its negative terms moved across: 1 - p - q >= 0 is p + q <= 1."""
+    if relation.lhs == 0:
+        relation = relation.reversed
+    terms = sp.Add.make_args(relation.lhs)
+    if relation.rhs == 0 and any(map(is_negative, terms)):
+        left = sp.Add(*(term for term in terms if not is_negative(term)))
+        right = sp.Add(*(-term for term in terms if is_negative(term)))
+        relation = relation.func(left, right, evaluate=False)
+    return relation.reversed if relation.lhs.is_number and not relation.rhs.is_number else relation
+
+
+def chains(relations: Sequence[Relational]) -> list[list[Any]]:
+    """Relations as lists of sides and signs, with two bounds on one quantity joined: [0, "<=", p, "<=", 1]."""
+    pending = list(dict.fromkeys(relations))
+    result = []
+    while pending:
+        relation = pending.pop(0)
+        partner = next((other for other in pending if _link(relation, other) or _link(other, relation)), None)
+        if partner is None:
+            result.append([relation.lhs, relation.rel_op, relation.rhs])
+            continue
+        pending.remove(partner)
+        low, high = (relation, partner) if _link(relation, partner) else (partner, relation)
+        result.append([low.lts, low.rel_op.replace(">", "<"), low.gts, high.rel_op.replace(">", "<"), high.gts])
+    return result
+
+
+def _link(low: Relational, high: Relational) -> bool:
+    ordering = low.rel_op[0] in "<>" and high.rel_op[0] in "<>"
+    return ordering and low.gts == high.lts and not low.gts.is_number

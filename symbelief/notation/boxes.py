@@ -1,0 +1,171 @@
+"""A box is a piece of a formula in both of its forms, LaTeX and plain text, with a size, so that lines can be broken.
+
+Widths are generous estimates in ems; heights count lines of text.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+# How tightly a box holds together, which decides where parentheses are needed.
+SUM, OPERATOR, PRODUCT, POWER, ATOM = range(5)
+INDENT = 1.0  # of a continued line
+_SCRIPT_SCALE = 0.8
+
+
+class Box(NamedTuple):
+    tex: str
+    plain: str
+    width: float
+    height: int = 1
+    level: int = ATOM
+    rounded: bool = False  # holds a decimal that only approximates its number
+    pieces: tuple["Box", ...] = ()  # the same content in a form that can be broken
+    lead: str | None = None  # if set, a line may break here, and the next line starts with this LaTeX
+
+
+def text_width(text: str) -> float:
+    return sum(1.0 if char in "MWm%@" or char > "ɏ" else 0.78 if char.isupper() or char in "w&#" else 0.5 for char in text)
+
+
+def sign(tex: str, plain: str | None = None, width: float = 1.3) -> Box:
+    """An operator or a relation, before which a line may break."""
+    return Box(f" {tex} ", f" {plain or tex} ", width, lead=f"{tex} ")
+
+
+EMPTY = Box("", "", 0)
+GAP = Box("", "", 0, lead="")
+MINUS = Box("-", "-", 0.8)
+COMMA = Box(", ", ", ", 0.45, pieces=(Box(",", ",", 0.45), GAP))
+APPROX = sign(r"\approx", "≈")
+
+
+def row(boxes: Iterable[Box], level: int = ATOM) -> Box:
+    """Boxes one after another."""
+    boxes = tuple(boxes)
+    if not boxes:
+        return EMPTY
+    texs, plains, widths, heights, _, rounded, _, _ = zip(*boxes, strict=True)
+    return Box("".join(texs), _hanging(plains), sum(widths), max(heights), level, any(rounded), boxes)
+
+
+def _hanging(plains: Sequence[str]) -> str:
+    """Join plain texts, keeping the lines of each one above one another."""
+    joined = "".join(plains)
+    if "\n" not in joined:
+        return joined
+    joined = ""
+    for plain in plains:
+        joined += plain.replace("\n", "\n" + " " * len(joined.rpartition("\n")[2]))
+    return joined
+
+
+def join(separator: Box, boxes: Iterable[Box], level: int = ATOM) -> Box:
+    return row([piece for box in boxes for piece in (separator, box)][1:], level)
+
+
+def fence(body: Box, left: str = "(", right: str = ")") -> Box:
+    """A box between brackets that are as tall as it is."""
+    opening, closing = (f"\\{bracket}" if bracket in "{}" else bracket for bracket in (left, right))
+    tall = body.height > 1
+    tex = rf"\left{opening}{body.tex}\right{closing}" if tall else opening + body.tex + closing
+    size, width = (r"\bigg", 0.9) if tall else (r"\big", 0.5)
+    pieces = Box(f"{size}l{opening}", left, width), body, Box(f"{size}r{closing}", right, width)
+    plain = _hanging((left, body.plain, right))
+    return Box(tex, plain, body.width + 2 * width, body.height, ATOM, body.rounded, pieces)
+
+
+def at_least(level: int, box: Box) -> Box:
+    """The box, in parentheses if it holds together less tightly than ``level``."""
+    return box if box.level >= level else fence(box)
+
+
+def call(head: Box, args: Iterable[Box], left: str = "(", right: str = ")") -> Box:
+    return row([head, fence(join(COMMA, args), left, right)])
+
+
+def slash(top: Box, bottom: Box) -> Box:
+    over = Box("/", "/", 0.5, pieces=(GAP, Box(r"\big/", "/", 0.6)))
+    return row([at_least(PRODUCT, top), over, at_least(POWER, bottom)], PRODUCT)
+
+
+def fraction(top: Box, bottom: Box) -> Box:
+    """Stacked if it fits on the line; broken at a slash if not."""
+    tex = rf"\frac{{{top.tex}}}{{{bottom.tex}}}"
+    return slash(top, bottom)._replace(tex=tex, width=max(top.width, bottom.width) + 0.3, height=top.height + bottom.height)
+
+
+def subscript(base: Box, index: Box) -> Box:
+    plain = index.plain if index.level == ATOM and " " not in index.plain else f"({index.plain})"
+    braced = f"{{{base.tex}}}" if "_" in base.tex and base.tex.endswith("}") else base.tex
+    width = base.width + _SCRIPT_SCALE * index.width
+    return Box(f"{braced}_{{{index.tex}}}", f"{base.plain}_{plain}", width, base.height, ATOM, index.rounded)
+
+
+def superscript(base: Box, exponent: Box) -> Box:
+    plain = "^" + at_least(ATOM, exponent).plain
+    raised = Box(f"^{{{exponent.tex}}}", plain, _SCRIPT_SCALE * exponent.width, rounded=exponent.rounded)
+    return row([at_least(ATOM, base), raised], POWER)
+
+
+def lines(box: Box, width: float) -> list[Box]:
+    """Break a box into lines, at the outermost places that make them fit."""
+    if box.width <= width:
+        return [box]
+    result: list[list[Box]] = [[]]
+    used = 0.0
+    for word in _words(_fitting(box, 0.85 * width)):
+        needed = sum(piece.width for piece in word)
+        if used + needed > width and used > 2 * INDENT:
+            word[0] = word[0]._replace(tex=word[0].lead or "", width=1.3 if word[0].lead else 0)
+            result.append([])
+            used = INDENT
+        result[-1] += word
+        used += needed
+    return [row(line) for line in result]
+
+
+def _fitting(box: Box, width: float) -> Iterator[Box]:
+    if box is not COMMA and (box.width <= width or not box.pieces):
+        yield box
+    else:
+        for piece in box.pieces:
+            yield from _fitting(piece, width)
+
+
+def _words(pieces: Iterable[Box]) -> list[list[Box]]:
+    """Runs of pieces that stay on one line; each but the first starts at a place to break."""
+    words: list[list[Box]] = []
+    for piece in pieces:
+        if piece.lead is not None or not words:
+            words.append([])
+        words[-1].append(piece)
+    return words
+
+
+def stack(rows: Sequence[Box]) -> Box:
+    """Lines one below the other, flush left."""
+    if len(rows) == 1:
+        return rows[0]
+    tex = "\\begin{aligned}\n&" + " \\\\\n&".join(line.tex for line in rows) + "\n\\end{aligned}"
+    plain = "\n".join(line.plain for line in rows)
+    rounded = any(line.rounded for line in rows)
+    return Box(tex, plain, max(line.width for line in rows), sum(line.height for line in rows), SUM, rounded)
+
+
+def broken(box: Box, width: float) -> list[Box]:
+    """The lines of a box, those after the first indented."""
+    first, *rest = lines(box, width)
+    return [first, *(row([Box(r"\quad{}", "  ", INDENT), line]) for line in rest)]
+
+
+def guarded(tex: str) -> str:
+    """LaTeX for the start of a row, where a bracket would be read as an option of the line break before it."""
+    return "{}" + tex if tex.startswith("[") else tex
+
+
+def array_rows(rows: Sequence[str], heights: Sequence[int]) -> str:
+    """The rows of an array, with more space around the tall ones."""
+    gaps = (min(max(pair), 4) for pair in pairwise(heights))
+    breaks = [" \\\\\n" if gap == 1 else f" \\\\[{gap}ex]\n" for gap in gaps]
+    return "".join(tex + end for tex, end in zip(rows, [*breaks, ""], strict=True))

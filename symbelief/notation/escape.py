@@ -1,0 +1,119 @@
+"""Users' text as LaTeX that shows exactly that text."""
+
+import re
+import unicodedata
+from itertools import groupby
+
+GREEK = dict(
+    zip(
+        "αβγδϵεζηθϑικλμνξπϖρϱσςτυϕφχψωΓΔΘΛΞΠΣΥΦΨΩℓ",
+        "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi varpi rho "
+        "varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi "
+        "Psi Omega ell".split(),
+        strict=True,
+    )
+)
+_SIGNS = dict(
+    zip(
+        "≤≥≠≈±×÷·∞∈∉∅∩∪⊂⊆→←↔⇒¬∧∨∀∃∑∏∫∂√∝∼≡⊕⊗…µ",
+        "leq geq neq approx pm times div cdot infty in notin emptyset cap cup subset subseteq to leftarrow "
+        "leftrightarrow Rightarrow neg wedge vee forall exists Sigma Pi smallint partial surd propto sim equiv oplus "
+        "otimes ldots mu".split(),
+        strict=True,
+    )
+)
+# Characters that TeX's standard fonts have only in mathematics.
+_MATH = (
+    {char: "\\" + name for char, name in (GREEK | _SIGNS).items()}
+    | {char: rf"\mathrm{{{twin}}}" for char, twin in zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True)}
+    | {"<": "<", ">": ">", "|": "|", "−": "-", "°": r"{}^\circ", "′": "{}'"}
+)
+_TEXT = (
+    {char: "\\" + char for char in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "`": r"\`{}"}
+    | {'"': r"\texttt{\char34}", "–": "--{}", "—": "---{}", "‘": "{`}", "’": "{'}", "“": "{``}", "”": "{''}"}
+    | {"ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}", "Œ": r"\OE{}", "ø": r"\o{}", "Ø": r"\O{}"}
+    | {"ł": r"\l{}", "Ł": r"\L{}", "ı": r"\i{}", "§": r"\S{}", "£": r"\pounds{}", "€": r"\texteuro{}"}
+    | {"¡": "{!`}", "¿": "{?`}", "©": r"\copyright{}", "•": r"\textbullet{}", "‰": r"\textperthousand{}", "⁄": "/"}
+)
+# Letters that exist only in the T1 encoding, which the reader's document may not have chosen.
+_T1 = {"ð": r"\dh", "Ð": r"\DH", "þ": r"\th", "Þ": r"\TH", "đ": r"\dj", "Đ": r"\DJ"}
+_T1 |= {"«": r"\guillemotleft", "»": r"\guillemotright", "„": r"\quotedblbase"}
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0326\u0327\u0328",
+        "`'^~=u.\"rHvdcck",
+        strict=True,
+    )
+)
+# MathJax reads no commands inside \text, so these are set as mathematics between pieces of text.
+_WEB = {char: "\\" + char for char in "&%#_{}$"}
+_WEB |= {"\\": r"\backslash ", "^": r"\hat{\ }", "~": r"{\sim}", "<": r"{\lt}", ">": r"{\gt}", "|": r"\vert "}
+
+
+def printable(text: str) -> str:
+    """One line of visible characters: white space becomes a space, and a control character shows its code."""
+    if text.isprintable():
+        return text
+    return "".join(" " if char.isspace() else char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def escape(text: str) -> str:
+    r"""Text for TeX's text mode. A character that pdflatex cannot set is left as it is; all else becomes ASCII.
+
+    >>> print(escape("R&D at 50%, θ₁"))
+    R\&D at 50\%, \(\theta\)\({}_{1}\)
+    """
+    composed = unicodedata.normalize("NFC", printable(text))
+    unligatured = re.split(r"(?<=-)(?=-)|(?<=')(?=')|(?<=,)(?=,)", composed)
+    return "{}".join("".join(map(_character, piece)) for piece in unligatured)
+
+
+def math_text(text: str, web: bool) -> str:
+    """Text for use inside a formula, under TeX or in a browser."""
+    if not web:
+        return rf"\text{{{escape(text)}}}"
+    runs = groupby(printable(text), _WEB.__contains__)
+    return "".join("".join(map(_WEB.__getitem__, run)) if sign else rf"\text{{{''.join(run)}}}" for sign, run in runs)
+
+
+def _character(char: str) -> str:
+    if char in _TEXT:
+        return _TEXT[char]
+    if char in _MATH:
+        return rf"\({_MATH[char]}\)"
+    if char in _T1:
+        return _in_t1(_T1[char])
+    if char.isascii():
+        return char
+    composed = _from_parts(char)
+    return composed if composed.isascii() else char
+
+
+def _from_parts(char: str) -> str:
+    """Build a subscript, a superscript, a ligature or an accented letter from what Unicode says it consists of."""
+    parts = unicodedata.normalize("NFKD", char)
+    kind = unicodedata.decomposition(char).partition(" ")[0]
+    if parts == char:
+        return char
+    if kind in ("<sub>", "<super>"):
+        inner = _MATH.get(parts) or (parts if parts.isdigit() else rf"\text{{{escape(parts)}}}")
+        return rf"\({{}}{'_' if kind == '<sub>' else '^'}{{{inner}}}\)"
+    if not all(mark in _ACCENTS for mark in parts[1:]):
+        return "".join(map(_character, parts))
+    tex = _character(parts[0])
+    for mark in parts[1:]:
+        tex = _accented(tex, _ACCENTS[mark])
+    return tex
+
+
+def _accented(letter: str, accent: str) -> str:
+    if letter.startswith(r"\("):
+        command = "ddot" if accent == '"' else "acute"
+        return rf"\(\{command}{{{letter[2:-2]}}}\)"
+    tex = rf"\{accent}{{{letter}}}"
+    return _in_t1(tex) if accent == "k" else tex
+
+
+def _in_t1(tex: str) -> str:
+    return rf"{{\fontencoding{{T1}}\selectfont{tex}}}"

@@ -1,0 +1,143 @@
+"""Any result as a list of blocks (sentences, equations and grids), which each output format then writes in its way."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from typing import Any
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.numbers import exact
+from symbelief.notation import boxes
+from symbelief.notation.boxes import EMPTY, Box
+from symbelief.notation.compare import side_by_side
+from symbelief.notation.definitions import Definitions
+from symbelief.notation.display import Cell, Display, Displayable, Formula, Label, Labels, Name, Table
+from symbelief.notation.printer import Printer
+
+_COLUMN_GAP = 1.2  # ems
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """Running text with formulas in it."""
+
+    items: list[str | Box]
+
+    def box(self, show: Printer) -> Box:
+        pieces = (show.words(item) if isinstance(item, str) else item for item in self.items)
+        return boxes.row(piece for box in pieces for piece in ((boxes.GAP, box) if box.plain[:1] != "," else (box,)))
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table; its first row is the header."""
+
+    rows: list[list[Box]]
+
+    def fitted(self, width: float) -> Iterator[tuple[list[list[Box]], list[list[Box]]]]:
+        """The header rows and body rows of as many narrower tables as it takes. A long cell runs on in extra rows."""
+        widths = [max(box.width for box in column) + _COLUMN_GAP for column in zip(*self.rows, strict=True)]
+        if sum(widths) > width:
+            first = min(widths[0], max(width - sum(widths[1:]), 0.4 * width))
+            widths = [first, *(min(other, width - first) for other in widths[1:])]
+        groups = [[0]]
+        for column in range(1, len(widths)):
+            if len(groups[-1]) > 1 and sum(widths[index] for index in groups[-1]) + widths[column] > width:
+                groups.append([0])
+            groups[-1].append(column)
+        for group in groups:
+            header, *body = (
+                [list(line) for line in zip_longest(*cells, fillvalue=EMPTY)]
+                for cells in ([boxes.broken(row[i], widths[i] - _COLUMN_GAP + 0.01) for i in group] for row in self.rows)
+            )
+            yield header, [line for row in body for line in row]
+
+
+Block = Sentence | Grid | Box
+
+
+def blocks(obj: Any, show: Printer) -> list[Block]:
+    return list(_blocks(as_display(obj), show))
+
+
+def as_display(obj: Any) -> Display:
+    """What is shown for a result, for several of them, or for a plain value."""
+    if isinstance(obj, Display):
+        return obj
+    if isinstance(obj, Displayable):
+        return obj._display_()
+    if isinstance(obj, (list, tuple, Mapping)) and obj:
+        named = obj.items() if isinstance(obj, Mapping) else enumerate(obj, 1)
+        if any(isinstance(result, Displayable) for _, result in named):
+            named = obj.items() if isinstance(obj, Mapping) else enumerate(obj, 1)
+            return side_by_side({name: as_display(result) for name, result in named}, isinstance(obj, Mapping))
+    if isinstance(obj, Mapping) and obj:
+        if all(isinstance(key, sp.Basic) for key in obj):
+            return Display(*(Formula(key, _as_cell(value)) for key, value in obj.items()))
+        return Display(Table(["", "value"], [[_as_key(key), _as_cell(value)] for key, value in obj.items()]))
+    return Display(obj if isinstance(obj, Table) else _as_cell(obj))
+
+
+def _as_key(key: Any) -> Cell:
+    return key if isinstance(key, (Name, Formula)) else Label(key)
+
+
+def _as_cell(value: Any) -> Cell:
+    if isinstance(value, (sp.Basic, str, Label, Labels, Name, Formula)):
+        return value
+    if isinstance(value, (set, frozenset)):
+        return Label(frozenset(value))
+    if isinstance(value, (bool, type(None))):
+        return str(value)
+    if isinstance(value, sp.MatrixBase):
+        return value.as_immutable()
+    if hasattr(value, "tolist") and getattr(value, "ndim", 0) > 0:
+        return _as_cell(value.tolist())
+    if isinstance(value, (list, tuple)):
+        cells = [_as_cell(item) for item in value]
+        in_sentence = isinstance(value, tuple) and any(isinstance(cell, str) for cell in cells)
+        return tuple(cells) if in_sentence else Name("", *cells) if cells else Labels(())
+    try:
+        return exact(value)
+    except InvalidInput as error:
+        raise InvalidInput(f"cannot print a {type(value).__name__}: {error}") from None
+
+
+def _blocks(display: Display, outer: Printer) -> Iterator[Block]:
+    show = replace(outer, definitions=Definitions([*outer.definitions.pairs, *display.where]))
+    for part in display.parts:
+        if isinstance(part, (Display, Displayable)):
+            yield from _blocks(as_display(part), show)
+        elif isinstance(part, Table):
+            yield Grid([[show.marked(cell) for cell in row] for row in (part.header, *part.rows)])
+        elif isinstance(part, (str, tuple)):
+            yield Sentence(list(_items(part, show)))
+        else:
+            yield show.marked(part)
+    defined = [Formula(name, value) for name, value in display.where]
+    if defined := [formula for formula in defined if not _is_stated(formula, display)]:
+        yield _listing("where", [show(formula) for formula in defined])
+    if conditions := [condition for condition in display.provided if condition is not sp.true]:
+        yield _listing("provided", show.conditions(conditions))
+
+
+def _is_stated(definition: Formula, display: Display) -> bool:
+    name, value = definition.sides
+    return any(isinstance(part, Formula) and part.sides[0] == name and value in part.sides for part in display.parts)
+
+
+def _items(cell: Cell, show: Printer) -> Iterator[str | Box]:
+    if isinstance(cell, tuple):
+        for item in cell:
+            yield from _items(item, show)
+    else:
+        yield cell if isinstance(cell, str) else show.marked(cell)
+
+
+def _listing(word: str, formulas: Sequence[Box]) -> Sentence:
+    items: list[str | Box] = [f"{word} ", formulas[0]]
+    for formula in formulas[1:]:
+        items += [" and " if formula is formulas[-1] else ", ", formula]
+    return Sentence(items)
