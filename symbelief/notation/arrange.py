@@ -74,10 +74,14 @@ def _rank(factor: Factor) -> int:
 
 def ordered_factors(factors: Sequence[Factor]) -> list[Factor]:
     """Numbers, coefficients, symbols, brackets, functions; x^y comes before (1 - x)^(n - y)."""
-    return sorted(factors, key=lambda factor: (_rank(factor), _names(factor[0]), _starts_with_minus(factor[0])))
+    return sorted(factors, key=lambda factor: (_rank(factor), _names(factor[0]), _minus_signs(factor[0])))
 
 
-def _starts_with_minus(base: sp.Expr) -> bool:
+def _minus_signs(base: sp.Expr) -> int:
+    return sum(map(_has_minus, sp.Mul.make_args(base)))
+
+
+def _has_minus(base: sp.Expr) -> bool:
     return base.is_Add and any(map(is_negative, base.args))
 
 
@@ -86,7 +90,7 @@ def absorb_minus(factors: list[Factor]) -> list[Factor] | None:
     differences = [
         factor
         for factor in factors
-        if factor[1].is_odd and _starts_with_minus(factor[0]) and not all(map(is_negative, factor[0].args))
+        if factor[1].is_odd and _has_minus(factor[0]) and not all(map(is_negative, factor[0].args))
     ]
     backwards = [factor for factor in differences if factor[0].args[0] == -1]
     turned = backwards or [factor for factor in differences if factor[0].args[0] != 1]

@@ -25,7 +25,9 @@ class Box(NamedTuple):
 
 
 def text_width(text: str) -> float:
-    return sum(1.0 if char in "MWm%@" or char > "ɏ" else 0.78 if char.isupper() or char in "w&#" else 0.5 for char in text)
+    return sum(
+        1.0 if char in "MWm%@" or char > "ɏ" else 0.78 if char.isupper() or char in "w&#" else 0.5 for char in text
+    )
 
 
 def sign(tex: str, plain: str | None = None, width: float = 1.3) -> Box:
@@ -92,7 +94,9 @@ def slash(top: Box, bottom: Box) -> Box:
 def fraction(top: Box, bottom: Box) -> Box:
     """Stacked if it fits on the line; broken at a slash if not."""
     tex = rf"\frac{{{top.tex}}}{{{bottom.tex}}}"
-    return slash(top, bottom)._replace(tex=tex, width=max(top.width, bottom.width) + 0.3, height=top.height + bottom.height)
+    return slash(top, bottom)._replace(
+        tex=tex, width=max(top.width, bottom.width) + 0.3, height=top.height + bottom.height
+    )
 
 
 def subscript(base: Box, index: Box) -> Box:

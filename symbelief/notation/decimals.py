@@ -7,6 +7,7 @@ import sympy as sp
 from flint import fmpz
 
 from symbelief.errors import SymbeliefError
+from symbelief.exact.enclosure import enclose, is_numerical
 from symbelief.notation.boxes import MINUS, PRODUCT, SUM, Box, row
 
 DEFAULT_DIGITS = 6
@@ -52,9 +53,6 @@ def round_rational(value: sp.Rational, digits: int) -> Rounded:
 
 def round_constant(value: sp.Expr, digits: int) -> Rounded | None:
     """Round a value without symbols, or give None if its digits cannot be established."""
-    from symbelief.exact.enclosure import enclose
-    from symbelief.exact.implicit import is_numerical
-
     if value.is_Rational:
         return round_rational(value, digits)
     try:

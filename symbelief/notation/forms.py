@@ -49,9 +49,9 @@ _OR = Box(r" \text{ or } ", " or ", 1.6, lead=r"\text{or } ")
 
 def is_unreadable(constant: sp.Expr) -> bool:
     """Whether a number is defined by a problem, so that its decimal says more than its formula."""
-    from symbelief.exact.implicit import ImplicitNumber
-
-    return constant.has(ImplicitNumber, sp.CRootOf)
+    return any(
+        type(node).__name__.startswith(("Implicit", "ComplexRootOf")) for node in sp.preorder_traversal(constant)
+    )
 
 
 def stands_apart(factor: sp.Expr, show: "Printer") -> bool:

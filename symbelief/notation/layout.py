@@ -50,7 +50,9 @@ class Grid:
         for group in groups:
             header, *body = (
                 [list(line) for line in zip_longest(*cells, fillvalue=EMPTY)]
-                for cells in ([boxes.broken(row[i], widths[i] - _COLUMN_GAP + 0.01) for i in group] for row in self.rows)
+                for cells in (
+                    [boxes.broken(row[i], widths[i] - _COLUMN_GAP + 0.01) for i in group] for row in self.rows
+                )
             )
             yield header, [line for row in body for line in row]
 

@@ -189,7 +189,9 @@ class Printer:
             return self._symbol(expr.name) if name is None else replace(self, definitions=Definitions())(name)
         if expr.is_Float:
             return self(exact(expr))
-        if self._is_rounded(expr) and (rounded := decimals.round_constant(expr, self.digits or decimals.DEFAULT_DIGITS)):
+        if self._is_rounded(expr) and (
+            rounded := decimals.round_constant(expr, self.digits or decimals.DEFAULT_DIGITS)
+        ):
             return decimals.decimal(rounded)
         if expr.is_Integer:
             return self._integer(expr.p)
@@ -198,8 +200,10 @@ class Printer:
         if expr.is_Mul or expr.is_Pow or expr.is_Rational:
             return self._product(expr)
         if isinstance(expr, Relational):
-            return self(Formula(*expr.args)) if expr.is_Equality and self(expr.lhs) != self(expr.rhs) else self.chain(
-                [expr.lhs, expr.rel_op, expr.rhs]
+            return (
+                self(Formula(*expr.args))
+                if expr.is_Equality and self(expr.lhs) != self(expr.rhs)
+                else self.chain([expr.lhs, expr.rel_op, expr.rhs])
             )
         return self(expr._notation_()) if hasattr(expr, "_notation_") else forms.special_form(expr, self)
 
@@ -208,8 +212,10 @@ class Printer:
             return (decimals.is_huge(expr) and not self.full) or (self.digits is not None and expr.q != 1)
         if not isinstance(expr, sp.Expr) or (self.full and self.digits is None) or expr.free_symbols:
             return False
-        return not expr.has(sp.oo, -sp.oo) if self.digits is not None and expr.is_Atom else (
-            self.digits is not None or forms.is_unreadable(expr)
+        return (
+            not expr.has(sp.oo, -sp.oo)
+            if self.digits is not None and expr.is_Atom
+            else (self.digits is not None or forms.is_unreadable(expr))
         )
 
     def _integer(self, value: int) -> Box:
@@ -225,15 +231,20 @@ class Printer:
         pieces = [boxes.fence(self(first)) if first.is_Add and self(first).level == SUM else self(first)]
         for term in rest:
             negative = arrange.is_negative(term)
-            pieces += [sign("-" if negative else "+"), boxes.at_least(OPERATOR, self(arrange.negated(term) if negative else term))]
+            pieces += [
+                sign("-" if negative else "+"),
+                boxes.at_least(OPERATOR, self(arrange.negated(term) if negative else term)),
+            ]
         return row(pieces, SUM)
 
     def _product(self, product: sp.Expr) -> Box:
         factors = arrange.factors_of(product)
         negative = arrange.is_negative(product)
         if negative:
-            factors = arrange.factors_of(arrange.negated(product)) if product.is_Rational else (
-                [(-factors[0][0], sp.S.One)] * (factors[0][0] != -1) + factors[1:]
+            factors = (
+                arrange.factors_of(arrange.negated(product))
+                if product.is_Rational
+                else ([(-factors[0][0], sp.S.One)] * (factors[0][0] != -1) + factors[1:])
             )
         factors = self.definitions.apply_to_factors(factors)
         if negative and (turned := arrange.absorb_minus(factors)):
@@ -265,7 +276,9 @@ class Printer:
             return self(base)
         if exponent is sp.S.Half and self(base).width < 0.8 * self.width:
             inner = self(base)
-            return Box(rf"\sqrt{{{inner.tex}}}", f"sqrt({inner.plain})", inner.width + 1.1, inner.height, ATOM, inner.rounded)
+            return Box(
+                rf"\sqrt{{{inner.tex}}}", f"sqrt({inner.plain})", inner.width + 1.1, inner.height, ATOM, inner.rounded
+            )
         return boxes.superscript(self(base), self.script(exponent))
 
 
@@ -273,7 +286,9 @@ def _letter(name: str) -> Box | None:
     """A Latin or Greek letter, in italics."""
     if name in _LETTERS:
         return Box("\\" + _LETTERS[name], name, 0.7)
-    return Box(name, name, boxes.text_width(name) + 0.1) if len(name) == 1 and name.isascii() and name.isalpha() else None
+    return (
+        Box(name, name, boxes.text_width(name) + 0.1) if len(name) == 1 and name.isascii() and name.isalpha() else None
+    )
 
 
 def _with_mark(box: Box, mark: str) -> Box:

@@ -50,7 +50,9 @@ def formula(parts: list[Block], show: Printer) -> str:
 
 
 def _array(header: list[list[Box]], body: list[list[Box]]) -> Box:
-    tex = "\n".join([rf"\begin{{array}}{{{columns(body or header)}}}", r"\hline", _rows(header), _rows(body), r"\end{array}"])
+    tex = "\n".join(
+        [rf"\begin{{array}}{{{columns(body or header)}}}", r"\hline", _rows(header), _rows(body), r"\end{array}"]
+    )
     return Box(tex.replace("\n\n", "\n"), "", 0, len(header) + len(body))
 
 
