@@ -1,0 +1,53 @@
+"""Values that are chosen by cases, all seen as a Piecewise."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+CASES = (sp.Piecewise, sp.Min, sp.Max, sp.Abs, sp.sign, sp.Heaviside, sp.KroneckerDelta)
+
+
+@lru_cache(maxsize=8192)
+def has_cases(expr: sp.Basic) -> bool:
+    """Whether a value is chosen by cases anywhere in the expression."""
+    return isinstance(expr, CASES) or any(map(has_cases, expr.args))
+
+
+def as_piecewise(expr: sp.Expr) -> sp.Piecewise:
+    """Any of `CASES` as a Piecewise, with its arguments taken as real."""
+    first, *rest = expr.args
+    match expr:
+        case sp.Abs():
+            pieces = [(first, (first, 0, ">=")), (-first, None)]
+        case sp.sign():
+            pieces = [(1, (first, 0, ">")), (-1, (first, 0, "<")), (0, None)]
+        case sp.Heaviside():
+            pieces = [(1, (first, 0, ">")), (0, (first, 0, "<")), (rest[0], None)]
+        case sp.KroneckerDelta():
+            pieces = [(1, (first, rest[0], "==")), (0, None)]
+        case sp.Min() | sp.Max():
+            others = expr.func(*rest, evaluate=False)
+            pieces = [(first, (first, others, "<=" if isinstance(expr, sp.Min) else ">=")), (others, None)]
+        case _:
+            return expr
+    pairs = ((value, sp.Rel(*test, evaluate=False) if test else True) for value, test in pieces)
+    return sp.Piecewise(*pairs, evaluate=False)
+
+
+def branches(expr: sp.Piecewise) -> Iterator[tuple[sp.Expr, Boolean]]:
+    """Each value with the full condition under which it is taken."""
+    earlier: list[Boolean] = []
+    for value, condition in expr.args:
+        yield value, sp.And(*earlier, condition)
+        earlier.append(negation(condition))
+
+
+def negation(condition: Boolean) -> Boolean:
+    """The opposite condition, with the negations moved into the relations."""
+    if condition.is_Relational:
+        return condition.negated
+    if isinstance(condition, sp.And | sp.Or):
+        return (sp.Or if isinstance(condition, sp.And) else sp.And)(*map(negation, condition.args))
+    return sp.Not(condition)

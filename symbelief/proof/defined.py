@@ -1,0 +1,99 @@
+"""Where an expression is defined: each of its parts is real and finite there. 0**0 is 1."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from symbelief.exact.conditions import Conditions
+from symbelief.exact.special import BetaCDF, GammaCDF
+from symbelief.proof.cases import branches, negation
+from symbelief.proof.structure import HOLDS_FOR, INFINITIES, sign_reader
+
+
+def compared(expr: sp.Expr, operator: str, other: sp.Expr | int = 0) -> Boolean:
+    """The relation ``expr operator other``, evaluated only as far as its form shows. SymPy's own attempt is slow."""
+    signs = sign_reader(())(expr - other if other != 0 else expr)
+    if signs <= HOLDS_FOR[operator] or not signs & HOLDS_FOR[operator]:
+        return sp.true if signs <= HOLDS_FOR[operator] else sp.false
+    return sp.Rel(expr, other, operator, evaluate=False)
+
+
+def is_whole(expr: sp.Expr) -> Boolean:
+    """The condition that a value is an integer."""
+    if expr.is_integer is not None:
+        return sp.true if expr.is_integer else sp.false
+    return sp.Eq(expr, sp.floor(expr, evaluate=False), evaluate=False)
+
+
+@lru_cache(maxsize=8192)
+def where_defined(expr: sp.Basic) -> Conditions:
+    """The conditions under which an expression, or both sides of a relation, are defined; inner parts come first."""
+    if expr.is_Relational or isinstance(expr, sp.Min | sp.Max):
+        parts = [part for side in expr.args if side not in INFINITIES for part in where_defined(side)]
+    elif isinstance(expr, sp.Piecewise):
+        parts = list(_of_piecewise(expr))
+    elif expr.is_Add or expr.is_Mul or expr.is_Pow or (expr.is_Function and isinstance(expr, sp.Expr)):
+        parts = [part for arg in expr.args for part in where_defined(arg)]
+        if sp.false not in parts:
+            parts += _own_conditions(expr)
+    else:
+        parts = [sp.false] if expr in (*INFINITIES, sp.zoo, sp.nan, sp.I) else []
+    return tuple(dict.fromkeys(part for part in parts if part is not sp.true))
+
+
+def _of_piecewise(expr: sp.Piecewise) -> Iterator[Boolean]:
+    yield sp.Or(*(condition for _, condition in expr.args))
+    for value, taken in branches(expr):
+        if value not in INFINITIES:  # an infinite branch is a stated value, as for a bound that diverges
+            yield from (sp.Or(negation(taken), part) for part in where_defined(value))
+
+
+def _no_pole(argument: sp.Expr) -> Boolean:
+    """The gamma function is finite at the argument."""
+    return sp.Or(compared(argument, ">"), negation(is_whole(argument)))
+
+
+def _of_power(base: sp.Expr, exponent: sp.Expr) -> list[Boolean]:
+    if exponent.is_Rational:
+        if exponent.is_Integer:
+            return [compared(base, "!=")] if exponent < 0 else []
+        return [compared(base, ">" if exponent < 0 else ">=")]
+    return [sp.Or(compared(base, ">="), is_whole(exponent)), sp.Or(compared(base, "!="), compared(exponent, ">="))]
+
+
+def _own_conditions(expr: sp.Expr) -> list[Boolean]:
+    args = expr.args
+    match expr:
+        case sp.Pow():
+            return _of_power(*args)
+        case sp.log() | sp.loggamma():
+            return [compared(args[0], ">")]
+        case sp.gamma() | sp.beta():
+            return [_no_pole(arg) for arg in args]
+        case sp.polygamma():
+            return [_no_pole(args[1])]
+        case sp.binomial() if args[1].is_Integer or (args[0].is_integer and args[1].is_integer):
+            return []
+        case sp.factorial() | sp.binomial() | sp.harmonic() | sp.FallingFactorial():
+            return [_no_pole(args[0] + 1)]
+        case sp.RisingFactorial():
+            return [_no_pole(args[0] + args[1])]
+        case BetaCDF():
+            return [*(compared(arg, ">=") for arg in args), compared(args[2], "<=", 1), compared(sum(args[:2]), ">")]
+        case GammaCDF():
+            return [compared(arg, ">=") for arg in args]
+        case sp.lowergamma():
+            return [compared(args[0], ">"), compared(args[1], ">=")]
+        case sp.uppergamma():
+            return [compared(args[1], ">="), sp.Or(*(compared(arg, ">") for arg in args))]
+        case sp.betainc() | sp.betainc_regularized():
+            ends = [part for end in args[2:] for part in (compared(end, ">="), compared(end, "<=", 1))]
+            return [compared(args[0], ">"), compared(args[1], ">"), *ends]
+        case sp.LambertW():
+            lower_branch = [compared(args[0], "<")] if args[1:] == (-1,) else [sp.false] * len(args[1:])
+            return [compared(args[0], ">=", -sp.exp(-1)), *lower_branch]
+        case sp.asin() | sp.acos():
+            return [compared(args[0], ">=", -1), compared(args[0], "<=", 1)]
+    return []

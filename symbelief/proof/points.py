@@ -1,0 +1,185 @@
+"""Exact values and truth at a point, and a seeded walk through the points that meet some conditions."""
+
+import random
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import count, islice
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from symbelief.errors import TooLarge
+from symbelief.exact.conditions import Conditions
+from symbelief.exact.special import power, substitute
+from symbelief.proof.cases import CASES, as_piecewise
+from symbelief.proof.rational import linear_root
+from symbelief.proof.structure import HOLDS_FOR, difference, sign_of_constant
+
+Point = dict[sp.Symbol, sp.Expr]
+SIMPLE_RATIOS = [(0, 1), (1, 1), (2, 1), (-1, 1), (1, 2), (3, 1), (-2, 1), (1, 3), (2, 3), (1, 4), (3, 4), (4, 1)]
+SIMPLE_RATIOS += [(3, 2), (-1, 2), (5, 1), (-3, 1), (1, 5), (1, 10), (9, 10), (10, 1), (1, 100), (100, 1)]
+TRIES_PER_MOVE = 6
+BLIND_TRIES = 150
+
+
+class NoValue(Exception):
+    """The value at a point is not a real number, or depends on a case that could not be decided."""
+
+
+class At:
+    """Evaluation at one point. Only the branch that is taken is evaluated, and a shared part only once."""
+
+    def __init__(self, point: Point) -> None:
+        self._point, self._values = point, dict(point)
+
+    def value(self, expr: sp.Expr) -> sp.Expr:
+        if expr not in self._values:
+            self._values[expr] = value = self._evaluate(expr)
+            if value is sp.zoo or value is sp.nan:
+                self._values.pop(expr)
+                raise NoValue
+        return self._values[expr]
+
+    def _evaluate(self, expr: sp.Expr) -> sp.Expr:
+        if isinstance(expr, CASES):
+            for value, condition in as_piecewise(expr).args:
+                if (taken := self.truth(condition)) is None:
+                    break
+                if taken:
+                    return self.value(value)
+            raise NoValue
+        if expr.is_Pow:
+            return power(*map(self.value, expr.args))
+        if expr.is_Add or expr.is_Mul or expr.is_Function:
+            return expr.func(*map(self.value, expr.args))
+        return substitute(expr, {symbol: self._point[symbol] for symbol in expr.free_symbols}) if expr.args else expr
+
+    def truth(self, condition: Boolean) -> bool | None:
+        """Whether the condition holds; None if that cannot be certified."""
+        if condition is sp.true or condition is sp.false:
+            return bool(condition)
+        if isinstance(condition, sp.And | sp.Or):
+            decisive, unknown = isinstance(condition, sp.Or), False
+            for answer in map(self.truth, condition.args):
+                if answer is decisive:
+                    return decisive
+                unknown |= answer is None
+            return None if unknown else not decisive
+        if not condition.is_Relational:
+            plain = condition.to_nnf(simplify=False)
+            return None if plain == condition else self.truth(plain)
+        try:
+            sign = sign_of_constant(difference(condition.func(*map(self.value, condition.args), evaluate=False)))
+        except (NoValue, TooLarge, TypeError, ValueError):  # SymPy raises the last two at some poles
+            return None
+        return None if sign is None else sign in HOLDS_FOR[condition.rel_op]
+
+
+def simple_values() -> list[sp.Rational]:
+    """The values that a person would try, simplest first."""
+    return [sp.Rational(*ratio) for ratio in SIMPLE_RATIOS]
+
+
+def allows(symbol: sp.Symbol, value: sp.Expr) -> bool:
+    """Whether the value has every property that the symbol was declared with."""
+    return all(getattr(value, f"is_{fact}") is holds for fact, holds in symbol._assumptions_orig.items())
+
+
+def meets(point: Point, given: Iterable[Boolean]) -> bool:
+    """Whether the point certainly meets the conditions and the assumptions on its symbols."""
+    return all(allows(*item) for item in point.items()) and all(map(At(point).truth, given))
+
+
+@lru_cache(maxsize=4096)
+def _edge(relation: sp.Rel, symbol: sp.Symbol) -> sp.Expr | None:
+    """The value of the symbol at which the two sides are equal, if they are linear in it."""
+    try:
+        line = linear_root(difference(relation), symbol)
+    except (TooLarge, ZeroDivisionError):
+        return None
+    return line and line[0]
+
+
+class Walk:
+    """Moves one coordinate at a time and stays within the conditions. It visits boundaries on purpose.
+
+    ``landmarks`` are further relations whose boundaries are worth a visit.
+    """
+
+    def __init__(self, given: Conditions, symbols: Iterable[sp.Symbol], landmarks: Iterable[sp.Rel] = ()) -> None:
+        self.symbols = sorted(symbols, key=sp.default_sort_key)
+        self._random = random.Random(0)
+        own = {condition: condition.free_symbols for condition in given}
+        self._conditions = {x: [condition for condition in given if x in own[condition]] for x in self.symbols}
+        self._equations = [condition for condition in given if isinstance(condition, sp.Eq)]
+        relations = {*landmarks, *(part for condition in given for part in _relations(condition))}
+        self._landmarks = list(sp.ordered(relations))
+
+    def moved(self, point: Point, symbol: sp.Symbol, value: sp.Expr) -> Point | None:
+        """The point with one new coordinate, and others changed if equations ask for it; None if that is outside."""
+        changed = {symbol: value}
+        for equation in self._equations:
+            free = [x for x in self.symbols if x not in changed and equation.has_free(x)]
+            if free and not At(point | changed).truth(equation):
+                other = self._random.choice(free)
+                if (repair := self._edge_at(point | changed, equation, other)) is None:
+                    return None
+                changed[other] = repair
+        at = At(point | changed)
+        inside = all(allows(x, changed[x]) and all(map(at.truth, self._conditions[x])) for x in changed)
+        return point | changed if inside else None
+
+    def onwards(self, point: Point) -> Iterator[Point]:
+        """An endless run of points. Every third one favours simple values and boundaries."""
+        for step in count():
+            for symbol in self._random.sample(self.symbols, len(self.symbols)):
+                tries = (self._proposal(point, symbol, step % 3 == 2, k) for k in range(TRIES_PER_MOVE))
+                point = next(filter(None, (self.moved(point, symbol, value) for value in tries)), point)
+            yield point
+
+    def blind(self) -> Iterator[Point]:
+        """An endless run of points that take no notice of the conditions."""
+        origin = dict.fromkeys(self.symbols, sp.S.One)
+        for step in count():
+            yield {x: self._proposal(origin, x, step % 2 == 0, 0) for x in self.symbols}
+
+    def _proposal(self, point: Point, symbol: sp.Symbol, special: bool, failures: int) -> sp.Expr:
+        draw = self._random
+        near = [relation for relation in self._landmarks if relation.has_free(symbol)]
+        edge = self._edge_at(point, draw.choice(near), symbol) if near else None
+        if special and failures < 3:
+            return edge if edge is not None and draw.random() < 0.5 else draw.choice(simple_values()[:12])
+        if symbol.is_integer or failures == TRIES_PER_MOVE - 1:
+            return sp.floor(point[symbol] / draw.choice((1, 2))) + draw.randint(-3, 6)
+        share = sp.Rational(draw.randint(1, 12), 13)
+        if edge is not None and failures >= 2:
+            between = edge + (point[symbol] - edge) * 2 * share if edge != point[symbol] else edge + share - sp.S.Half
+            return between.limit_denominator(10**6) if between.is_Rational and failures == 2 else between
+        return share * draw.choice((1, 1, 1, 3, 8, 25, -1, -5))
+
+    @staticmethod
+    def _edge_at(point: Point, relation: sp.Rel, symbol: sp.Symbol) -> sp.Expr | None:
+        edge = _edge(relation, symbol)
+        try:
+            value = None if edge is None else At(point).value(edge)
+        except (NoValue, TooLarge, TypeError, ValueError):
+            return None
+        return value if value is not None and value.is_real else None
+
+
+def _relations(condition: Boolean) -> Iterator[sp.Rel]:
+    if condition.is_Relational:
+        yield condition
+    else:
+        yield from (relation for part in condition.args for relation in _relations(part))
+
+
+def find_point(given: Conditions, hint: Point | None = None, symbols: Iterable[sp.Symbol] = ()) -> Point | None:
+    """A point that certainly meets the conditions, starting from a hint; it has a value for ``symbols`` too."""
+    symbols = set(symbols).union(*(condition.free_symbols for condition in given))
+    start = {x: next((value for value in simple_values() if allows(x, value)), sp.sqrt(2)) for x in symbols}
+    start |= {x: value for x, value in (hint or {}).items() if x in symbols}
+    if meets(start, given):
+        return start
+    guesses = islice(Walk(given, symbols).blind(), BLIND_TRIES if symbols else 0)
+    return next((point for point in guesses if meets(point, given)), None)

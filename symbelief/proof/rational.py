@@ -1,0 +1,77 @@
+"""Rational functions in lowest terms, on which every algebraic argument rests."""
+
+from collections.abc import Sequence
+
+import sympy as sp
+
+from symbelief.errors import TooLarge
+from symbelief.exact.rings import Polynomial, RationalFunctions
+
+# flint cannot be interrupted, so work that could outlast the budget is refused beforehand.
+MOST_TERM_PRODUCTS = 30_000_000
+MOST_TERMS_FACTORED = 3000
+HIGHEST_DEGREE_FACTORED = 400
+
+
+class Field(RationalFunctions):
+    """The rational functions in the parts of some expressions. Those in ``first`` lead the lexicographic order."""
+
+    def __init__(self, *exprs: sp.Expr, first: Sequence[sp.Expr] = ()) -> None:
+        rank = {atom: i for i, atom in enumerate(first)}
+        super().__init__([*exprs, *first], MOST_TERM_PRODUCTS, lambda x: (rank.get(x, len(rank)), x.sort_key()))
+
+    def _convert(self, expr: sp.Expr) -> tuple[Polynomial, Polynomial]:
+        """Cancel at every step. A divisor that is identically zero is a ZeroDivisionError."""
+        top, bottom = super()._convert(expr)
+        if bottom.is_one():
+            return top, bottom
+        if bottom.is_zero():
+            raise ZeroDivisionError
+        common = top.gcd(bottom) * (1 if bottom.leading_coefficient() > 0 else -1)
+        return top / common, bottom / common
+
+    def factors(self, expr: sp.Expr) -> tuple[sp.Rational, list[tuple[sp.Expr, int]]]:
+        """A constant, and irreducible polynomials with their (possibly negative) multiplicities."""
+        constant, factors = sp.S.One, []
+        for polynomial, side in zip(self.fraction(expr), (1, -1), strict=True):
+            if len(polynomial) > MOST_TERMS_FACTORED or polynomial.total_degree() > HIGHEST_DEGREE_FACTORED:
+                raise TooLarge("the expression is too large to factor; substitute numbers for some of its symbols")
+            content, parts = polynomial.factor()
+            constant *= sp.Integer(int(content)) ** side
+            factors += [(self.expression(part), side * int(count)) for part, count in parts]
+        return constant, factors
+
+
+def cancelled(expr: sp.Expr) -> sp.Expr:
+    """One fraction of expanded polynomials, the same for all equal rational functions."""
+    if expr.is_Atom:
+        return expr
+    field = Field(expr)
+    top, bottom = map(field.expression, field.fraction(expr))
+    return top / bottom
+
+
+def is_rational_zero(expr: sp.Expr) -> bool:
+    """Whether the expression cancels to zero by the rules for fractions alone."""
+    return Field(expr).fraction(expr)[0].is_zero()
+
+
+def coefficients(expr: sp.Expr, x: sp.Symbol) -> list[sp.Expr] | None:
+    """The coefficients of a polynomial in ``x``, lowest first, or None if the expression is not one."""
+    if not expr.has_free(x):
+        return [expr]
+    field = Field(expr, first=[x])
+    top, bottom = field.fraction(expr)
+    if bottom.degrees()[0] > 0 or any(atom.has_free(x) for atom in field.atoms[1:]):
+        return None
+    by_degree: list[dict] = [{} for _ in range(max(top.degrees()[0], 0) + 1)]
+    for powers, coefficient in top.terms():
+        by_degree[powers[0]][(0, *powers[1:])] = coefficient
+    divisor = field.expression(bottom)
+    return [field.expression(field.ring.from_dict(part)) / divisor for part in by_degree]
+
+
+def linear_root(expr: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, sp.Expr] | None:
+    """The root and the slope, if the expression is linear in ``x``."""
+    line = coefficients(expr, x)
+    return (-line[0] / line[1], line[1]) if line and len(line) == 2 else None

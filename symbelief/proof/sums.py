@@ -1,0 +1,217 @@
+"""Sums of polynomials times a geometric, Poisson, binomial, negative binomial or hypergeometric kernel."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import sympy as sp
+
+from symbelief.exact.compact import compact
+from symbelief.exact.special import BetaCDF, GammaCDF, power
+from symbelief.proof.defined import compared, is_whole
+from symbelief.proof.products import NoKernel, Setting, gamma_factors, rising, tidy
+from symbelief.proof.rational import cancelled, coefficients
+from symbelief.proof.refine import refine
+from symbelief.proof.signs import holds
+from symbelief.proof.terms import Term, base_and_exponent, split_terms
+
+HIGHEST_DEGREE = 30
+
+
+def add_up(f: sp.Expr, k: sp.Symbol, lo: sp.Expr, hi: sp.Expr, setting: Setting) -> sp.Expr:
+    """The sum over k = lo, lo + 1, ..., hi, where the caller knows that hi - lo + 1 is a count or infinite."""
+    inside = setting.within(compared(k, ">=", lo), *([] if hi is sp.oo else [compared(k, "<=", hi)]))
+    terms = split_terms(refine(f, inside.given), k, inside)
+    return compact(sp.Add(*(_of_summand(_read(term, k, setting), lo, hi, setting) for term in terms)))
+
+
+@dataclass(frozen=True)
+class _Summand:
+    """constant * polynomial(k) * prod(base ** (slope * k + offset)) * prod(gamma(slope * k + offset) ** side)."""
+
+    k: sp.Symbol
+    constant: sp.Expr
+    polynomial: sp.Expr
+    powers: list[tuple[sp.Expr, sp.Expr, sp.Expr]]  # base, slope, offset
+    gammas: list[tuple[int, int, sp.Expr]] = field(default_factory=list)  # side, slope, offset
+
+    def shifted(self, by: sp.Expr) -> "_Summand":
+        """The summand at k + by."""
+        return replace(
+            self,
+            polynomial=self.polynomial.xreplace({self.k: self.k + by}),
+            powers=[(base, slope, offset + slope * by) for base, slope, offset in self.powers],
+            gammas=[(side, slope, offset + slope * by) for side, slope, offset in self.gammas],
+        )
+
+    def offsets(self, side: int, slope: int) -> list[sp.Expr]:
+        return [gamma[2] for gamma in self.gammas if gamma[:2] == (side, slope)]
+
+    def differences(self) -> list[sp.Expr]:
+        """The polynomial and its forward differences."""
+        found, current = [], self.polynomial
+        while (current := cancelled(current)) != 0:
+            found.append(current)
+            current = current.xreplace({self.k: self.k + 1}) - current
+        return found
+
+    def scale(self, setting: Setting, falling_at: sp.Expr = sp.S.Zero) -> sp.Expr:
+        """The constant and the powers at k = 0; the falling powers may be taken at another k."""
+        factors = [self.constant]
+        for base, slope, offset in self.powers:
+            exponent = cancelled(offset + slope * falling_at if slope.is_negative else offset)
+            if exponent.is_negative:
+                setting.require(base, "!=")
+            factors.append(power(base, exponent))
+        return sp.Mul(*factors)
+
+    def ratio(self, setting: Setting) -> tuple[sp.Expr, sp.Expr]:
+        """(A, B) such that the powers go as (A / B) ** k. They stay apart because B may be 0."""
+        for base, slope, _ in self.powers:
+            if not slope.is_Integer:
+                setting.require(base, ">")
+        up = sp.Mul(*(base**slope for base, slope, _ in self.powers if not slope.is_negative))
+        return up, sp.Mul(*(base**-slope for base, slope, _ in self.powers if slope.is_negative))
+
+
+def _line(expr: sp.Expr, k: sp.Symbol) -> tuple[sp.Expr, sp.Expr]:
+    line = coefficients(expr, k)
+    if line is None or len(line) > 2:
+        raise NoKernel
+    return (line[1] if len(line) == 2 else sp.S.Zero), line[0]
+
+
+def _read(term: Term, k: sp.Symbol, setting: Setting) -> _Summand:
+    constant, polynomial = term.constant, sp.S.One
+    powers = [(sp.E, *_line(term.natural, k))] if term.natural != 0 else []
+    arguments: list[tuple[sp.Expr, int]] = []
+    for base, exponent in term.powers.items():
+        if not exponent.is_Integer or abs(exponent) > HIGHEST_DEGREE:
+            raise NoKernel
+        if exponent > 0:
+            polynomial *= base**exponent
+        else:  # 1 / z is gamma(z) / gamma(z + 1)
+            slope = _line(base, k)[0]
+            constant *= slope**exponent
+            arguments += [(base / slope, 1), (base / slope + 1, -1)] * int(-exponent)
+    for base, exponent in map(base_and_exponent, term.others):
+        if not base.has_free(k):
+            powers.append((base, *_line(exponent, k)))
+        elif (pairs := gamma_factors(base)) and exponent.is_Integer and abs(exponent) <= 2:
+            if isinstance(base, sp.binomial) and not base.args[0].has_free(k):
+                setting.require(base.args[0] + 1, ">")  # its gamma form has poles at the negative integers
+            arguments += [(argument, side * sp.sign(exponent)) for argument, side in pairs] * abs(exponent.p)
+        else:
+            raise NoKernel
+    gammas: list[tuple[int, int, sp.Expr]] = []
+    for argument, side in arguments:
+        slope, offset = _line(argument, k)
+        if slope not in (-1, 0, 1):
+            raise NoKernel
+        if (-side, slope, offset) in gammas:
+            gammas.remove((-side, slope, offset))
+        else:
+            gammas.append((int(side), int(slope), offset))
+    return _Summand(k, constant, polynomial, powers, gammas)
+
+
+def _of_summand(summand: _Summand, lo: sp.Expr, hi: sp.Expr, setting: Setting) -> sp.Expr:
+    if not any(slope for _, slope, _ in summand.gammas):
+        return _geometric(summand.shifted(lo), hi - lo + 1, setting)
+    # Move the origin so that the summand has the factor 1 / k!, which vanishes for negative k.
+    anchors = [offset for offset in summand.offsets(-1, 1) if (lo + offset).is_Integer or offset.is_Integer]
+    if not anchors:
+        anchors = [1 - lo]
+        summand = replace(summand, gammas=[*summand.gammas, (1, 1, anchors[0]), (-1, 1, anchors[0])])
+    anchor = min(anchors, key=lambda offset: (lo + offset) if (lo + offset).is_Integer else sp.oo)
+    summand, lo, hi = summand.shifted(1 - anchor), lo + anchor - 1, hi + anchor - 1
+    summand.gammas.remove((-1, 1, 1))
+    if not holds(is_whole(lo), setting.given):
+        raise NoKernel
+    for offset in summand.offsets(1, 1):
+        setting.require(offset + (lo if lo.is_negative else 0), ">")
+    # In falling factorials, the polynomial shifts the series: k (k - 1) / k! is 1 / (k - 2)!.
+    weights = [difference.xreplace({summand.k: sp.S.Zero}) for difference in summand.differences()]
+    parts = ((weight / sp.factorial(m), m) for m, weight in enumerate(weights) if weight != 0)
+    return sp.Add(*(_series(summand.shifted(sp.S(m)), weight, lo - m, hi - m, setting) for weight, m in parts))
+
+
+def _geometric(summand: _Summand, count: sp.Expr, setting: Setting) -> sp.Expr:
+    """The sum of the first ``count`` values of polynomial(k) * z**k."""
+    up, down = summand.ratio(setting)
+    if count is not sp.oo:
+        setting.require(down, "!=")
+    z, steps, k = compact(up, down), summand.differences(), summand.k
+    constants = {"above": summand.offsets(1, 0), "below": summand.offsets(-1, 0)}
+
+    def antidifference(at: sp.Expr) -> sp.Expr:
+        return sp.Add(*((-z) ** m * step.xreplace({k: at}) / (z - 1) ** (m + 1) for m, step in enumerate(steps)))
+
+    if count is sp.oo:
+        setting.positive(1 - z)
+        setting.positive(1 + z)
+        return tidy(setting, summand.scale(setting), -antidifference(sp.S.Zero), **constants)
+    flat = sp.Add(
+        *(step.xreplace({k: 0}) * rising(count - m, m + 1) / sp.factorial(m + 1) for m, step in enumerate(steps))
+    )
+    if z == 1:
+        return tidy(setting, summand.scale(setting), flat, **constants)
+    general = power(z, count) * compact(antidifference(count)) - compact(antidifference(sp.S.Zero))
+    cases = refine(sp.Piecewise((compact(flat), compared(z, "==", 1)), (general, True)), setting.given)
+    return tidy(setting, summand.scale(setting), cases, **constants)
+
+
+def _series(summand: _Summand, weight: sp.Expr, lo: sp.Expr, hi: sp.Expr, setting: Setting) -> sp.Expr:
+    """The sum of the summand without its polynomial, over k!. The pattern of its gamma functions names the kernel."""
+    rises, rises_below = summand.offsets(1, 1), summand.offsets(-1, 1)
+    falls, counts = summand.offsets(1, -1), [offset - 1 for offset in summand.offsets(-1, -1)]
+    last = [count for count in counts if holds(is_whole(count), setting.given) or (hi - count).is_Integer]
+    up, down = summand.ratio(setting)
+    z, pattern = compact(up, down), tuple(map(len, (rises, rises_below, falls, counts)))
+
+    def total(*factors: sp.Expr, above: tuple = (), below: tuple = (), falling_at: sp.Expr = sp.S.Zero) -> sp.Expr:
+        above, below = (*above, *summand.offsets(1, 0)), (*below, *summand.offsets(-1, 0))
+        return tidy(setting, weight, summand.scale(setting, falling_at=falling_at), *factors, above=above, below=below)
+
+    def share(tail: Callable[[sp.Expr], sp.Expr] | None = None, *nonnegative: sp.Expr) -> sp.Expr:
+        """The share of the whole series that lies between the limits, given the share from any positive k on."""
+
+        def from_on(start: sp.Expr) -> sp.Expr:
+            if start is sp.oo or any(setting.knows(start - count, ">") for count in last):
+                return sp.S.Zero
+            if setting.knows(start, "<="):
+                return sp.S.One
+            if tail is None or not all(setting.knows(value, ">=") for value in nonnegative):
+                raise NoKernel
+            past = [(0, compared(start, ">", count)) for count in last]
+            return refine(sp.Piecewise(*past, (1, compared(start, "<=")), (tail(start), True)), setting.given)
+
+        return from_on(lo) - from_on(hi + 1)
+
+    if pattern == (0, 0, 0, 0):  # Poisson
+        return total(sp.exp(z), share(lambda start: GammaCDF(start, z), z))
+    if pattern == (0, 0, 0, 1) and last:  # binomial
+        n, both = last[0], compact(up + down)
+        part = share(lambda start: BetaCDF(start, n - start + 1, compact(up, both)), up, down)
+        if not setting.knows(n, ">=") or part != 1:
+            setting.require(both, "!=")
+        return total(power(both, n), part, below=(n + 1,), falling_at=n)
+    if pattern == (1, 0, 0, 0):  # negative binomial
+        setting.positive(1 - z, or_diverges=hi is sp.oo)
+        setting.positive(1 + z, or_diverges=hi is sp.oo and setting.knows(rises[0] - 1, ">="))
+        part = share(lambda start: BetaCDF(start, rises[0], z), z)
+        return total(power(compact(1 - z), -rises[0]), part, above=(rises[0],))
+    setting.require(z - 1, "==")
+    setting.require(down, "!=")
+    if pattern == (1, 0, 1, 1) and last:  # beta-binomial
+        a, b, n = rises[0], falls[0] - last[0], last[0]
+        setting.require(b, ">")
+        return total(share(), above=(a, b, a + b + n), below=(a + b, n + 1))
+    if pattern == (0, 1, 0, 2) and last:  # Vandermonde
+        c, (n, m) = rises_below[0], counts
+        setting.require(c + n + m, ">")
+        return total(share(), above=(c + n + m,), below=(n + 1, m + 1, c + n, c + m))
+    if pattern == (2, 1, 0, 0):  # Gauss
+        (a, b), c = rises, rises_below[0]
+        setting.positive(c - a - b, or_diverges=hi is sp.oo)
+        return total(share(), above=(a, b, c - a - b), below=(c - a, c - b))
+    raise NoKernel
