@@ -29,6 +29,16 @@ class Sentence:
         pieces = (show.words(item) if isinstance(item, str) else item for item in self.items)
         return boxes.row(piece for box in pieces for piece in ((boxes.GAP, box) if box.plain[:1] != "," else (box,)))
 
+    def pieces(self, width: float) -> Iterator[str | Box | list[Box]]:
+        """The items for a paragraph. A formula too large to run in the text comes in a list, to be displayed."""
+        after_display = False
+        for item in self.items:
+            if isinstance(item, str):
+                yield item.lstrip(",. ") if after_display else item
+            after_display = not isinstance(item, str) and (item.width > 0.6 * width or item.height > 2)
+            if not isinstance(item, str):
+                yield [item] if after_display else item
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -38,7 +48,7 @@ class Grid:
 
     def fitted(self, width: float) -> Iterator[tuple[list[list[Box]], list[list[Box]]]]:
         """The header rows and body rows of as many narrower tables as it takes. A long cell runs on in extra rows."""
-        widths = [max(box.width for box in column) + _COLUMN_GAP for column in zip(*self.rows, strict=True)]
+        widths = column_widths(self.rows)
         if sum(widths) > width:
             first = min(widths[0], max(width - sum(widths[1:]), 0.4 * width))
             widths = [first, *(min(other, width - first) for other in widths[1:])]
@@ -58,6 +68,10 @@ class Grid:
 
 
 Block = Sentence | Grid | Box
+
+
+def column_widths(rows: list[list[Box]]) -> list[float]:
+    return [max(box.width for box in column) + _COLUMN_GAP for column in zip(*rows, strict=True)]
 
 
 def blocks(obj: Any, show: Printer) -> list[Block]:

@@ -1,3 +1,5 @@
 """Documents and plots."""
 
-__all__: list[str] = []
+from symbelief.report.document import Report
+
+__all__ = ["Report"]
