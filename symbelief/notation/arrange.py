@@ -65,6 +65,8 @@ def _rank(factor: Factor) -> int:
     base, exponent = factor
     if base.is_Number and exponent.is_Number:
         return 0 if exponent.is_Integer else 1
+    if base.is_number and exponent == 1 and (base.is_Mul or base.is_Pow):  # a coefficient, kept whole to be rounded
+        return 0
     if isinstance(base, (sp.binomial, sp.gamma, sp.factorial, sp.beta)):
         return 2
     if base.is_Atom:
@@ -97,6 +99,29 @@ def absorb_minus(factors: list[Factor]) -> list[Factor] | None:
     if len(turned) % 2 == 0:
         return None
     return [(opposite(base), power) if (base, power) in turned else (base, power) for base, power in factors]
+
+
+def under_one_root(factors: list[Factor]) -> list[Factor]:
+    """Undo SymPy's splitting of roots: sqrt(2) / (2 sqrt(pi) sqrt(v)) is 1 / sqrt(2 pi v)."""
+    half = sp.S.Half
+    roots = [base for base, exponent in factors if exponent is half]
+    roots_below = [base for base, exponent in factors if exponent.is_Rational and exponent == -half]
+    if len(roots) + len(roots_below) < 2:
+        return factors
+    rest = [factor for factor in factors if factor[1] not in (half, -half)]
+    surd = next((base for base in roots if base.is_Integer and base > 0), None)
+    divisor = next((base for base, exponent in rest if base.is_Integer and exponent == -1), None)
+    if roots_below and surd and divisor and divisor % surd == 0:
+        roots.remove(surd)
+        roots_below.append(surd)
+        rest.remove((divisor, -1))
+        rest += [(divisor / surd, sp.S.NegativeOne)] * (divisor != surd)
+    for bases, exponent in ((roots, half), (roots_below, -half)):
+        # Roots multiply only while at most one of the bases can be negative.
+        if len(bases) > 1 and sum(not base.is_positive for base in bases) <= 1:
+            bases = [sp.Mul(*sorted(bases, key=lambda base: not base.is_Number), evaluate=False)]
+        rest += [(base, exponent) for base in bases]
+    return rest
 
 
 def split_fraction(factors: Sequence[Factor]) -> tuple[list[Factor], list[Factor]]:

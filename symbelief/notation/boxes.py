@@ -3,14 +3,16 @@
 Widths are generous estimates in ems; heights count lines of text.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 # How tightly a box holds together, which decides where parentheses are needed.
 SUM, OPERATOR, PRODUCT, POWER, ATOM = range(5)
 INDENT = 1.0  # of a continued line
 _SCRIPT_SCALE = 0.8
+_TEXT = re.compile(r"\\text\{[^{}]*\}")
 
 
 class Box(NamedTuple):
@@ -39,7 +41,6 @@ EMPTY = Box("", "", 0)
 GAP = Box("", "", 0, lead="")
 MINUS = Box("-", "-", 0.8)
 COMMA = Box(", ", ", ", 0.45, pieces=(Box(",", ",", 0.45), GAP))
-APPROX = sign(r"\approx", "≈")
 
 
 def row(boxes: Iterable[Box], level: int = ATOM) -> Box:
@@ -126,7 +127,16 @@ def lines(box: Box, width: float) -> list[Box]:
             used = INDENT
         result[-1] += word
         used += needed
-    return [row(line) for line in result]
+    return [row(_merged(line)) for line in result]
+
+
+def _merged(pieces: Iterable[Box]) -> Iterator[Box]:
+    """The pieces of a line, with neighbouring words in one \\text again."""
+    for is_text, run in groupby(
+        (piece for piece in pieces if piece.tex), lambda piece: bool(_TEXT.fullmatch(piece.tex))
+    ):
+        box = row(run)
+        yield box._replace(tex=box.tex.replace(r"}\text{", "")) if is_text else box
 
 
 def _fitting(box: Box, width: float) -> Iterator[Box]:

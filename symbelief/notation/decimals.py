@@ -7,7 +7,8 @@ import sympy as sp
 from flint import fmpz
 
 from symbelief.errors import SymbeliefError
-from symbelief.exact.enclosure import enclose, is_numerical
+from symbelief.exact.enclosure import constant_sign, enclose, is_numerical
+from symbelief.exact.implicit import ImplicitNumber
 from symbelief.notation.boxes import MINUS, PRODUCT, SUM, Box, row
 
 DEFAULT_DIGITS = 6
@@ -29,11 +30,13 @@ def all_digits(integer: int) -> str:
     return str(fmpz(integer))
 
 
-def is_huge(value: sp.Rational) -> bool:
-    """Whether a rational has too many digits to be read."""
-    if value.q == 1:
-        return abs(value.p) >= _LONGEST_INTEGER
-    return value.q >= _LONGEST_FRACTION or abs(value.p) * value.q >= _LONGEST_FRACTION
+def is_unreadable(constant: sp.Basic) -> bool:
+    """Whether a decimal says more than the exact form: that has very many digits, or only poses a problem."""
+    if not constant.is_Rational:
+        return isinstance(constant, (ImplicitNumber, sp.CRootOf)) or any(map(is_unreadable, constant.args))
+    if constant.q == 1:
+        return abs(constant.p) >= _LONGEST_INTEGER
+    return constant.q >= _LONGEST_FRACTION or abs(constant.p) * constant.q >= _LONGEST_FRACTION
 
 
 def round_rational(value: sp.Rational, digits: int) -> Rounded:
@@ -63,6 +66,8 @@ def round_constant(value: sp.Expr, digits: int) -> Rounded | None:
             low, high = (round_rational(end, digits)._replace(exact=False) for end in (lower, upper))
             if low == high:
                 return round_rational(lower, digits) if lower == upper else low
+            if lower <= 0 <= upper and constant_sign(value) == 0:
+                return round_rational(sp.S.Zero, digits)
     except SymbeliefError:
         pass
     return None
@@ -84,4 +89,5 @@ def decimal(number: Rounded) -> Box:
     if scientific:
         power = Box(rf" \times 10^{{{exponent}}}", f"e{exponent}", 3 + 0.4 * len(str(exponent)))
         box = row([box, power], PRODUCT)
+        box = box._replace(tex=box.tex.removeprefix(r"1 \times ")) if number.exact else box
     return row([MINUS, box], SUM) if number.negative else box

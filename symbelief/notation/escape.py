@@ -4,27 +4,20 @@ import re
 import unicodedata
 from itertools import groupby
 
-GREEK = dict(
-    zip(
-        "αβγδϵεζηθϑικλμνξπϖρϱσςτυϕφχψωΓΔΘΛΞΠΣΥΦΨΩℓ",
-        "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi varpi rho "
-        "varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi "
-        "Psi Omega ell".split(),
-        strict=True,
-    )
+_GREEK = (
+    "αalpha βbeta γgamma δdelta ϵepsilon εvarepsilon ζzeta ηeta θtheta ϑvartheta ιiota κkappa λlambda μmu νnu ξxi πpi "
+    "ϖvarpi ρrho ϱvarrho σsigma ςvarsigma τtau υupsilon ϕphi φvarphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda "
+    "ΞXi ΠPi ΣSigma ΥUpsilon ΦPhi ΨPsi ΩOmega ℓell µmu"
 )
-_SIGNS = dict(
-    zip(
-        "≤≥≠≈±×÷·∞∈∉∅∩∪⊂⊆→←↔⇒¬∧∨∀∃∑∏∫∂√∝∼≡⊕⊗…µ",
-        "leq geq neq approx pm times div cdot infty in notin emptyset cap cup subset subseteq to leftarrow "
-        "leftrightarrow Rightarrow neg wedge vee forall exists Sigma Pi smallint partial surd propto sim equiv oplus "
-        "otimes ldots mu".split(),
-        strict=True,
-    )
+_SIGNS = (
+    "≤leq ≥geq ≠neq ≈approx ±pm ×times ÷div ·cdot ∞infty ∈in ∉notin ∅emptyset ∩cap ∪cup ⊂subset ⊆subseteq →to "
+    "←leftarrow ↔leftrightarrow ⇒Rightarrow ¬neg ∧wedge ∨vee ∀forall ∃exists ∑Sigma ∏Pi ∫smallint ∂partial √surd "
+    "∝propto ∼sim ≡equiv ⊕oplus ⊗otimes …ldots"
 )
+GREEK = {entry[0]: entry[1:] for entry in _GREEK.split()}
 # Characters that TeX's standard fonts have only in mathematics.
 _MATH = (
-    {char: "\\" + name for char, name in (GREEK | _SIGNS).items()}
+    {entry[0]: "\\" + entry[1:] for entry in _GREEK.split() + _SIGNS.split()}
     | {char: rf"\mathrm{{{twin}}}" for char, twin in zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True)}
     | {"<": "<", ">": ">", "|": "|", "−": "-", "°": r"{}^\circ", "′": "{}'"}
 )

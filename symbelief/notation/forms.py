@@ -47,13 +47,6 @@ _AND = Box(r" \text{ and } ", " and ", 2.3, lead=r"\text{and } ")
 _OR = Box(r" \text{ or } ", " or ", 1.6, lead=r"\text{or } ")
 
 
-def is_unreadable(constant: sp.Expr) -> bool:
-    """Whether a number is defined by a problem, so that its decimal says more than its formula."""
-    return any(
-        type(node).__name__.startswith(("Implicit", "ComplexRootOf")) for node in sp.preorder_traversal(constant)
-    )
-
-
 def stands_apart(factor: sp.Expr, show: "Printer") -> bool:
     """Whether a factor is better written after a fraction than above its bar."""
     tall = isinstance(factor, (sp.exp, sp.binomial)) and show(factor).height > 1
@@ -128,7 +121,7 @@ def _operator(command: str, expr: sp.Basic, show: "Printer") -> Box:
 def _cases(expr: sp.Piecewise, show: "Printer") -> Box:
     values = [show(value) for value, _ in expr.args]
     conditions = [
-        show.words("otherwise") if condition == sp.true else row([show.words("if "), *show.conditions([condition])])
+        show("otherwise") if condition == sp.true else row([show("if "), *show.conditions([condition])])
         for _, condition in expr.args
     ]
     column = max(len(line) for value in values for line in value.plain.splitlines())
@@ -215,9 +208,9 @@ _FORMS: dict[str, Callable[[Any, "Printer"], Box]] = {
     "Piecewise": _cases,
     "And": _conjunction,
     "Or": _disjunction,
-    "Not": lambda expr, show: row([show.words("not "), fence(show(expr.args[0]))]),
-    "BooleanTrue": lambda expr, show: show.words("true"),
-    "BooleanFalse": lambda expr, show: show.words("false"),
+    "Not": lambda expr, show: row([show("not "), fence(show(expr.args[0]))]),
+    "BooleanTrue": lambda expr, show: show("true"),
+    "BooleanFalse": lambda expr, show: show("false"),
     "Contains": lambda expr, show: show(Formula(*expr.args, sign="in")),
     "Tuple": lambda expr, show: fence(join(COMMA, map(show, expr.args))),
     "FiniteSet": lambda expr, show: fence(join(COMMA, map(show, sp.ordered(expr.args))), "{", "}"),

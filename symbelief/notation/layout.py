@@ -6,6 +6,7 @@ from itertools import zip_longest
 from typing import Any
 
 import sympy as sp
+from sympy.core.relational import Relational
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.numbers import exact
@@ -26,7 +27,7 @@ class Sentence:
     items: list[str | Box]
 
     def box(self, show: Printer) -> Box:
-        pieces = (show.words(item) if isinstance(item, str) else item for item in self.items)
+        pieces = (show(item) if isinstance(item, str) else item for item in self.items)
         return boxes.row(piece for box in pieces for piece in ((boxes.GAP, box) if box.plain[:1] != "," else (box,)))
 
     def pieces(self, width: float) -> Iterator[str | Box | list[Box]]:
@@ -85,14 +86,15 @@ def as_display(obj: Any) -> Display:
     if isinstance(obj, Displayable):
         return obj._display_()
     if isinstance(obj, (list, tuple, Mapping)) and obj:
-        named = obj.items() if isinstance(obj, Mapping) else enumerate(obj, 1)
+        named = list(obj.items() if isinstance(obj, Mapping) else enumerate(obj, 1))
         if any(isinstance(result, Displayable) for _, result in named):
-            named = obj.items() if isinstance(obj, Mapping) else enumerate(obj, 1)
             return side_by_side({name: as_display(result) for name, result in named}, isinstance(obj, Mapping))
     if isinstance(obj, Mapping) and obj:
         if all(isinstance(key, sp.Basic) for key in obj):
             return Display(*(Formula(key, _as_cell(value)) for key, value in obj.items()))
         return Display(Table(["", "value"], [[_as_key(key), _as_cell(value)] for key, value in obj.items()]))
+    if isinstance(obj, (list, tuple)) and obj and all(isinstance(item, Relational) for item in obj):
+        return Display(sp.And(*obj, evaluate=False))
     return Display(obj if isinstance(obj, Table) else _as_cell(obj))
 
 
@@ -127,11 +129,11 @@ def _blocks(display: Display, outer: Printer) -> Iterator[Block]:
         if isinstance(part, (Display, Displayable)):
             yield from _blocks(as_display(part), show)
         elif isinstance(part, Table):
-            yield Grid([[show.marked(cell) for cell in row] for row in (part.header, *part.rows)])
+            yield Grid([[show.flagged(cell) for cell in row] for row in (part.header, *part.rows)])
         elif isinstance(part, (str, tuple)):
             yield Sentence(list(_items(part, show)))
         else:
-            yield show.marked(part)
+            yield show.flagged(part)
     defined = [Formula(name, value) for name, value in display.where]
     if defined := [formula for formula in defined if not _is_stated(formula, display)]:
         yield _listing("where", [show(formula) for formula in defined])
@@ -149,7 +151,7 @@ def _items(cell: Cell, show: Printer) -> Iterator[str | Box]:
         for item in cell:
             yield from _items(item, show)
     else:
-        yield cell if isinstance(cell, str) else show.marked(cell)
+        yield cell if isinstance(cell, str) else show.flagged(cell)
 
 
 def _listing(word: str, formulas: Sequence[Box]) -> Sentence:

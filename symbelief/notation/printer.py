@@ -1,11 +1,10 @@
-"""Cells as boxes: text, labels, names, formulas, and the arithmetic of SymPy expressions."""
+"""The printer: it holds the options, turns any cell into a box, and decides which numbers are rounded."""
 
-import numbers
-import re
-import textwrap
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
+from numbers import Integral, Real
 from typing import Any, Literal
 
 import sympy as sp
@@ -13,16 +12,16 @@ from sympy.core.relational import Relational
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.numbers import exact
-from symbelief.notation import arrange, boxes, decimals, forms
-from symbelief.notation.arrange import Factor
-from symbelief.notation.boxes import APPROX, ATOM, COMMA, GAP, MINUS, OPERATOR, PRODUCT, SUM, Box, join, row, sign
+from symbelief.notation import arithmetic, arrange, decimals, forms, names
+from symbelief.notation.boxes import SUM, Box, join, row, sign
 from symbelief.notation.definitions import Definitions
 from symbelief.notation.display import Cell, Formula, Label, Labels, Name
-from symbelief.notation.escape import GREEK, math_text, printable
 
+MAX_DIGITS = 10_000
 _SIGNS = {
     "=": sign("="),
     "==": sign("="),
+    "approx": sign(r"\approx", "≈"),
     "!=": sign(r"\neq", "!="),
     "<": sign("<"),
     ">": sign(">"),
@@ -35,283 +34,121 @@ _SIGNS = {
     "cup": sign(r"\cup", "∪"),
     "times": sign(r"\times", "×"),
 }
-_MARKS = {"hat": r"\hat", "bar": r"\bar", "lower": r"\underline", "upper": r"\overline"}
-_LETTERS = {name: name for name in GREEK.values()} | GREEK | {"lamda": "lambda"}
-_SUBSCRIPT_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
-_SYMBOL = re.compile(r"\\?([^\W\d_]+?)(?:_?(bar|hat))?(?:([0-9]+)|_\{(.+)\}|_(.+))?('*)")
-_WORDS_ENDING_IN_HAT = ("chat", "that", "what")
 
 
 @dataclass(frozen=True)
 class Printer:
-    """The options of one printing. ``width`` is in ems; ``small`` is set inside exponents and limits."""
+    """Call it on a cell. ``width`` is in ems; ``small`` is set inside exponents and limits."""
 
     digits: int | None = None
     full: bool = False
-    width: float = float("inf")
+    width: float = 10_000
     target: Literal["formula", "document", "web"] = "formula"
     definitions: Definitions = field(default_factory=Definitions)
     small: bool = False
-    _seen: dict[sp.Basic, Box] = field(default_factory=dict, init=False, compare=False)
+    _seen: dict[sp.Basic | str, Box] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
-        whole = isinstance(self.digits, numbers.Integral) and not isinstance(self.digits, bool)
-        if self.digits is not None and not (whole and 1 <= self.digits <= 10_000):
-            raise InvalidInput(f"digits must be a whole number from 1 to 10,000, not {self.digits!r}")
-        if not (isinstance(self.width, numbers.Real) and self.width >= 10):
+        digits: Any = self.digits
+        if digits is not None:
+            if isinstance(digits, bool) or not isinstance(digits, Integral) or not 1 <= int(digits) <= MAX_DIGITS:
+                raise InvalidInput(f"digits must be a whole number from 1 to {MAX_DIGITS:,}, not {digits!r}")
+            vars(self).update(digits=int(digits))
+        if not (isinstance(self.width, Real) and self.width >= 10):
             raise InvalidInput(f"width is the length of a line in ems, at least 10, not {self.width!r}")
 
     def __call__(self, cell: Cell) -> Box:
         match cell:
-            case sp.Basic():
+            case sp.Basic() | str():
                 if cell not in self._seen:
-                    self._seen[cell] = self._expression(self.definitions.apply(cell))
+                    self._seen[cell] = names.words(cell, self) if isinstance(cell, str) else self._expression(cell)
                 return self._seen[cell]
-            case str():
-                return self.words(cell)
             case Label():
-                return self._label(cell.value)
+                return names.label(cell.value, self)
             case Labels():
-                return self._labels(cell)
+                return names.labels(cell, self)
             case Name():
-                return self._name(cell)
+                return names.name(cell, self)
             case Formula():
-                return self._formula(cell)
+                return self._equation(cell.sides) if cell.sign == "=" else self._related(cell)
             case tuple():
-                return row(map(self.marked, cell), SUM)
+                return row(map(self.flagged, cell), SUM)
         return self(exact(cell))
 
-    def marked(self, cell: Cell) -> Box:
+    def flagged(self, cell: Cell) -> Box:
         """A cell that stands alone, behind an approximation sign if it was rounded unasked."""
         box = self(cell)
-        if box.rounded and self.digits is None and not isinstance(cell, (Formula, Relational, tuple, Name)):
-            return row([Box(r"{\approx}\,", "≈ ", 1), box], box.level)
+        if box.rounded and self.digits is None:
+            return row([Box(r"{\approx}\,", "≈ ", 1), box], box.level)._replace(rounded=False)
         return box
 
     def script(self, cell: Cell) -> Box:
         """An exponent, an index or a limit: fractions take a slash, and short ones stay exact."""
-        short = isinstance(cell, sp.Rational) and cell.q < 100
-        return replace(self, small=True, digits=None if short else self.digits)(cell)
+        if self.digits is not None and isinstance(cell, sp.Rational) and cell.q < 100:
+            return replace(self._small, digits=None)(cell)
+        return self._small(cell)
 
-    def words(self, text: str) -> Box:
-        text = printable(text)
-        box = Box(math_text(text, self.target == "web"), text, boxes.text_width(text))
-        if box.width <= self.width / 4 or len(text) < 8:
-            return box
-        length = max(4, int(len(text) * self.width / 4 / box.width))
-        wrapped = textwrap.wrap(text, length, drop_whitespace=False, break_long_words=" " not in text[: 2 * length])
-        pieces = [Box(math_text(piece, self.target == "web"), piece, boxes.text_width(piece)) for piece in wrapped]
-        return box._replace(pieces=join(GAP, pieces).pieces)
-
-    def _label(self, label: Hashable) -> Box:
-        if isinstance(label, tuple):
-            return boxes.fence(join(COMMA, map(self._label, label)))
-        if isinstance(label, frozenset):
-            return self._labels(Labels(sorted(label, key=str)))
-        if isinstance(label, sp.Basic) or type(label) is int:
-            return Printer(full=True, target=self.target, small=True)(label)
-        text = str(label)
-        return self.words(f"“{text}”" if not text or text != text.strip() or "," in text else text)
-
-    def _labels(self, labels: Labels) -> Box:
-        if labels.whole:
-            return Box(r"\Omega", "Ω", 0.8)
-        if not labels.values:
-            return self(sp.S.EmptySet)
-        return boxes.fence(join(COMMA, map(self._label, labels.values)), "{", "}")
-
-    def _name(self, name: Name) -> Box:
-        if isinstance(name.head, str):
-            head = _letter(name.head) or self._upright(name.head)
-        else:
-            head = replace(self, definitions=Definitions())(name.head)
-        if name.mark:
-            head = _with_mark(head, name.mark)
-        if name.sub is not None:
-            head = boxes.subscript(head, self._index(name.sub) if isinstance(name.sub, str) else self.script(name.sub))
-        args = [join(COMMA, map(self.marked, name.args))] if name.args else []
-        if name.given is not None:
-            args = [join(sign(r"\mid", "|", 0.9), [*args, self.marked(name.given)])]
-        return boxes.call(head, args, *("[]" if name.square else "()"))._replace(rounded=False) if args else head
-
-    def _upright(self, word: str) -> Box:
-        if word.isascii() and word.isalpha():
-            return Box(rf"\mathrm{{{word}}}", word, boxes.text_width(word))
-        return self.words(word)
-
-    def _index(self, index: str) -> Box:
-        if index.isascii() and index.isdigit():
-            return Box(index, index, 0.5 * len(index))
-        return _letter(index) or self.words(index)
-
-    def _symbol(self, name: str) -> Box:
-        """theta, alpha_1, y0, xbar and p' read as mathematics; any other name is text."""
-        match = _SYMBOL.fullmatch(name.translate(_SUBSCRIPT_DIGITS))
-        box = _letter(match[1]) if match and name not in _WORDS_ENDING_IN_HAT else None
-        if not (match and box):
-            return self.words(name)
-        if match[2]:
-            box = _with_mark(box, match[2])
-        if index := match[3] or match[4] or match[5]:
-            box = boxes.subscript(box, self._index(index))
-        return box._replace(tex=f"{{{box.tex}{match[6]}}}" if match[6] else box.tex, plain=printable(name))
-
-    def _formula(self, formula: Formula) -> Box:
-        sides: list[Box] = []
-        for side in formula.sides:
-            box = self(side)
-            if formula.sign == "=" and sides and box.tex == sides[0].tex:  # a definition: spell it out
-                box = replace(self, definitions=self.definitions.without(side))(side)
-            if formula.sign != "=" or not sides or box.tex != sides[-1].tex:
-                sides.append(box)
-        pieces = sides[:1]
-        for before, after in pairwise(sides):
-            rounded = before.rounded or after.rounded
-            if rounded and formula.sign != "=" and self.digits is None:
-                return join(_SIGNS[formula.sign], map(self.marked, formula.sides), SUM)
-            pieces += [APPROX if rounded and formula.sign == "=" else _SIGNS[formula.sign], after]
-        return row(pieces, SUM)
-
-    def chain(self, items: Sequence[Any]) -> Box:
-        """Sides and the signs between them, in turn."""
-        return row([_SIGNS[item] if index % 2 else self.marked(item) for index, item in enumerate(items)], SUM)
+    @cached_property
+    def _small(self) -> "Printer":
+        return replace(self, small=True)
 
     def conditions(self, conditions: Sequence[Cell]) -> list[Box]:
         """Conditions as they are usually stated: 0 <= p <= 1, K < 1."""
-        relations = [c for c in conditions if isinstance(c, Relational)]
-        named = (c.func(*map(self.definitions.apply, c.args), evaluate=False) for c in relations)
-        chains = arrange.chains([arrange.balanced(relation) for relation in named])
-        return [*map(self.chain, chains), *(self(c) for c in conditions if not isinstance(c, Relational))]
+        relations = [condition for condition in conditions if isinstance(condition, Relational)]
+        others = [condition for condition in conditions if not isinstance(condition, Relational)]
+        named = (relation.func(*map(self.definitions.apply, relation.args), evaluate=False) for relation in relations)
+        return [*map(self._chain, arrange.chains(list(map(arrange.balanced, named)))), *map(self, others)]
+
+    def rounds(self, expr: sp.Basic) -> bool:
+        """Whether an expression is to be shown as a decimal."""
+        if not isinstance(expr, sp.Expr) or not expr.is_number:
+            return False
+        if self.digits is not None and not expr.is_Integer:
+            return not expr.is_Atom or bool(expr.is_real)
+        return not self.full and decimals.is_unreadable(expr)
 
     def _expression(self, expr: sp.Basic) -> Box:
+        expr = self.definitions.apply(expr)
+        if expr in self.definitions.names:
+            return replace(self, definitions=Definitions())(self.definitions.names[expr])
         if expr.is_Symbol:
-            name = self.definitions.names.get(expr)
-            return self._symbol(expr.name) if name is None else replace(self, definitions=Definitions())(name)
+            return names.symbol(expr.name, self)
         if expr.is_Float:
             return self(exact(expr))
-        if self._is_rounded(expr) and (
-            rounded := decimals.round_constant(expr, self.digits or decimals.DEFAULT_DIGITS)
-        ):
-            return decimals.decimal(rounded)
+        if self.rounds(expr):
+            if rounded := decimals.round_constant(expr, self.digits or decimals.DEFAULT_DIGITS):
+                return decimals.decimal(rounded)
+            if self.digits is not None:  # rounding its parts instead could show wrong digits
+                return replace(self, digits=None)(expr)
         if expr.is_Integer:
-            return self._integer(expr.p)
+            return arithmetic.integer(expr.p, self)
         if expr.is_Add:
-            return self._sum(expr)
+            return arithmetic.total(expr, self)
         if expr.is_Mul or expr.is_Pow or expr.is_Rational:
-            return self._product(expr)
+            return arithmetic.product(expr, self)
         if isinstance(expr, Relational):
-            return (
-                self(Formula(*expr.args))
-                if expr.is_Equality and self(expr.lhs) != self(expr.rhs)
-                else self.chain([expr.lhs, expr.rel_op, expr.rhs])
-            )
+            return self._chain([expr.lhs, expr.rel_op, expr.rhs])
         return self(expr._notation_()) if hasattr(expr, "_notation_") else forms.special_form(expr, self)
 
-    def _is_rounded(self, expr: sp.Basic) -> bool:
-        if expr.is_Rational:
-            return (decimals.is_huge(expr) and not self.full) or (self.digits is not None and expr.q != 1)
-        if not isinstance(expr, sp.Expr) or (self.full and self.digits is None) or expr.free_symbols:
-            return False
-        return (
-            not expr.has(sp.oo, -sp.oo)
-            if self.digits is not None and expr.is_Atom
-            else (self.digits is not None or forms.is_unreadable(expr))
-        )
+    def _equation(self, cells: Sequence[Cell]) -> Box:
+        """a = b = c, without a side that only repeats the one before it."""
+        sides: list[Box] = []
+        for cell in cells:
+            box = self(cell)
+            if sides and box.tex == sides[0].tex:  # a definition: spell it out
+                box = replace(self, definitions=self.definitions.without(cell))(cell)
+            if not sides or box.tex != sides[-1].tex:
+                sides.append(box)
+        pieces = sides[:1]
+        for before, after in pairwise(sides):
+            pieces += [_SIGNS["approx" if before.rounded or after.rounded else "="], after]
+        return row(pieces, SUM)._replace(rounded=len(sides) == 1 and sides[0].rounded)
 
-    def _integer(self, value: int) -> Box:
-        digits = decimals.all_digits(abs(value))
-        box = Box(digits, digits, 0.5 * len(digits))
-        if self.target == "document" and box.width > self.width / 2:
-            groups = (digits[start : start + 10] for start in range(0, len(digits), 10))
-            box = join(GAP, (Box(group, group, 0.5 * len(group)) for group in groups))
-        return row([MINUS, box], SUM) if value < 0 else box
+    def _related(self, formula: Formula) -> Box:
+        return join(_SIGNS[formula.sign], map(self.flagged, formula.sides), SUM)
 
-    def _sum(self, total: sp.Add) -> Box:
-        first, *rest = arrange.ordered_terms(total)
-        pieces = [boxes.fence(self(first)) if first.is_Add and self(first).level == SUM else self(first)]
-        for term in rest:
-            negative = arrange.is_negative(term)
-            pieces += [
-                sign("-" if negative else "+"),
-                boxes.at_least(OPERATOR, self(arrange.negated(term) if negative else term)),
-            ]
-        return row(pieces, SUM)
-
-    def _product(self, product: sp.Expr) -> Box:
-        factors = arrange.factors_of(product)
-        negative = arrange.is_negative(product)
-        if negative:
-            factors = (
-                arrange.factors_of(arrange.negated(product))
-                if product.is_Rational
-                else ([(-factors[0][0], sp.S.One)] * (factors[0][0] != -1) + factors[1:])
-            )
-        factors = self.definitions.apply_to_factors(factors)
-        if negative and (turned := arrange.absorb_minus(factors)):
-            negative, factors = False, turned
-        box = self._quotient(factors)
-        return row([MINUS, boxes.at_least(OPERATOR, box)], SUM) if negative else box
-
-    def _quotient(self, factors: list[Factor]) -> Box:
-        (coefficient, exponent), *rest = factors
-        written_out = any(base.is_Rational and power == 1 for base, power in rest)
-        if coefficient.is_Rational and exponent == 1 and not written_out and not self._is_rounded(coefficient):
-            above = [(sp.Integer(coefficient.p), exponent)] * (coefficient.p != 1)
-            factors = above + [(sp.Integer(coefficient.q), -exponent)] * (coefficient.q != 1) + rest
-        top, bottom = arrange.split_fraction(arrange.ordered_factors(factors))
-        if not bottom:
-            return self._factors(top)
-        # Tall factors stand behind the fraction, not on top of it.
-        behind = [factor for factor in top if factor[0].is_Function or not factor[0].is_Atom]
-        behind = [factor for factor in behind if forms.stands_apart(factor[0], self)]
-        above_bar = self._factors([factor for factor in top if factor not in behind])
-        quotient = (boxes.slash if self.small else boxes.fraction)(above_bar, self._factors(bottom))
-        return _juxtapose([quotient, *(self._power(*factor) for factor in behind)])
-
-    def _factors(self, factors: Sequence[Factor]) -> Box:
-        return _juxtapose([self._power(*factor) for factor in factors]) if factors else self(sp.S.One)
-
-    def _power(self, base: sp.Expr, exponent: sp.Expr) -> Box:
-        if exponent is sp.S.One:
-            return self(base)
-        if exponent is sp.S.Half and self(base).width < 0.8 * self.width:
-            inner = self(base)
-            return Box(
-                rf"\sqrt{{{inner.tex}}}", f"sqrt({inner.plain})", inner.width + 1.1, inner.height, ATOM, inner.rounded
-            )
-        return boxes.superscript(self(base), self.script(exponent))
-
-
-def _letter(name: str) -> Box | None:
-    """A Latin or Greek letter, in italics."""
-    if name in _LETTERS:
-        return Box("\\" + _LETTERS[name], name, 0.7)
-    return (
-        Box(name, name, boxes.text_width(name) + 0.1) if len(name) == 1 and name.isascii() and name.isalpha() else None
-    )
-
-
-def _with_mark(box: Box, mark: str) -> Box:
-    letter, underscore, index = box.tex.partition("_") if not box.tex.startswith((r"\text", "{")) else (box.tex, "", "")
-    if box.pieces or index.count("{") != index.count("}"):
-        letter, underscore, index = box.tex, "", ""
-    plain = f"{box.plain}_{mark}" if mark in ("hat", "bar") else f"{mark} {box.plain}"
-    return Box(f"{_MARKS[mark]}{{{letter}}}{underscore}{index}", plain, box.width, box.height)
-
-
-def _juxtapose(factors: list[Box]) -> Box:
-    """A product, with a dot only where two factors would run together."""
-    if len(factors) == 1:
-        return factors[0]
-    last = len(factors) - 1
-    factors = [boxes.at_least(OPERATOR if index == last else PRODUCT, box) for index, box in enumerate(factors)]
-    pieces = factors[:1]
-    for before, after in pairwise(factors):
-        if re.match(r"\d|\\frac", after.tex) or ("/" in before.tex and before.level == PRODUCT):
-            times = Box(r" \cdot ", "*", 0.8)
-        elif after.tex.startswith((r"\text", r"\mathrm")) or before.tex.startswith(r"\text"):
-            times = Box(r" \, ", "*", 0.2)
-        else:
-            times = Box(" ", "*", 0.1)
-        pieces += [times._replace(lead=r"\times "), after]
-    return row(pieces, min(PRODUCT, factors[-1].level))
+    def _chain(self, items: Sequence[Any]) -> Box:
+        """Sides and the signs between them, in turn."""
+        if items[1] == "==" and self(items[0]).tex != self(items[2]).tex:
+            return self._equation(items[::2])
+        return row([_SIGNS[item] if index % 2 else self.flagged(item) for index, item in enumerate(items)], SUM)

@@ -1,0 +1,105 @@
+"""Sums, products, fractions and powers as boxes."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from symbelief.notation import arrange, boxes, decimals, forms
+from symbelief.notation.arrange import Factor
+from symbelief.notation.boxes import GAP, MINUS, OPERATOR, PRODUCT, SUM, Box, at_least, join, row, sign
+
+if TYPE_CHECKING:
+    from symbelief.notation.printer import Printer
+
+
+def integer(value: int, show: "Printer") -> Box:
+    digits = decimals.all_digits(abs(value))
+    box = Box(digits, digits, 0.5 * len(digits))
+    if show.target == "document" and box.width > show.width / 2:
+        groups = (digits[start : start + 10] for start in range(0, len(digits), 10))
+        box = join(GAP, (Box(group, group, 0.5 * len(group)) for group in groups))
+    return row([MINUS, box], SUM) if value < 0 else box
+
+
+def total(expr: sp.Add, show: "Printer") -> Box:
+    first, *rest = arrange.ordered_terms(expr)
+    pieces = [at_least(OPERATOR, show(first)) if first.is_Add else show(first)]
+    for term in rest:
+        negative = arrange.is_negative(term)
+        pieces += [
+            sign("-" if negative else "+"),
+            at_least(OPERATOR, show(arrange.negated(term) if negative else term)),
+        ]
+    return row(pieces, SUM)
+
+
+def product(expr: sp.Expr, show: "Printer") -> Box:
+    negative = arrange.is_negative(expr)
+    factors = arrange.factors_of(expr)
+    if negative:
+        factors[:1] = [] if factors[0][0] == -1 else [(-factors[0][0], sp.S.One)]
+    factors = show.definitions.apply_to_factors(factors)
+    if negative and (turned := arrange.absorb_minus(factors)):
+        negative, factors = False, turned
+    box = _quotient(_with_coefficient(factors, show), show)
+    return row([MINUS, at_least(OPERATOR, box)], SUM) if negative else box
+
+
+def _with_coefficient(factors: list[Factor], show: "Printer") -> list[Factor]:
+    """The factors, with the numerical coefficient ready to be rounded, or else split in numerator and denominator."""
+    if show.digits is not None:
+        constants = [factor for factor in factors if factor[0].is_number and factor[1].is_number]
+        if 0 < len(constants) < len(factors):
+            coefficient = sp.Mul(*(sp.Pow(*factor, evaluate=factor[1] == 1) for factor in constants))
+            return [(coefficient, sp.S.One), *(factor for factor in factors if factor not in constants)]
+    (first, exponent), *rest = factors
+    written_out = any(base.is_Rational and power == 1 for base, power in rest)
+    if not first.is_Rational or exponent != 1 or written_out or show.rounds(first):
+        return factors
+    parts = (sp.Integer(first.p), sp.S.One), (sp.Integer(first.q), sp.S.NegativeOne)
+    return arrange.under_one_root([part for part in parts if part[0] != 1] + rest)
+
+
+def _quotient(factors: list[Factor], show: "Printer") -> Box:
+    top, bottom = arrange.split_fraction(arrange.ordered_factors(factors))
+    if not bottom:
+        return _factors(top, show)
+    behind = [factor for factor in top if forms.stands_apart(factor[0], show)]
+    above = [factor for factor in top if factor not in behind]
+    quotient = (boxes.slash if show.small else boxes.fraction)(_factors(above, show), _factors(bottom, show))
+    return _juxtapose([quotient, *(_power(*factor, show) for factor in behind)])
+
+
+def _factors(factors: Sequence[Factor], show: "Printer") -> Box:
+    return _juxtapose([_power(*factor, show) for factor in factors]) if factors else integer(1, show)
+
+
+def _power(base: sp.Expr, exponent: sp.Expr, show: "Printer") -> Box:
+    box = show(base)
+    if exponent is sp.S.One:
+        return box
+    if exponent is sp.S.Half and box.width < 0.7 * show.width:  # a root sign cannot be broken
+        return Box(rf"\sqrt{{{box.tex}}}", f"sqrt({box.plain})", box.width + 1.1, box.height, rounded=box.rounded)
+    return boxes.superscript(box, show.script(exponent))
+
+
+def _juxtapose(factors: list[Box]) -> Box:
+    if len(factors) == 1:
+        return factors[0]
+    factors = [*(at_least(PRODUCT, box) for box in factors[:-1]), at_least(OPERATOR, factors[-1])]
+    pieces = factors[:1]
+    for before, after in pairwise(factors):
+        pieces += [_times(before, after)._replace(lead=r"\times "), after]
+    return row(pieces, min(PRODUCT, factors[-1].level))
+
+
+def _times(before: Box, after: Box) -> Box:
+    """A dot only where two factors would run together."""
+    if re.match(r"\d|\\frac", after.tex) or ("/" in before.tex and before.level == PRODUCT):
+        return Box(r" \cdot ", "*", 0.8)
+    if after.tex.startswith((r"\text", r"\mathrm")) or before.tex.startswith(r"\text"):
+        return Box(r" \, ", "*", 0.2)
+    return Box(" ", "*", 0.1)
