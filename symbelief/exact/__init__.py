@@ -2,7 +2,18 @@
 
 from symbelief.exact.budget import budget
 from symbelief.exact.enclosure import enclose
+from symbelief.exact.implicit import ImplicitIntegral, ImplicitRoot, ImplicitSum, is_numerical
 from symbelief.exact.numbers import exact
 from symbelief.exact.special import BetaCDF, GammaCDF
 
-__all__ = ["BetaCDF", "GammaCDF", "budget", "enclose", "exact"]
+__all__ = [
+    "BetaCDF",
+    "GammaCDF",
+    "ImplicitIntegral",
+    "ImplicitRoot",
+    "ImplicitSum",
+    "budget",
+    "enclose",
+    "exact",
+    "is_numerical",
+]

@@ -17,7 +17,7 @@ from symbelief.errors import Undecided
 from symbelief.exact import ball_functions as on
 from symbelief.exact.ball_functions import UNKNOWN, hull, monotone, precision
 
-__all__ = ["Evaluator", "Program", "compile_balls", "hull", "precision", "to_ball", "to_rational"]
+__all__ = ["Evaluator", "Extension", "Program", "Rule", "compile_balls", "hull", "precision", "to_ball", "to_rational"]
 
 Evaluator = Callable[..., Any]
 Rule = tuple[Evaluator, Sequence[sp.Basic]]  # a function, and the expressions whose values it takes
@@ -161,16 +161,43 @@ class Program:
         if isinstance(node, sp.Piecewise):
             used = self.used_by(node)
             cases = [tuple(compile_balls(part, used, self.estimate) for part in case) for case in node.args]
-            return partial(_piecewise, cases), used
+            return partial(_piecewise, cases, lambda possible, _: hull(*possible) if possible else UNKNOWN), used
         if isinstance(node, (sp.Not, sp.ITE, sp.Xor, sp.Implies)) and node.to_nnf() != node:
             return lambda truth: truth, [node.to_nnf()]
         if isinstance(node, (sp.betainc, sp.betainc_regularized)):
             return partial(_betainc, isinstance(node, sp.betainc)), node.args
         if isinstance(node, sp.CRootOf) and node.is_real:
             return partial(_algebraic_root, node), ()
+        if self.estimate and node.is_Function and all(isinstance(argument, sp.Expr) for argument in node.args):
+            return partial(_through_mpmath, node.func), node.args
         if node.is_Symbol:
             raise Undecided(f"{node} has no value; substitute one with subs")
         raise Undecided(f"{type(node).__name__} has no rule in real ball arithmetic, so its value cannot be bounded")
+
+
+class Extension(Program):
+    """A program whose first variable, and whatever moves with it, is something other than a real ball.
+
+    A subclass gives `moving_rule`; ``sign_carrier``, a real ball with a value's sign; and ``merge`` for `_piecewise`.
+    """
+
+    moving_rule: Callable[[sp.Basic], Rule]
+    sign_carrier: Evaluator
+    merge: Evaluator
+
+    def moves(self, node: sp.Basic) -> bool:
+        return self.variables[0] in node.free_symbols
+
+    def rule(self, node: sp.Basic) -> Rule:
+        if node.is_Relational and self.moves(node):
+            decide = RELATIONS[node.rel_op]
+            return lambda gap: decide(self.sign_carrier(gap)), [node.lhs - node.rhs]
+        if not (isinstance(node, sp.Expr) and self.moves(node)):
+            return super().rule(node)
+        if isinstance(node, sp.Piecewise):
+            cases = [tuple(type(self)(part, self.variables) for part in case) for case in node.args]
+            return partial(_piecewise, cases, self.merge), self.variables
+        return self.moving_rule(node)
 
 
 def _run(steps: list[tuple[int, Evaluator, list[int]]], values: list[Any]) -> list[Any]:
@@ -189,21 +216,30 @@ def _number(number: sp.Number) -> arb:
     return arb(int(number.p)) if number.q == 1 else arb(int(number.p)) / int(number.q)
 
 
-def _piecewise(cases: list[tuple[Evaluator, ...]], *balls: arb) -> arb:
+def _piecewise(cases: list[tuple[Evaluator, ...]], merge: Evaluator, *balls: Any) -> Any:
+    """Merge the values of the cases that may apply; ``merge`` is also told whether they cover the whole box."""
     possible = []
     for value, condition in cases:
         holds = condition(*balls)
         if holds is not False:
             possible.append(value(*balls))
         if holds:
-            break
-    return hull(*possible) if possible else UNKNOWN
+            return merge(possible, True)
+    return merge(possible, False)
 
 
 def _betainc(scaled: bool, a: arb, b: arb, start: arb, end: arb) -> arb:
     if start < 0 or start > 1 or end < 0 or end > 1:
         return UNKNOWN
     return (on.beta_cdf(a, b, end) - on.beta_cdf(a, b, start)) * (on.beta(a, b) if scaled else 1)
+
+
+def _through_mpmath(function: type, *balls: arb) -> arb:
+    """An estimate of a function that flint lacks."""
+    if not all(ball.is_finite() for ball in balls):
+        return UNKNOWN
+    value = function(*(to_rational(ball.mid()) for ball in balls), evaluate=False).evalf(ctx.dps + 5)
+    return _number(value) * (1 + arb(0, arb(2) ** -ctx.prec)) if value.is_Float or value.is_Rational else UNKNOWN
 
 
 def _algebraic_root(root: sp.CRootOf) -> arb:

@@ -18,20 +18,21 @@ from symbelief.exact.budget import attempt, budget
 from symbelief.exact.numbers import number
 
 GUARD_BITS = 30
+DOUBLE_BITS = 53
 MAX_DIGITS = 100_000
 MAX_EXPONENT = 50_000_000  # in bits, of the ends of an enclosure
 SIGN_SECONDS = 3
 
 
-def refine(value: sp.Expr, bits: int, done: Callable[[arb], bool], estimate: bool = False) -> arb:
+def refine(value: sp.Expr, bits: int, done: Callable[[arb], bool], estimate: bool = False, most: int = 0) -> arb:
     """Evaluate at ``bits`` and more until the ball is ``done``, or more precision stops being worth its cost."""
     evaluate = compile_balls(value, (), estimate)
     costly = any(getattr(node, "costly", False) for node in sp.preorder_traversal(value))
-    extra, most = GUARD_BITS, 500 if costly else max(30_000, 2 * bits)
+    extra, most = GUARD_BITS, most or (500 if costly else max(30_000, 2 * bits))
     while True:
         with precision(bits + extra):
             ball = evaluate()
-            if (ball.is_finite() and done(ball)) or extra * (4 if ball.is_finite() else 8) > most:
+            if (ball.is_finite() and done(ball)) or extra * (4 if ball.is_finite() else 5) > most:
                 return ball
         extra *= 4
 
@@ -79,7 +80,7 @@ def _enclose(value: sp.Expr, bits: int) -> tuple[sp.Rational, sp.Rational]:
 def ball_sign(value: sp.Expr) -> int | None:
     """The sign of a symbol-free value if ball arithmetic alone proves it, else None."""
     try:
-        ball = attempt(lambda: refine(value, 34, lambda ball: ball.is_zero() or not ball.contains(0)), SIGN_SECONDS)
+        ball = attempt(lambda: refine(value, 32, lambda ball: ball.is_zero() or not ball.contains(0)), SIGN_SECONDS)
     except Undecided:
         return None
     return None if ball is None else 1 if ball > 0 else -1 if ball < 0 else 0 if ball.is_zero() else None
@@ -145,6 +146,9 @@ def _evalf(value: sp.Expr, bits: int, options: dict[str, Any]) -> tuple[Any, Non
         return None, None, None, None
     if not ball.is_finite():
         raise Undecided(f"no finite value of {type(value).__name__} was found: it may diverge, or be undefined")
+    least = min(bits, DOUBLE_BITS)
+    if ball.rel_accuracy_bits() < least and not (ball.contains(0) and ball.rad() < 2.0**-least):
+        raise Undecided(f"{type(value).__name__} converges too slowly; it is about {ball.str(15)}")
     if ball.contains(0):
         mantissa, exponent = ball.rad().man_exp()
         return from_man_exp(1, int(exponent) + mantissa.bit_length() + 1), None, -1, None  # a size, no digits

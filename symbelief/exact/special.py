@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -14,6 +15,7 @@ from symbelief.exact import ball_functions as on
 from symbelief.exact.enclosure import BallEvaluated
 
 MAX_BITS = 13_000  # Python refuses to print integers not much longer than this
+MAX_FACTORIAL = 1000
 MAX_TERMS = 30  # of a sum that is written out
 
 
@@ -66,6 +68,7 @@ class BetaCDF(DistributionFunction):
     """
 
     nargs = 3
+    upper_end = 1.0
     _on_balls_ = staticmethod(on.beta_cdf)
 
     @classmethod
@@ -147,6 +150,7 @@ class GammaCDF(DistributionFunction):
     """
 
     nargs = 2
+    upper_end = math.inf
     _on_balls_ = staticmethod(on.gamma_cdf)
 
     @classmethod
@@ -166,8 +170,7 @@ class GammaCDF(DistributionFunction):
 
     @staticmethod
     def density(a: sp.Expr, x: sp.Expr) -> sp.Expr:
-        normaliser = sp.gamma(a, evaluate=not (a.is_Rational and a > 1000))
-        return power(x, a - 1) * sp.exp(-x) / normaliser
+        return power(x, a - 1) * sp.exp(-x) / big_gamma(a)
 
     @staticmethod
     def shape_derivative(*arguments: sp.Expr) -> sp.Expr:
@@ -237,6 +240,31 @@ class Power(SpecialFunction):
         return _raised(r"\left({}\right)^{{{}}}".format(*map(printer._print, self.args)), exp)
 
 
+class BigGamma(SpecialFunction):
+    """The gamma function at a rational too large for the factorial to be written out. `big_gamma` makes these."""
+
+    nargs = 1
+    _on_balls_ = staticmethod(on.gamma)
+
+    def multiplied_out(self) -> sp.Expr:
+        return sp.gamma(*self.args)
+
+    def _eval_is_positive(self) -> bool | None:
+        return self.args[0].is_positive or None
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"gamma({printer._print(self.args[0])})"
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        return _raised(rf"\Gamma\left({printer._print(self.args[0])}\right)", exp)
+
+
+def big_gamma(x: sp.Expr | int) -> sp.Expr:
+    """``gamma(x)``, except that a factorial with thousands of digits stays a `BigGamma`."""
+    x = sp.sympify(x, strict=True)
+    return BigGamma(x) if x.is_Rational and x > MAX_FACTORIAL else sp.gamma(x)
+
+
 def _raised(latex: str, exponent: str | None) -> str:
     return latex if exponent is None else rf"\left({latex}\right)^{{{exponent}}}"
 
@@ -266,7 +294,7 @@ def power(base: sp.Expr | int, exponent: sp.Expr | int) -> sp.Expr:
 
 
 def substitute(expr: sp.Basic, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Basic:
-    """Put exact values for symbols, all at once, without multiplying out huge powers.
+    """Put exact values for symbols, all at once, without multiplying out huge powers and factorials.
 
     >>> theta = sp.Symbol("theta")
     >>> substitute(theta**500_000, {theta: sp.Rational(1, 3)})
@@ -283,7 +311,19 @@ def substitute(expr: sp.Basic, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Basic:
     arguments = tuple(substitute(argument, values) for argument in expr.args)
     if all(new is old for new, old in zip(arguments, expr.args, strict=True)):
         return expr
-    return power(*arguments) if expr.is_Pow else expr.func(*arguments)
+    return _rebuild(expr.func, *arguments)
+
+
+def _rebuild(kind: type, *arguments: sp.Basic) -> sp.Basic:
+    if kind is sp.Pow:
+        return power(*arguments)
+    if kind in (sp.gamma, sp.factorial, sp.binomial) and all(argument.is_Rational for argument in arguments):
+        n, k = arguments[0], arguments[-1]
+        if kind is sp.binomial and min(k, n - k) > MAX_FACTORIAL:
+            return big_gamma(n + 1) / (big_gamma(k + 1) * big_gamma(n - k + 1))
+        if kind is not sp.binomial and n > MAX_FACTORIAL:
+            return big_gamma(n if kind is sp.gamma else n + 1)
+    return kind(*arguments)
 
 
 def _substitute_cases(expr: sp.Piecewise, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr:

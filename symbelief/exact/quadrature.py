@@ -1,0 +1,224 @@
+"""Definite integrals on balls.
+
+The range is cut at the integrand's known kinks, and each half of a part is mapped to 0 < u <= 1 with the end, where
+trouble may lie, at u = 0. There `growth` bounds the tail, and flint's rigorous integrator does the rest. Where that
+fails, and estimates are allowed, the tanh-sinh rule takes over.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import sympy as sp
+from flint import acb, arb, ctx
+
+from symbelief.errors import Undecided
+from symbelief.exact.analytic import NOT_ANALYTIC, Analytic, centred
+from symbelief.exact.ball_functions import UNKNOWN, ZERO, precision
+from symbelief.exact.balls import Evaluator, compile_balls
+from symbelief.exact.estimates import tanh_sinh
+from symbelief.exact.growth import Asymptotic
+from symbelief.exact.special import substitute
+
+MAX_EXPANDED_DEGREE = 8
+STEEP_EXPONENT = 30
+JUMPS = (sp.floor, sp.ceiling, sp.sign, sp.Heaviside)
+
+
+class Quadrature:
+    """The integral of ``f`` over ``x`` from ``lo`` to ``hi``, as a function of balls for the parameters."""
+
+    def __init__(self, f: sp.Expr, limit: sp.Tuple, parameters: Sequence[sp.Symbol], estimate: bool = False) -> None:
+        self.f, (self.x, self.lo, self.hi) = f, limit
+        self.parameters, self.estimate = tuple(parameters), estimate
+        self.kinks = _kinks(f, self.x)
+        self.parts: dict[tuple[sp.Expr, sp.Expr], list[_Piece]] = {}
+
+    def __call__(self, *balls: arb) -> arb:
+        total = ZERO
+        for piece in self._pieces(balls):
+            total += piece.integrate(balls, total, self.estimate)
+            if not total.is_finite():
+                return UNKNOWN
+        return total
+
+    def divergence(self) -> sp.Expr | None:
+        """oo or -oo if the integral, which has no parameters, is proved to be that."""
+        with precision(64), contextlib.suppress(Undecided):
+            signs = {piece.diverging_sign() for piece in self._pieces(())} - {0}
+            if signs in ({1}, {-1}):
+                return signs.pop() * sp.oo
+        return None
+
+    def _pieces(self, balls: Sequence[arb]) -> list[_Piece]:
+        place = {p: compile_balls(p, self.parameters, self.estimate)(*balls) for p in (self.lo, self.hi, *self.kinks)}
+        lo, hi = place[self.lo], place[self.hi]
+        inside = [p for p in self.kinks if lo < place[p] < hi or hi < place[p] < lo]
+        inside.sort(key=lambda p: place[p].mid(), reverse=hi < lo)
+        if not inside and self.lo.is_infinite and self.hi.is_infinite:
+            inside = [sp.S.Zero]
+        spans = list(pairwise([self.lo, *inside, self.hi]))
+        for span in spans:
+            if span not in self.parts:
+                self.parts[span] = self._halves(*span)
+        return [piece for span in spans for piece in self.parts[span]]
+
+    def _halves(self, a: sp.Expr, b: sp.Expr) -> list[_Piece]:
+        u = sp.Dummy("u", positive=True)
+        if a.is_infinite or b.is_infinite:
+            start, side, way = (b, sp.sign(a), -1) if a.is_infinite else (a, sp.sign(b), 1)
+            maps = [(start + side * u, way * side), (start + side / u, way * side / u**2)]
+        else:
+            half = (b - a) / 2
+            maps = [(a + half * u, half), (b - half * u, half)]
+        return [_Piece(_exposed(substitute(self.f, {self.x: x}), u) * dx, u, self.parameters) for x, dx in maps]
+
+
+def _kinks(f: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
+    """The zeros of the linear expressions whose sign or vanishing matters to ``f``."""
+    switches: set[sp.Expr] = set()
+    walk = sp.preorder_traversal(f)
+    for node in walk:
+        if hasattr(node, "bound_symbols"):
+            walk.skip()
+        elif node.is_Relational:
+            switches.add(node.lhs - node.rhs)
+        elif isinstance(node, (sp.Abs, sp.sign, sp.Heaviside, sp.log)) or (node.is_Pow and not node.exp.is_positive):
+            switches.add(node.args[0])
+        elif isinstance(node, (sp.Min, sp.Max)):
+            switches.update(a - b for a, b in pairwise(node.args))
+    slopes = {s: s.diff(x) for s in switches if x in s.free_symbols and s.is_polynomial(x)}
+    zeros = {sp.expand_mul(-s.subs(x, 0) / slope) for s, slope in slopes.items() if x not in slope.free_symbols}
+    return sorted((zero for zero in zeros if not zero.has(sp.zoo, sp.nan)), key=sp.default_sort_key)
+
+
+def _exposed(f: sp.Expr, u: sp.Symbol) -> sp.Expr:
+    """Let terms cancel on paper, as in 1 - (1 - u)**2 or exp(u)*exp(-u**2), because balls cannot."""
+
+    def tidy(node: sp.Expr) -> sp.Expr:
+        if node.is_Relational:  # c*u > 0 says c > 0
+            slope = sp.expand_mul((node.lhs - node.rhs) / u)
+            return node if u in slope.free_symbols else node.func(slope, 0)
+        if node.is_Mul:
+            exponents = [factor.args[0] for factor in node.args if isinstance(factor, sp.exp)]
+            others = [factor for factor in node.args if not isinstance(factor, sp.exp)]
+            return sp.Mul(*others, sp.exp(sp.Add(*exponents))) if len(exponents) > 1 else node
+        small = all(power.exp.is_Rational and abs(power.exp) <= MAX_EXPANDED_DEGREE for power in node.atoms(sp.Pow))
+        return node.expand() if small and node.is_polynomial(u) and node.subs(u, 0).expand() == 0 else node
+
+    return f.replace(lambda node: (node.is_Add or node.is_Mul or node.is_Relational) and u in node.free_symbols, tidy)
+
+
+class _Piece:
+    """An integral over 0 < u <= 1."""
+
+    def __init__(self, g: sp.Expr, u: sp.Symbol, parameters: tuple[sp.Symbol, ...]) -> None:
+        self.g, self.variables = g, (u, *parameters)
+
+    @cached_property
+    def asymptotic(self) -> Asymptotic:
+        return Asymptotic(self.g, self.variables)
+
+    @cached_property
+    def direct(self) -> _Integrand | None:
+        try:
+            return _Integrand(self.g, self.variables)
+        except Undecided:
+            return None
+
+    @cached_property
+    def logarithmic(self) -> _Integrand:
+        """The integrand in t = log(u), where a power of u is smooth."""
+        (u, *parameters), t = self.variables, sp.Dummy("t", real=True)
+        return _Integrand(substitute(self.g * u, {u: sp.exp(t)}), (t, *parameters))
+
+    def integrate(self, balls: Sequence[arb], others: arb, estimate: bool) -> arb:
+        """The value, to the working precision relative to itself or to the ``others`` that it is added to."""
+        value = self._certified(balls, others)
+        if not estimate or is_sharp(value) or is_sharp(value + others):
+            return value
+        f = compile_balls(self.g, self.variables, estimate=True)
+        guess = tanh_sinh(lambda u: f(u, *balls), others)
+        return value if value.is_finite() and not guess.rad() < value.rad() else guess
+
+    def _certified(self, balls: Sequence[arb], others: arb) -> arb:
+        if self.direct is None:
+            return UNKNOWN
+        if self.direct.analytic(acb(arb(0, 2**-20), arb(0, 2**-20)), *balls).is_finite():
+            return self.direct.integrate(0, 1, balls, others)
+        if not any(self._tail(-(8**k), balls).is_finite() for k in range(1, 5)):
+            return UNKNOWN
+        total, top = ZERO, 0
+        for bottom in (-(2**k) for k in range(2, 24)):
+            total += self.logarithmic.integrate(bottom, top, balls, total + others)
+            tail, top = self._tail(bottom, balls), bottom
+            if not total.is_finite() or tail.rad() <= _tolerance(total + others).max(total.rad()):
+                break
+        return total + tail
+
+    def _tail(self, log_h: int, balls: Sequence[arb]) -> arb:
+        h = arb(log_h).exp()
+        order, factor = self.asymptotic.below(h, balls)
+        return ZERO if factor.is_zero() else h * factor / (order + 1) if order > -1 else UNKNOWN
+
+    def diverging_sign(self) -> int:
+        order, factor = self.asymptotic.below(arb(2) ** -200, ())
+        return 0 if factor.contains(0) or not order <= -1 else 1 if factor > 0 else -1
+
+
+class _Integrand:
+    def __init__(self, g: sp.Expr, variables: Sequence[sp.Symbol]) -> None:
+        self.real, self.analytic = (_with_peak(g, variables, compiler) for compiler in (compile_balls, Analytic))
+
+    def integrate(self, a: int, b: int, balls: Sequence[arb], others: arb) -> arb:
+        def f(z: acb, analytic: bool) -> acb:
+            if analytic or not z.imag.is_zero():
+                return acb(self.analytic(z, *balls))
+            value = self.real(z.real, *balls)
+            return acb(value) if value.is_finite() else NOT_ANALYTIC
+
+        if not all(self.real(a + (b - a) * arb(share), *balls).is_finite() for share in (0.13, 0.47, 0.89)):
+            return UNKNOWN
+        bits = ctx.prec
+        tolerance = _tolerance(others).max(arb(2) ** -(10**15))
+        value = acb.integral(
+            f, a, b, abs_tol=tolerance, eval_limit=bits * (bits + 500), depth_limit=10**4, use_heap=True
+        )
+        return value.real
+
+
+def _with_peak(g: sp.Expr, variables: Sequence[sp.Symbol], compiler: Callable[..., Evaluator]) -> Evaluator:
+    """Compile ``g``. The huge factors of a likelihood nearly cancel at its peak, so bound their logarithm as a whole."""
+    plain, u = compiler(g, variables), variables[0]
+    powers = [factor.as_base_exp() for factor in sp.Mul.make_args(g) if u in factor.free_symbols]
+    steep = [(base, n) for base, n in powers if not (n.is_Rational and abs(n) < STEEP_EXPONENT)]
+    if len(steep) < 2:
+        return plain
+    logarithm = sp.Add(*(n * sp.log(base) for base, n in steep))
+    if logarithm.has(sp.I, *JUMPS, sp.Piecewise, sp.Abs, sp.Min, sp.Max):
+        return plain
+    rest = compiler(sp.Mul(*(f for f in sp.Mul.make_args(g) if f.as_base_exp() not in steep)), variables)
+    exponent = centred(compiler(logarithm, variables), compiler(logarithm.diff(u), variables))
+
+    def evaluate(z: Any, *balls: arb) -> Any:
+        value = plain(z, *balls)
+        if not value.is_finite() or value.rel_accuracy_bits() > 0:
+            return value
+        tighter = exponent(z, *balls).exp() * rest(z, *balls)
+        return tighter if tighter.abs_upper() < value.abs_upper() else value
+
+    return evaluate
+
+
+def _tolerance(scale: arb) -> arb:
+    return (scale.abs_lower() * arb(2) ** -ctx.prec).mid() if scale.is_finite() else ZERO
+
+
+def is_sharp(ball: arb) -> bool:
+    """Whether a third of the working precision has survived; for a ball around zero, in absolute terms."""
+    bits = ctx.prec // 3
+    return ball.is_finite() and (ball.rel_accuracy_bits() > bits or (ball.contains(0) and ball.rad() < arb(4) ** -bits))
