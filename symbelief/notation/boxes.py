@@ -157,20 +157,23 @@ def _words(pieces: Iterable[Box]) -> list[list[Box]]:
     return words
 
 
-def stack(rows: Sequence[Box]) -> Box:
-    """Lines one below the other, flush left."""
-    if len(rows) == 1:
-        return rows[0]
-    tex = "\\begin{aligned}\n&" + " \\\\\n&".join(line.tex for line in rows) + "\n\\end{aligned}"
-    plain = "\n".join(line.plain for line in rows)
-    rounded = any(line.rounded for line in rows)
-    return Box(tex, plain, max(line.width for line in rows), sum(line.height for line in rows), SUM, rounded)
+def stack(lines: Sequence[Box]) -> str:
+    """LaTeX for lines one below the other, flush left."""
+    if len(lines) == 1:
+        return lines[0].tex
+    gaps = [2 if line.tex.startswith(r"\begin{array}") else 1 for line in lines]
+    return "\\begin{aligned}\n" + array_rows([f"&{line.tex}" for line in lines], gaps) + "\n\\end{aligned}"
 
 
 def broken(box: Box, width: float) -> list[Box]:
     """The lines of a box, those after the first indented."""
     first, *rest = lines(box, width)
     return [first, *(row([Box(r"\quad{}", "  ", INDENT), line]) for line in rest)]
+
+
+def displayed(box: Box) -> str:
+    """LaTeX for a cell of an array, where fractions would otherwise be small."""
+    return rf"\displaystyle {box.tex}" if box.height > 1 else box.tex
 
 
 def guarded(tex: str) -> str:

@@ -28,6 +28,7 @@ _TEXT = (
     | {"ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}", "Œ": r"\OE{}", "ø": r"\o{}", "Ø": r"\O{}"}
     | {"ł": r"\l{}", "Ł": r"\L{}", "ı": r"\i{}", "§": r"\S{}", "£": r"\pounds{}", "€": r"\texteuro{}"}
     | {"¡": "{!`}", "¿": "{?`}", "©": r"\copyright{}", "•": r"\textbullet{}", "‰": r"\textperthousand{}", "⁄": "/"}
+    | {"®": r"\textregistered{}", "¥": r"\textyen{}", "¢": r"\textcent{}", "†": r"\dag{}", "¶": r"\P{}", "‐": "{-}"}
 )
 # Letters that exist only in the T1 encoding, which the reader's document may not have chosen.
 _T1 = {"ð": r"\dh", "Ð": r"\DH", "þ": r"\th", "Þ": r"\TH", "đ": r"\dj", "Đ": r"\DJ"}
@@ -39,6 +40,8 @@ _ACCENTS = dict(
         strict=True,
     )
 )
+_MATH_ACCENTS = {"'": "acute", "`": "grave", "^": "hat", "~": "tilde", "=": "bar", ".": "dot", '"': "ddot"}
+CHARACTER = r".[\u0300-\u036f]*"  # a pattern: one character with its accents
 # MathJax reads no commands inside \text, so these are set as mathematics between pieces of text.
 _WEB = {char: "\\" + char for char in "&%#_{}$"}
 _WEB |= {"\\": r"\backslash ", "^": r"\hat{\ }", "~": r"{\sim}", "<": r"{\lt}", ">": r"{\gt}", "|": r"\vert "}
@@ -51,6 +54,11 @@ def printable(text: str) -> str:
     return "".join(" " if char.isspace() else char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
+def syllables(word: str) -> list[str]:
+    """A word in the pieces between which a line may break: one piece, unless it is very long."""
+    return re.findall(rf"(?:{CHARACTER}){{1,4}}", word) if len(word) > 15 else [word]
+
+
 def escape(text: str) -> str:
     r"""Text for TeX's text mode. A character that pdflatex cannot set is left as it is; all else becomes ASCII.
 
@@ -59,7 +67,7 @@ def escape(text: str) -> str:
     """
     composed = unicodedata.normalize("NFC", printable(text))
     unligatured = re.split(r"(?<=-)(?=-)|(?<=')(?=')|(?<=,)(?=,)", composed)
-    return "{}".join("".join(map(_character, piece)) for piece in unligatured)
+    return "{}".join("".join(map(_character, re.findall(CHARACTER, piece))) for piece in unligatured)
 
 
 def math_text(text: str, web: bool) -> str:
@@ -71,6 +79,7 @@ def math_text(text: str, web: bool) -> str:
 
 
 def _character(char: str) -> str:
+    """One character, with any accents that follow it."""
     if char in _TEXT:
         return _TEXT[char]
     if char in _MATH:
@@ -84,14 +93,17 @@ def _character(char: str) -> str:
 
 
 def _from_parts(char: str) -> str:
-    """Build a subscript, a superscript, a ligature or an accented letter from what Unicode says it consists of."""
+    """Build an index, a fraction, a ligature or an accented letter from what Unicode says it consists of."""
     parts = unicodedata.normalize("NFKD", char)
-    kind = unicodedata.decomposition(char).partition(" ")[0]
-    if parts == char:
-        return char
+    kind = unicodedata.decomposition(char[0]).partition(" ")[0]
     if kind in ("<sub>", "<super>"):
         inner = _MATH.get(parts) or (parts if parts.isdigit() else rf"\text{{{escape(parts)}}}")
         return rf"\({{}}{'_' if kind == '<sub>' else '^'}{{{inner}}}\)"
+    if kind == "<fraction>":
+        top, _, bottom = parts.partition("⁄")
+        return rf"\(\frac{{{top}}}{{{bottom}}}\)"
+    if parts == char[0]:
+        return char
     if not all(mark in _ACCENTS for mark in parts[1:]):
         return "".join(map(_character, parts))
     tex = _character(parts[0])
@@ -101,9 +113,8 @@ def _from_parts(char: str) -> str:
 
 
 def _accented(letter: str, accent: str) -> str:
-    if letter.startswith(r"\("):
-        command = "ddot" if accent == '"' else "acute"
-        return rf"\(\{command}{{{letter[2:-2]}}}\)"
+    if letter.startswith(r"\(") and accent in _MATH_ACCENTS:
+        return rf"\(\{_MATH_ACCENTS[accent]}{{{letter[2:-2]}}}\)"
     tex = rf"\{accent}{{{letter}}}"
     return _in_t1(tex) if accent == "k" else tex
 

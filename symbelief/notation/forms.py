@@ -119,28 +119,25 @@ def _operator(command: str, expr: sp.Basic, show: "Printer") -> Box:
 
 
 def _cases(expr: sp.Piecewise, show: "Printer") -> Box:
-    values = [show(value) for value, _ in expr.args]
-    conditions = [
-        show("otherwise") if condition == sp.true else row([show("if "), *show.conditions([condition])])
-        for _, condition in expr.args
+    cases = [
+        (show(value), show("otherwise") if test == sp.true else row([show("if "), *show.conditions([test])]))
+        for value, test in expr.args
     ]
-    column = max(len(line) for value in values for line in value.plain.splitlines())
-    plain = "\n ".join(
-        value.plain.replace("\n", "\n ").ljust(column) + "  " + condition.plain
-        for value, condition in zip(values, conditions, strict=True)
-    )
-    room = 0.8 * show.width - 3
-    condition_room = min(max(box.width for box in conditions), max(room - max(box.width for box in values), room / 2))
-    values = [boxes.stack(boxes.broken(box, room - condition_room)) for box in values]
-    conditions = [boxes.stack(boxes.broken(box, condition_room)) for box in conditions]
-    rows = [
-        (r"\displaystyle " if value.height > 1 else "") + f"{boxes.guarded(value.tex)} & {condition.tex}"
-        for value, condition in zip(values, conditions, strict=True)
-    ]
-    heights = [max(value.height, condition.height) for value, condition in zip(values, conditions, strict=True)]
+    column = max(len(line) for value, _ in cases for line in value.plain.splitlines())
+    plain = "\n ".join(value.plain.replace("\n", "\n ").ljust(column) + "  " + test.plain for value, test in cases)
+    room = show.width - 8  # leaves space for a name and the brace
+    if sum(max(box.width for box in side) for side in zip(*cases, strict=True)) <= room:
+        lines = [list(case) for case in cases]
+    else:  # each condition goes below its value
+        lines = []
+        for value, test in cases:
+            lines += [[line] for line in boxes.broken(value, room)]
+            lines += [[row([Box(r"\qquad{}", "", 2), line])] for line in boxes.broken(test, room - 2)]
+    heights = [max(box.height for box in line) for line in lines]
+    rows = [boxes.guarded(" & ".join(map(boxes.displayed, line))) for line in lines]
     tex = "\\begin{cases}\n" + boxes.array_rows(rows, heights) + "\n\\end{cases}"
-    width = max(box.width for box in values) + max(box.width for box in conditions) + 2.2
-    return Box(tex, f"{{{plain}}}", width, sum(heights), OPERATOR, any(value.rounded for value in values))
+    width = sum(max(box.width for box in side) + 1.1 for side in zip(*lines, strict=True))
+    return Box(tex, f"{{{plain}}}", width, max(3, sum(heights)), OPERATOR, any(value.rounded for value, _ in cases))
 
 
 def _conjunction(expr: sp.And, show: "Printer") -> Box:

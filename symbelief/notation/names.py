@@ -11,7 +11,7 @@ from symbelief.notation import boxes
 from symbelief.notation.boxes import COMMA, EMPTY, GAP, Box, fence, join, text_width
 from symbelief.notation.definitions import Definitions
 from symbelief.notation.display import Labels, Name
-from symbelief.notation.escape import GREEK, math_text, printable
+from symbelief.notation.escape import GREEK, math_text, printable, syllables
 
 if TYPE_CHECKING:
     from symbelief.notation.printer import Printer
@@ -32,8 +32,7 @@ def words(text: str, show: "Printer") -> Box:
     box = piece(printable(text)) if text else EMPTY
     if box.width <= show.width / 3:
         return box
-    longest = int(show.width / 2)
-    parts = re.findall(rf" *\S{{1,{longest}}}[\u0300-\u036f]* *| +", box.plain)
+    parts = [part for word in re.findall(r"\S* ?", box.plain) for part in syllables(word)]
     return box._replace(pieces=join(GAP, map(piece, parts)).pieces)
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from symbelief.notation import boxes
-from symbelief.notation.boxes import Box
+from symbelief.notation.boxes import Box, displayed
 from symbelief.notation.layout import Block, Grid, Sentence, blocks
 from symbelief.notation.printer import Printer
 
@@ -46,7 +46,7 @@ def formula(parts: list[Block], show: Printer) -> str:
             rows += [_array(header, body) for header, body in block.fitted(show.width)]
         else:
             rows += boxes.broken(block.box(show) if isinstance(block, Sentence) else block, show.width)
-    return boxes.stack(rows).tex
+    return boxes.stack(rows)
 
 
 def _array(header: list[list[Box]], body: list[list[Box]]) -> Box:
@@ -70,7 +70,3 @@ def _rows(rows: list[list[Box]]) -> str:
     # Arrays leave no room between a fraction and a rule.
     texs[0] += rf" \rule{{0pt}}{{{1.2 + 1.4 * min(heights[0], 4):.1f}ex}}"
     return boxes.array_rows([*texs, r"\hline"], [*heights, 1])
-
-
-def displayed(box: Box) -> str:
-    return rf"\displaystyle {box.tex}" if box.height > 1 else box.tex

@@ -106,7 +106,9 @@ class Report:
             ) from None
 
     def _body(self, page: Page) -> str:
-        return "\n\n".join(part.latex(page) for part in self._parts)
+        body = "\n\n".join(part.latex(page) for part in self._parts)
+        # An equation belongs to the paragraph before it; on its own it would leave a gap.
+        return body.replace("\n\n\\[", "\n\\[").replace("\n\n\\begin{align*}", "\n\\begin{align*}")
 
     def _needs(self, body: str) -> list[str]:
         """The lines of the preamble, each once."""

@@ -24,7 +24,7 @@ def _block(block: Block, width: float) -> str:
     if isinstance(block, Grid):
         header, *body = ([_inline(box).replace("|", r"\vert ") for box in row] for row in block.rows)
         return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))
-    return f"$$\n{boxes.stack(boxes.broken(block, width)).tex}\n$$"
+    return f"$$\n{boxes.stack(boxes.broken(block, width))}\n$$"
 
 
 def _in_sentence(piece: str | Box | list[Box], width: float) -> str:

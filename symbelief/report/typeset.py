@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from symbelief.notation import boxes
-from symbelief.notation.boxes import Box
-from symbelief.notation.escape import escape
+from symbelief.notation.boxes import Box, displayed
+from symbelief.notation.escape import escape, syllables
 from symbelief.notation.layout import Block, Grid, Sentence, column_widths
-from symbelief.notation.tex import columns, displayed
+from symbelief.notation.tex import columns
 
 _LONGEST_SHORT_TABLE = 24  # lines; a longer table may break across pages
 
@@ -16,7 +16,7 @@ def prose(text: str) -> str:
     """Escaped text. A word too long for a line may break anywhere."""
     pieces = re.split(r"(\S{25,})", text)
     return "".join(
-        r"\allowbreak{}".join(map(escape, re.findall(r".{1,5}[\u0300-\u036f]*", piece))) if index % 2 else escape(piece)
+        r"\allowbreak{}".join(map(escape, syllables(piece) if index % 2 else [piece]))
         for index, piece in enumerate(pieces)
     )
 
@@ -45,32 +45,41 @@ def _in_sentence(piece: str | Box | list[Box], width: float) -> str:
     return f"\n{_equation(piece[0], width)}\n" if isinstance(piece, list) else rf"\({piece.tex}\)"
 
 
+def _shrunk(tex: str) -> str:
+    """What could not be broken is scaled down, if it really is wider than the line."""
+    return rf"\resizebox{{\ifdim\width>0.98\linewidth 0.98\linewidth\else\width\fi}}{{!}}{{{tex}}}"
+
+
 def _equation(box: Box, width: float) -> str:
-    # What cannot be broken is scaled down.
-    lines = [
-        rf"\resizebox{{0.98\linewidth}}{{!}}{{\(\displaystyle {line.tex}\)}}" if line.width > width else line.tex
-        for line in boxes.broken(box, width)
-    ]
+    lines = [_shrunk(_in_text(line)) if line.width > width else line.tex for line in boxes.broken(box, width)]
     if len(lines) == 1:
         return f"\\[\n{lines[0]}\n\\]"
     return "\\begin{align*}\n&" + " \\\\\n&".join(lines) + "\n\\end{align*}"
 
 
 def _tables(header: list[list[Box]], body: list[list[Box]], width: float) -> Iterator[str]:
-    head = f"{{{columns(body or header)}}}\n\\toprule\n{_rows(header)}\\midrule\n"
+    alignment, head = columns(body or header), f"\\toprule\n{_rows(header)}\\midrule\n"
+
+    def tabular(rows: list[list[Box]]) -> str:
+        return f"\\begin{{tabular}}{{{alignment}}}\n{head}{_rows(rows)}\\bottomrule\n\\end{{tabular}}"
+
     if sum(column_widths(header + body)) > width + 1:
-        for start in range(0, len(body) or 1, _LONGEST_SHORT_TABLE // 2):
-            rows = _rows(body[start : start + _LONGEST_SHORT_TABLE // 2])
-            yield centered(
-                f"\\resizebox{{\\linewidth}}{{!}}{{\\begin{{tabular}}{head}{rows}\\bottomrule\n\\end{{tabular}}}}"
-            )
+        step = _LONGEST_SHORT_TABLE // 2
+        yield from (centered(_shrunk(tabular(body[start : start + step]))) for start in range(0, len(body) or 1, step))
     elif sum(max(box.height for box in row) for row in body) > _LONGEST_SHORT_TABLE:
-        yield f"\\begin{{longtable}}{head}\\endhead\n\\bottomrule\n\\endfoot\n{_rows(body)}\\end{{longtable}}"
+        # An unseen row of the widest cells lines the header up on the first run of TeX.
+        widest = " & ".join(_in_text(max(column, key=lambda box: box.width)) for column in zip(*body, strict=True))
+        frame = f"{widest} \\kill\n{head}\\endhead\n\\bottomrule\n\\endfoot\n"
+        yield f"\\begin{{longtable}}{{{alignment}}}\n{frame}{_rows(body)}\\end{{longtable}}"
     else:
-        yield centered(f"\\begin{{tabular}}{head}{_rows(body)}\\bottomrule\n\\end{{tabular}}")
+        yield centered(tabular(body))
+
+
+def _in_text(box: Box) -> str:
+    return rf"\({displayed(box)}\)" if box.tex else ""
 
 
 def _rows(rows: list[list[Box]]) -> str:
-    lines = [" & ".join(rf"\({displayed(box)}\)" if box.tex else "" for box in row) + " \\\\\n" for row in rows]
+    lines = [" & ".join(map(_in_text, row)) + " \\\\\n" for row in rows]
     spacious = any(box.height > 1 for row in rows for box in row)
     return ("\\addlinespace\n" * spacious).join(lines)

@@ -15,7 +15,7 @@ needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is
 
 AWKWARD = [
     *["R&D", "50%", "a_b^c", r"\input{x}", "$5", "#1", "a~b", "}{", "<b>|", '"so"', "[x]", "*", "a--b", "!`", "\\"],
-    *["θ₁", "Ωμέγα", "x²", "ΑΒΓ", "naïve café", "Łódź", "Dvořák", "Straße", "ąę þ", "≥ 5 °C", "e\u0301", "½ ﬁ"],
+    *["θ₁", "Ωμέγα", "x²", "ΑΒΓ", "naïve café", "Łódź", "Dvořák", "Straße", "ąę þ", "≥ 5 °C", "e\u0301", "1½ ﬁ", "x̄ θ̂"],
     *["", " ", "a, b", "two\nlines", "\x00\x1b", "^^41", "W" * 90],
 ]
 awkward_text = st.lists(st.sampled_from(AWKWARD) | st.text(st.characters(max_codepoint=127), max_size=6), max_size=3)
@@ -42,7 +42,9 @@ def samples():
     total, product = sum(s * (1 - x) ** k for k, s in enumerate(p)), sp.Mul(*(1 - s for s in p))
     contour = (n * theta / y) ** y * ((1 - theta) / (1 - y / n)) ** (n - y)
     return [
-        Display(Formula(Name("pl", theta), contour), where=[(Name(theta, mark="hat"), y / n)], provided=[y >= 0, y <= n]),
+        Display(
+            Formula(Name("pl", theta), contour), where=[(Name(theta, mark="hat"), y / n)], provided=[y >= 0, y <= n]
+        ),
         Formula(Name("E", x, mark="lower", square=True, given="data"), total / (1 - product)),
         sp.sqrt(total) * sp.exp(-total),
         sp.Piecewise((total, sp.And(*(s < x for s in p[:12]))), (1 / x, (x < 1) | (x > 2)), (0, True)),
