@@ -101,10 +101,13 @@ def fraction(top: Box, bottom: Box) -> Box:
 
 
 def subscript(base: Box, index: Box) -> Box:
+    """An index too long for the line is broken in square brackets instead."""
     plain = index.plain if index.level == ATOM and " " not in index.plain else f"({index.plain})"
     braced = f"{{{base.tex}}}" if "_" in base.tex and base.tex.endswith("}") else base.tex
-    width = base.width + _SCRIPT_SCALE * index.width
-    return Box(f"{braced}_{{{index.tex}}}", f"{base.plain}_{plain}", width, base.height, ATOM, index.rounded)
+    box = Box(
+        f"{braced}_{{{index.tex}}}", f"{base.plain}_{plain}", base.width + _SCRIPT_SCALE * index.width, base.height
+    )
+    return box._replace(rounded=index.rounded, pieces=(base, fence(index, "[", "]")) if box.width > 12 else ())
 
 
 def superscript(base: Box, exponent: Box) -> Box:

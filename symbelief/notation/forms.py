@@ -28,6 +28,7 @@ _CONSTANTS = {
 _FUNCTIONS = {
     "log": Box(r"\ln", "log", 1),
     "gamma": Box(r"\Gamma", "gamma", 0.7),
+    "BigGamma": Box(r"\Gamma", "gamma", 0.7),
     "beta": Box(r"\mathrm{B}", "B", 0.8),
     "Min": Box(r"\min", "min", 1.9),
     "Max": Box(r"\max", "max", 2.1),

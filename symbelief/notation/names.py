@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from symbelief.notation.printer import Printer
 
 _MARKS = {"hat": r"\hat", "bar": r"\bar", "lower": r"\underline", "upper": r"\overline"}
+_WIDE_MARKS = _MARKS | {"hat": r"\widehat", "bar": r"\overline"}
 _LETTERS = {name: name for name in GREEK.values()} | GREEK | {"lamda": "lambda"}
 _SUBSCRIPT_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _SYMBOL = re.compile(r"\\?([^\W\d_]+?)(?:_?(bar|hat))?(?:([0-9]+)|_\{(.+)\}|_(.+?))?('*)")
@@ -82,7 +83,7 @@ def symbol(written: str, show: "Printer") -> Box:
     if index := match[3] or match[4] or match[5]:
         box = boxes.subscript(box, _index(index, show))
     if primes := match[6]:
-        box = box._replace(tex=f"{{{box.tex}{primes}}}", width=box.width + 0.3 * len(primes))
+        box = Box(f"{{{box.tex}{primes}}}", "", box.width + 0.3 * len(primes))
     return box._replace(plain=printable(written))
 
 
@@ -106,4 +107,5 @@ def _marked(box: Box, mark: str) -> Box:
     match = re.fullmatch(r"(\\?[A-Za-z]+)(_\{.*\})", box.tex)
     letter, index = match.groups() if match and not box.pieces else (box.tex, "")
     plain = f"{box.plain}_{mark}" if mark in ("hat", "bar") else f"{mark} {box.plain}"
-    return Box(f"{_MARKS[mark]}{{{letter}}}{index}", plain, box.width, box.height)
+    command = _MARKS[mark] if box.width < 1 or index else _WIDE_MARKS[mark]
+    return Box(f"{command}{{{letter}}}{index}", plain, box.width, box.height)

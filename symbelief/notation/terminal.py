@@ -12,8 +12,8 @@ def text(obj: Any, digits: int | None = None, *, full: bool = False) -> str:
     """Any result as plain text, as `print` shows it. The options are those of `latex`.
 
     >>> from sympy.abc import p, q
-    >>> text((1 - p - q) / 2)
-    '(1 - p - q)/2'
+    >>> text(p * (1 - p - q) ** 2)
+    'p*(1 - p - q)^2'
     """
     show = Printer(digits, full)
     return "\n".join(_block(block, show) for block in blocks(obj, show))

@@ -1,0 +1,150 @@
+import re
+
+import pytest
+import sympy as sp
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sympy.parsing.sympy_parser import convert_xor, implicit_multiplication, parse_expr, standard_transformations
+
+from symbelief import latex, text
+from symbelief.exact.special import BetaCDF, GammaCDF
+from symbelief.notation.display import Display, Formula, Name
+
+p, q, n, x, y, v, mu, theta = sp.symbols("p q n x y v mu theta")
+half = sp.S.Half
+
+
+@pytest.mark.parametrize(
+    ("expr", "tex", "plain"),
+    [
+        (1 - p - q, "1 - p - q", "1 - p - q"),
+        (1 - p - q + p * q, "1 - p - q + p q", "1 - p - q + p*q"),
+        (n - y + 1, "n - y + 1", "n - y + 1"),
+        (y - n, "y - n", "y - n"),
+        (x**2 + 2 * x + 1, "x^{2} + 2 x + 1", "x^2 + 2*x + 1"),
+        (3 * x**2 - 2 * x**3, "3 x^{2} - 2 x^{3}", "3*x^2 - 2*x^3"),
+        (sp.factor(q - p * q), "q (1 - p)", "q*(1 - p)"),
+        (p**y * (1 - p) ** (n - y), "p^{y} (1 - p)^{n - y}", "p^y*(1 - p)^(n - y)"),
+        ((1 + x**2 / v) ** (-n / 2), r"\left(1 + \frac{x^{2}}{v}\right)^{-n/2}", "(1 + x^2/v)^(-n/2)"),
+        (1 / sp.sqrt(2 * sp.pi * v), r"\frac{1}{\sqrt{2 \pi v}}", "1/sqrt(2*pi*v)"),
+        (sp.sqrt(p) * sp.sqrt(q), r"\sqrt{p} \sqrt{q}", "sqrt(p)*sqrt(q)"),
+        (5 * 2**x, r"5 \cdot 2^{x}", "5*2^x"),
+        (sp.binomial(n, y) * p, r"\binom{n}{y} p", "C(n, y)*p"),
+        (BetaCDF(y, n - y + 1, x), "I_{x}(y, n - y + 1)", "I_x(y, n - y + 1)"),
+        (GammaCDF(y, x), "P(y, x)", "P(y, x)"),
+        (sp.LambertW(x, -1), "W_{-1}(x)", "W_(-1)(x)"),
+        (sp.Max(0, 1 - x), r"\max(0, 1 - x)", "max(0, 1 - x)"),
+        (sp.Integral(1 - x, (x, 0, p)), r"\int_{0}^{p} (1 - x) \, dx", "integral(1 - x, x = 0..p)"),
+        (sp.Interval.Lopen(0, 1) | sp.FiniteSet(2), r"(0, 1] \cup \{2\}", "(0, 1] ∪ {2}"),
+        (sp.erfc(x + 1), r"\operatorname{erfc}{\left(x + 1 \right)}", "erfc(x + 1)"),
+        (sp.Mul(half, half, evaluate=False), r"\frac{1}{2} \cdot \frac{1}{2}", "1/2*1/2"),
+        (0.8, r"\frac{4}{5}", "4/5"),
+        ((0, p), "(0, p)", "(0, p)"),
+    ],
+)
+def test_textbook_forms(expr, tex, plain):
+    assert (latex(expr), text(expr)) == (tex, plain)
+
+
+@pytest.mark.parametrize(
+    ("name", "tex"),
+    [
+        ("theta", r"\theta"),
+        ("θ₁", r"\theta_{1}"),
+        (r"\theta", r"\theta"),
+        ("lambda", r"\lambda"),
+        ("alpha_1", r"\alpha_{1}"),
+        ("y0", "y_{0}"),
+        ("xbar", r"\bar{x}"),
+        ("theta_hat", r"\hat{\theta}"),
+        ("theta_R&D", r"\theta_{\text{R\&D}}"),
+        ("clinical", r"\text{clinical}"),
+        ("that", r"\text{that}"),
+        ("50%", r"\text{50\%}"),
+        (r"\input{x}", r"\text{\textbackslash{}input\{x\}}"),
+    ],
+)
+def test_symbol_names(name, tex):
+    assert (latex(sp.Symbol(name)), text(sp.Symbol(name))) == (tex, name)
+
+
+def test_cases_have_plain_conditions():
+    cases = sp.Piecewise((1, (x >= 0) & (p - x > 0)), (q, 1 - x - q >= 0), (0, True))
+    assert text(cases).splitlines() == ["{1  if 0 <= x < p", " q  if q + x <= 1", " 0  otherwise}"]
+    assert r"1 & \text{if }0 \leq x < p \\" in latex(cases)
+
+
+def test_an_estimate_is_named_once():
+    contour = (n * theta / y) ** y * ((1 - theta) / (1 - y / n)) ** (n - y)
+    where = [(Name(theta, mark="hat"), y / n)]
+    assert text(
+        Display(Formula(Name("pl", theta), contour), where=where, provided=[y >= 0, n - y >= 0])
+    ).splitlines() == [
+        "pl(theta) = (theta/theta_hat)^y*((1 - theta)/(1 - theta_hat))^(n - y)",
+        "where theta_hat = y/n",
+        "provided 0 <= y <= n",
+    ]
+
+
+@pytest.mark.parametrize("conflict", [p * q, p * q + x * y])
+def test_the_conflict_is_named_in_its_complement(conflict):
+    shown = Display(
+        mu / (1 - conflict), -v / (conflict - 1), where=[(Name("K"), conflict)], provided=[1 - conflict > 0]
+    )
+    assert text(shown).splitlines() == ["mu/(1 - K)", "v/(1 - K)", f"where K = {text(conflict)}", "provided K < 1"]
+
+
+def test_a_number_is_defined_but_not_replaced():
+    assert text(Display(half * p, half, where=[(Name("K"), half)])) == "p/2\n1/2\nwhere K = 1/2"
+
+
+def _grow(parts):
+    exponents = st.sampled_from([2, 3, -1, -2, half, -half, y, -y, y - 1, 1 - y])
+    pairs = st.tuples(parts, parts)
+    return st.one_of(
+        pairs.map(lambda ab: ab[0] + ab[1]),
+        pairs.map(lambda ab: ab[0] - ab[1]),
+        pairs.map(lambda ab: ab[0] * ab[1]),
+        pairs.map(lambda ab: ab[0] / ab[1]),
+        pairs.map(lambda ab: sp.Mul(*ab, evaluate=False)),
+        pairs.map(lambda ab: sp.Add(*ab, evaluate=False)),
+        st.tuples(parts, exponents).map(lambda ab: ab[0] ** ab[1]),
+    )
+
+
+LEAVES = [p, q, y, -p, p - 1, 1 - q, p * q, 1 - p * q, p / q, sp.sqrt(2), sp.Integer(-3), half, sp.Rational(-2, 3)]
+expressions = st.recursive(st.sampled_from(LEAVES), _grow, max_leaves=10)
+
+
+def _read_latex(tex):
+    tex = re.sub(r"\\(begin|end)\{aligned\}|&|\\\\|\\quad\{\}|\\left|\\right|\\bigg?[lr]?|\n", " ", tex)
+    tex = tex.replace(r"\cdot", "*").replace(r"\times", "*")
+    innermost = [(r"\\frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))"), (r"\\sqrt\{([^{}]*)\}", r"((\1)^(1/2))")]
+    while "{" in tex:
+        for pattern, replacement in [*innermost, (r"\^\{([^{}]*)\}", r"^(\1)")]:
+            tex = re.sub(pattern, replacement, tex)
+    return tex.strip()
+
+
+def _read(source):
+    steps = (*standard_transformations, convert_xor, implicit_multiplication)
+    return parse_expr(source, {"p": p, "q": q, "y": y, "K": p * q, "R": p / q}, steps)
+
+
+@given(expressions)
+@settings(max_examples=6 * settings.default.max_examples)
+def test_what_is_printed_has_the_value_of_the_expression(expr):
+    point = {p: sp.Rational(2, 7), q: sp.Rational(-13, 11), y: sp.Rational(5, 3)}
+    value = expr.doit().subs(point)
+    if not value.is_finite or expr.has(sp.I, sp.zoo, sp.nan):
+        return
+    named = text(Display(expr, where=[(Name("K"), p * q), (Name("R"), p / q)]), full=True).splitlines()[0]
+    for source in (text(expr, full=True), named, *(_read_latex(latex(expr, full=True, width=w)) for w in (10, 99))):
+        assert complex(_read(source).subs(point)) == pytest.approx(complex(value)), source
+
+
+def test_length_grows_linearly_with_the_number_of_sources():
+    def length(count):
+        return len(latex(1 - sp.Mul(*(1 - s for s in sp.symbols(f"p100:{100 + count}")))))
+
+    assert length(80) < 2.1 * length(40)
