@@ -9,6 +9,7 @@ from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.rings import MAX_EXPONENT, Polynomial, RationalFunctions
 
 MAX_WORK = 2_000
+MAX_SURD_SIZE = 30
 Factors = tuple[tuple[sp.Expr, int], ...]  # (base, exponent) pairs: SymPy would multiply a number into a lone sum
 
 
@@ -23,6 +24,9 @@ def compact(top: sp.Expr | int, bottom: sp.Expr | int = 1) -> sp.Expr:
     result = _product(above + _inverse(below))
     if any(base.is_Add for base, _ in below):
         result = min(result, _cancelled(sp.S(top), sp.S(bottom)) or result, key=size)
+    if result.is_number and not result.is_Rational and size(result) < MAX_SURD_SIZE:
+        # Surds obey relations that the polynomial ring does not know.
+        result = min(sp.expand(sp.radsimp(result)), result, key=size)
     return result
 
 

@@ -1,3 +1,7 @@
 """Belief functions on finite frames."""
 
-__all__: list[str] = []
+from symbelief.finite.combination import combine, conflict
+from symbelief.finite.frame import Frame
+from symbelief.finite.mass import Mass
+
+__all__ = ["Frame", "Mass", "combine", "conflict"]

@@ -1,0 +1,167 @@
+"""Frames of discernment. Inside the package a subset is a bit mask, with the first label in the lowest bit."""
+
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from difflib import get_close_matches
+from operator import or_
+from typing import Any
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.numbers import number
+from symbelief.notation.display import Display, Displayable, Formula, Labels, Name
+
+Event = Any
+"""A label, a collection of labels, ``...`` for the whole frame or ``()`` for the empty set."""
+
+FEW_SUBSETS = 30
+
+
+class Frame(Displayable):
+    """The possible answers to one question. Its labels and its name are its identity; their order is not.
+
+    >>> Frame(["Peter", "John"], name="culprit") == Frame(["John", "Peter"], name="culprit")
+    True
+    """
+
+    __slots__ = ("_bits", "_labels", "_name")
+
+    def __init__(self, labels: Iterable[Hashable], name: str | None = None) -> None:
+        self._labels, self._name = _as_labels(labels), name
+        self._bits: dict[Hashable, int] = {}
+        for position, label in enumerate(self._labels):
+            _check_label(label)
+            if self._bits.setdefault(label, 1 << position) != 1 << position:
+                raise InvalidInput(f"the label {label!r} is in the frame twice; give each label once")
+
+    @property
+    def labels(self) -> tuple[Hashable, ...]:
+        return self._labels
+
+    @property
+    def name(self) -> str | None:
+        return self._name
+
+    @property
+    def whole(self) -> int:
+        """The mask of the whole frame."""
+        return (1 << len(self._labels)) - 1
+
+    def mask(self, event: Event) -> int:
+        """The bit mask of an event. A label of the frame wins over reading it as a collection."""
+        bits = self._bits
+        try:
+            if mask := bits.get(event, 0):
+                return mask
+        except TypeError:  # a list or a set
+            mask = 0
+        if event is ...:
+            return self.whole
+        if isinstance(event, str | bytes) or not hasattr(event, "__iter__"):
+            raise self._unknown(event)
+        for label in event:
+            try:
+                mask |= bits[label]
+            except (KeyError, TypeError):
+                raise self._unknown(label) from None
+        return mask
+
+    def bit(self, label: Hashable) -> int:
+        """The mask of one label."""
+        if label not in self:
+            raise self._unknown(label)
+        return self._bits[label]
+
+    def members(self, mask: int) -> list[Hashable]:
+        """The labels in a mask, in the frame's order."""
+        return [label for label, bit in self._bits.items() if mask & bit]
+
+    def subsets(self, masks: Collection[int]) -> list[frozenset[Hashable]]:
+        """The set of labels for each mask."""
+        if len(masks) < FEW_SUBSETS:
+            return [frozenset(self.members(mask)) for mask in masks]
+        # Joining two remembered halves is several times faster than walking the bits.
+        low = (1 << len(self) // 2) - 1
+        lows, highs = [mask & low for mask in masks], [mask & ~low for mask in masks]
+        halves = {half: frozenset(self.members(half)) for half in {*lows, *highs}}
+        return list(map(or_, map(halves.get, lows), map(halves.get, highs)))
+
+    def gamble(self, f: Any, symbols: Iterable[sp.Symbol] = ()) -> list[sp.Expr]:
+        """The value at each label of a mapping (``...`` stands for the other labels), a function or an event."""
+        if hasattr(f, "items"):
+            table = dict(f.items())
+            for label in table.keys() - {...}:
+                self.bit(label)
+            if ... not in table and (missing := [label for label in self if label not in table]):
+                raise InvalidInput(f"the gamble has no value for {missing[0]!r}; give one, or a default under `...`")
+            values = [table.get(label, table.get(...)) for label in self]
+        elif callable(f) and not isinstance(f, sp.Expr) and f not in self:
+            values = [f(label) for label in self]
+        else:
+            mask = self.mask(f)
+            values = [mask >> position & 1 for position in range(len(self))]
+        return [number(value, f"the gamble at {label!r}", symbols) for label, value in zip(self, values, strict=True)]
+
+    def cell(self, mask: int) -> Labels:
+        """How a subset is shown."""
+        return Labels(self.members(mask), whole=mask == self.whole)
+
+    def _unknown(self, label: Any) -> InvalidInput:
+        by_text = {str(each): each for each in self._labels}
+        if nearest := get_close_matches(str(label), by_text, n=1, cutoff=0.5):
+            return InvalidInput(f"{label!r} is not a label of the frame; did you mean {by_text[nearest[0]]!r}?")
+        return InvalidInput(f"{label!r} is not a label of the frame; choose from {list(self._labels[:20])}")
+
+    def __len__(self) -> int:
+        return len(self._labels)
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self._labels)
+
+    def __contains__(self, label: object) -> bool:
+        try:
+            return label in self._bits
+        except TypeError:
+            return False
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Frame) and self._name == other._name and self._bits.keys() == other._bits.keys()
+
+    def __hash__(self) -> int:
+        return hash((self._name, frozenset(self._labels)))
+
+    def __repr__(self) -> str:
+        return f"Frame({list(self._labels)!r}{'' if self._name is None else f', name={self._name!r}'})"
+
+    def _display_(self) -> Display:
+        return Display(Formula(Name("Omega", sub=self._name), Labels(self._labels)))
+
+
+def as_frame(frame: Frame | Iterable[Hashable]) -> Frame:
+    return frame if isinstance(frame, Frame) else Frame(frame)
+
+
+def positions(mask: int) -> list[int]:
+    """The positions of the bits that are set, from the lowest."""
+    return [position for position, digit in enumerate(bin(mask)[:1:-1]) if digit == "1"]
+
+
+def _as_labels(labels: Any) -> tuple[Hashable, ...]:
+    if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
+        raise InvalidInput(f"a frame is a list of labels, not {labels!r}; a string is one label, never its characters")
+    if isinstance(labels, set | frozenset):
+        labels = sorted(labels, key=lambda label: (0, label) if isinstance(label, int | float) else (1, repr(label)))
+    plain = tuple(labels.tolist() if hasattr(labels, "tolist") else labels)
+    if not plain:
+        raise InvalidInput("a frame needs at least one label")
+    return plain
+
+
+def _check_label(label: Any) -> None:
+    try:
+        hash(label)
+        usable = bool(label == label) and label is not ... and not (isinstance(label, tuple) and not label)
+    except TypeError:
+        usable = False
+    if not usable:
+        raise InvalidInput(f"{label!r} cannot be a label; use a hashable value other than NaN, `...` and `()`")

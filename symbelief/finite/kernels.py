@@ -1,0 +1,141 @@
+"""The conjunctive product of weights, by whichever of four kernels suits the sources."""
+
+from collections.abc import Sequence, Sized
+from math import prod
+
+import sympy as sp
+
+from symbelief.errors import TooLarge
+from symbelief.exact.compact import compact
+from symbelief.finite.transforms import MAX_OBJECT_VECTOR_LABELS, from_vector, to_masses, to_vector
+from symbelief.finite.weights import INT64_LIMIT, Array, Weights, dtype_for
+
+LOOP_PAIRS = 150  # below this, NumPy's overhead outweighs its speed
+MAX_PAIRS = 25_000_000
+MAX_SYMBOLIC_PAIRS = 300_000
+MAX_COMMONALITY_SETS = 64
+
+
+def intersect(sources: Sequence[Weights], labels: int) -> Weights:
+    """Give each product of weights, one from each source, to the intersection of their sets."""
+    if len(sources) > 2:
+        sources = sorted(sources, key=lambda source: not source.is_numeric)  # spare SymPy what ints can do
+    result = sources[0]
+    for done, source in enumerate(sources[1:], 1):
+        if result.is_numeric and source.is_numeric and len(result) * len(source) > LOOP_PAIRS:
+            rest = [other for other in sources[done:] if other.is_numeric]
+            if _transform_pays(result, rest, labels):
+                return intersect([by_transform([result, *rest], labels), *sources[done + len(rest) :]], labels)
+        result = _intersect_pair(result, source, labels)
+    return result
+
+
+def dempster_pair(first: Weights, second: Weights, frame: Sized) -> Weights:
+    """The normalised product. Small sources skip the choice of a kernel, which would take longer than the work."""
+    left, right = first._table, second._table
+    if left and right and type(first.total) is int is type(second.total) and len(left) * len(right) <= LOOP_PAIRS:
+        table = _products(left, right)
+        if surviving := first.total * second.total - table.pop(0, 0):
+            return Weights(table, surviving)
+    return intersect([first, second], len(frame)).normalised()
+
+
+def _intersect_pair(first: Weights, second: Weights, labels: int) -> Weights:
+    pairs = len(first) * len(second)
+    numeric = first.is_numeric and second.is_numeric
+    if pairs > (limit := MAX_PAIRS if numeric else MAX_SYMBOLIC_PAIRS):
+        raise TooLarge(f"combining {pairs:,} pairs of focal sets is over the limit of {limit:,}; approximate a source")
+    if not numeric:
+        return _symbolic_pair(first.as_expressions(), second.as_expressions())
+    return by_sorting(first, second, labels) if pairs > LOOP_PAIRS and labels < 64 else by_loop(first, second)
+
+
+def _transform_pays(result: Weights, rest: Sequence[Weights], labels: int) -> bool:
+    """Compare rough costs in nanoseconds, supposing that the result grows no further."""
+    if labels > MAX_OBJECT_VECTOR_LABELS:
+        return False
+    small = result.total.bit_length() + sum(source.total.bit_length() for source in rest) < 64
+    sparse = len(result) * sum(map(len, rest)) * (20 if small else 150)
+    one_transform = labels * (4_000 + (1 << labels))
+    return sparse > one_transform * (len(rest) + (2 if small else 30))
+
+
+def by_loop(first: Weights, second: Weights) -> Weights:
+    return Weights(_products(first.table, second.table), first.total * second.total)
+
+
+def _products(first: dict[int, int], second: dict[int, int]) -> dict[int, int]:
+    table: dict[int, int] = {}
+    others = second.items()
+    for mask, weight in first.items():
+        for other_mask, other_weight in others:
+            if (meet := mask & other_mask) in table:
+                table[meet] += weight * other_weight
+            else:
+                table[meet] = weight * other_weight
+    return table
+
+
+def by_sorting(first: Weights, second: Weights, labels: int) -> Weights:
+    """All pairs at once; sorting brings equal intersections together."""
+    import numpy as np
+
+    total = first.total * second.total
+    (masks, values), (other_masks, other_values) = first.arrays, second.arrays
+    meets = np.bitwise_and.outer(masks, other_masks).ravel()
+    products = np.multiply.outer(values.astype(dtype_for(total)), other_values.astype(dtype_for(total))).ravel()
+    if labels + (shift := len(meets).bit_length()) < 64:
+        # A plain sort of mask and index packed together is several times faster than argsort.
+        packed = np.sort(meets << shift | np.arange(len(meets)))
+        meets, order = packed >> shift, packed & ((1 << shift) - 1)
+    else:
+        order = meets.argsort()
+        meets = meets[order]
+    starts = np.flatnonzero(np.concatenate(([True], meets[1:] != meets[:-1])))
+    return Weights(None, total, (meets[starts], np.add.reduceat(products[order], starts)))
+
+
+def by_transform(sources: Sequence[Weights], labels: int) -> Weights:
+    """Multiply commonalities over all subsets. Every value on the way back is a sum of weights, so within the total."""
+    total = prod(source.total for source in sources)
+    settled: Array = 1
+    batch, bound = to_vector(sources[0], labels, "q"), sources[0].total
+    for source in sources[1:]:
+        # Multiply in machine integers for as long as they are sure to fit.
+        commonalities = to_vector(source, labels, "q")
+        if bound * source.total < INT64_LIMIT:
+            batch, bound = batch * commonalities, bound * source.total
+        else:
+            settled, batch, bound = settled * batch.astype(object), commonalities, source.total
+    return from_vector(to_masses(settled * batch.astype(dtype_for(total)), "q", total), total)
+
+
+def _symbolic_pair(first: Weights, second: Weights) -> Weights:
+    meets = [meet for mask in first.table for other in second.table if (meet := mask & other)]
+    if len(set(meets)) < min(len(meets), MAX_COMMONALITY_SETS):
+        return by_commonality(first, second)
+    terms: dict[int, list[sp.Expr]] = {}
+    others = [(mask, compact(weight)) for mask, weight in second.table.items()]
+    for mask, weight in first.table.items():
+        short = compact(weight)
+        for other_mask, other_weight in others:
+            terms.setdefault(mask & other_mask, []).append(short * other_weight)
+    return Weights.of({mask: sp.Add(*each) for mask, each in terms.items()}, first.total * second.total)
+
+
+def by_commonality(first: Weights, second: Weights) -> Weights:
+    """Multiply commonalities on the focal sets of the result alone, keeping products as products.
+
+    Each weight is then a signed sum of such products, and the sums telescope in the next combination. That keeps the
+    length of a chain's result linear in the number of sources.
+    """
+    table: dict[int, sp.Expr] = {}
+    for meet in sorted({mask & other for mask in first.table for other in second.table}, reverse=True):
+        product = _commonality(first, meet) * _commonality(second, meet)
+        table[meet] = sp.Add(product, *(-weight for mask, weight in table.items() if mask & meet == meet))
+    return Weights.of(table, first.total * second.total)
+
+
+def _commonality(source: Weights, subset: int) -> sp.Expr:
+    above = [weight for mask, weight in source.table.items() if mask & subset == subset]
+    return compact(source.sum(above)) if subset else source.total

@@ -1,0 +1,84 @@
+"""Operations on the weights of one mass function."""
+
+from collections.abc import Sequence
+from math import lcm, pi
+from operator import mul
+from zlib import crc32
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput, TotalConflict
+from symbelief.exact.compact import compact
+from symbelief.exact.conditions import Conditions, Substitution
+from symbelief.exact.special import substitute
+from symbelief.finite.frame import Frame, positions
+from symbelief.finite.reading import free_symbols
+from symbelief.finite.weights import Weight, Weights
+from symbelief.proof.refine import refine
+
+
+def substituted(weights: Weights, substitution: Substitution) -> Weights:
+    table = {}
+    for mask, weight in weights.table.items():
+        value = substitute(sp.S(weight), substitution)
+        if (short := compact(value)) != 0:
+            table[mask] = short if short.is_number else value
+    if not table:
+        raise TotalConflict("with these values the conflict is 1, and the masses are undefined; choose other values")
+    return Weights.of(table, substitute(sp.S(weights.total), substitution))
+
+
+def mixture(shares: Weights, sources: Sequence[Weights]) -> Weights:
+    """The average of mass functions. ``shares`` holds the weight of each, by its position."""
+    if shares.is_numeric and all(source.is_numeric for source in sources):
+        common = lcm(*(source.total for source in sources))
+        scales = [common // source.total for source in sources]
+    else:
+        shares, sources = shares.as_expressions(), [source.as_expressions() for source in sources]
+        common = sp.Mul(*{source.total for source in sources})
+        scales = [common / source.total for source in sources]
+    terms: dict[int, list[Weight]] = {}
+    for position, share in shares.table.items():
+        for mask, weight in sources[position].table.items():
+            terms.setdefault(mask, []).append(share * scales[position] * weight)
+    return Weights.of({mask: shares.sum(each) for mask, each in terms.items()}, shares.total * common)
+
+
+def pignistic(weights: Weights, labels: int) -> Weights:
+    weights = weights.normalised()
+    sizes = {mask.bit_count() for mask in weights.table}
+    common = lcm(*sizes)
+    parts = {size: common // size if weights.is_numeric else sp.Rational(1, size) for size in sizes}
+    shares = per_label({mask: weight * parts[mask.bit_count()] for mask, weight in weights.table.items()}, labels)
+    return Weights.of({1 << position: weights.sum(each) for position, each in enumerate(shares)}, weights.total)
+
+
+def per_label(table: dict[int, Weight], labels: int) -> list[list[Weight]]:
+    """For each label, the weights of the sets that hold it."""
+    terms: list[list[Weight]] = [[] for _ in range(labels)]
+    for mask, weight in table.items():
+        for position in positions(mask):
+            terms[position].append(weight)
+    return terms
+
+
+def lower_expectation(weights: Weights, values: Sequence[sp.Expr], conditions: Conditions) -> sp.Expr:
+    """The Choquet integral: each focal set contributes the least value on it."""
+    if 0 in weights.table:
+        raise InvalidInput("mass on the empty set leaves expectations undefined; call normalize() first")
+    rational = all(value.is_Rational for value in values)
+    by_least: dict[sp.Expr, list[Weight]] = {}
+    for mask, weight in weights.table.items():
+        on_set = [values[position] for position in positions(mask)]
+        by_least.setdefault(min(on_set) if rational else refine(sp.Min(*on_set), conditions), []).append(weight)
+    return weights.share(sp.Add(*(least * weights.sum(each) for least, each in by_least.items())))
+
+
+def fingerprint(weights: Weights, frame: Frame) -> str:
+    """A few digits of a weighted sum of the masses at an arbitrary point: the same for every form of them."""
+    codes = (1 + hash(subset) % 1009 for subset in frame.subsets(weights.table))
+    value = weights.sum(map(mul, codes, weights.table.values())) / sp.S(weights.total)
+    point = {symbol: sp.Rational(1 + crc32(symbol.name.encode()), 2**38) for symbol in free_symbols([value])}
+    value = value.xreplace(point)
+    # The factor pi keeps a round number off the edge between two roundings.
+    return f"{abs(complex(value.evalf(20))) * pi:.7g}" if value.is_number else ""

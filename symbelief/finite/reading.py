@@ -1,0 +1,195 @@
+"""Turn masses as users give them into checked weights and the conditions that they imply."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from math import isfinite, lcm, sqrt
+from numbers import Integral
+from typing import Any
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.compact import compact
+from symbelief.exact.conditions import Conditions, as_conditions, check_names
+from symbelief.exact.floats import Ratio, float_ratio
+from symbelief.exact.numbers import Number, number, sure_digits
+from symbelief.finite.frame import Frame
+from symbelief.finite.transforms import MAX_OBJECT_VECTOR_LABELS, check_vector, to_masses
+from symbelief.finite.weights import Weights
+from symbelief.notation import text
+from symbelief.proof.signs import decide, satisfiable
+
+Describe = Callable[[Any], str]
+
+
+def pairs(table: Any, what: str) -> Iterable[tuple[Any, Any]]:
+    """The entries of a mapping, a Series or a list of pairs."""
+    if hasattr(table, "items"):
+        return table.items()
+    entries = list(table) if isinstance(table, Iterable) else [table]
+    if not all(isinstance(entry, tuple | list) and len(entry) == 2 for entry in entries):
+        raise InvalidInput(f"{what} must be a mapping or a list of pairs; for a vector use Mass.from_vector")
+    return entries
+
+
+def by_mask(table: Any, mask_of: Callable[[Any], int], what: str) -> dict[int, Number]:
+    values = {}
+    for key, value in pairs(table, what):
+        if (mask := mask_of(key)) in values:
+            raise InvalidInput(f"the set {key!r} is given twice in {what}; give each set once")
+        values[mask] = value
+    return values
+
+
+def exact_values(values: Mapping[Any, Number], describe: Describe, conditions: Conditions = ()) -> dict[Any, sp.Expr]:
+    """Exact values, in which a name in text means the symbol of that name in another value."""
+    symbols = free_symbols([*values.values(), *conditions])
+    check_names(symbols)
+    return {key: number(value, describe(key), symbols) for key, value in values.items()}
+
+
+def free_symbols(values: Iterable[Any]) -> set[sp.Symbol]:
+    """The symbols in those values that are SymPy objects, visiting shared parts once."""
+    symbols, seen = set(), set()
+    pending = [value for value in values if isinstance(value, sp.Basic)]
+    while pending:
+        if (expr := pending.pop()) not in seen:
+            seen.add(expr)
+            if expr.is_Add or expr.is_Mul or expr.is_Pow or expr.is_Relational:
+                pending += expr.args
+            else:
+                symbols |= expr.free_symbols
+    return symbols
+
+
+def read_masses(
+    values: Mapping[int, Number], describe: Describe, normalize: bool = False, given: Any = ()
+) -> tuple[Weights, Conditions]:
+    """Weights for masses that are not negative and that sum to 1, or that may be rescaled."""
+    conditions = as_conditions(given, free_symbols(values.values())) if given != () else ()
+    ratios = _plain_ratios(values)
+    if ratios is None or any(top < 0 for top, _ in ratios.values()):
+        masses = {mask: compact(mass) for mask, mass in exact_values(values, describe, conditions).items()}
+        conditions = not_negative(masses, describe, conditions)
+        if not all(mass.is_Rational for mass in masses.values()):
+            return _symbolic_weights(masses, values.values(), normalize, conditions)
+        ratios = {mask: (mass.p, mass.q) for mask, mass in masses.items()}
+    weights = Weights.of_ratios(ratios)
+    if not weights.total:
+        raise InvalidInput("masses sum to 0, not 1; give some set a positive mass")
+    mask, weight = next(iter(weights.table.items()))
+    top, bottom = ratios[mask][0] * weights.total, ratios[mask][1] * weight
+    if top != bottom and not normalize:
+        _check_rounding(sp.Rational(top, bottom), values.values())
+    return weights, conditions
+
+
+def not_negative(values: Mapping[Any, sp.Expr], describe: Describe, conditions: Conditions = ()) -> Conditions:
+    """The conditions, and those under which no value is negative."""
+    implied = list(conditions)
+    for key, value in values.items():
+        holds = value.p >= 0 if value.is_Rational else decide(value >= 0) if value.is_number else value.is_nonnegative
+        if holds is False:
+            raise InvalidInput(f"{describe(key)} is negative: {text(value)}")
+        if not holds:
+            implied.append(comparison(value, strict=False))
+    if implied and satisfiable(implied) is False:
+        raise InvalidInput(f"some value is negative whatever the symbols are: nothing meets {text(sp.And(*implied))}")
+    return tuple(dict.fromkeys(implied))
+
+
+def comparison(value: sp.Expr, strict: bool) -> sp.Rel:
+    """That a value is above or at least 0, the way one would write it: p + q <= 1 for 1 - p - q."""
+    terms = sp.Add.make_args(value)
+    minus = sp.Add(*(-term for term in terms if term.could_extract_minus_sign()))
+    plus = sp.Add(*(term for term in terms if not term.could_extract_minus_sign()))
+    if plus.is_Rational:
+        return (sp.Lt if strict else sp.Le)(minus, plus, evaluate=False)
+    return (sp.Gt if strict else sp.Ge)(plus, minus, evaluate=False)
+
+
+def read_vector(frame: Frame, values: Any, kind: str) -> dict[int, Number]:
+    """The masses behind a vector or table of one of the set functions."""
+    import numpy as np
+
+    check_vector(len(frame), kind, MAX_OBJECT_VECTOR_LABELS)
+    entries = _vector_entries(frame, values, kind)
+    if kind == "m":
+        return dict(enumerate(entries))
+    exact = exact_values(dict(enumerate(entries)), lambda mask: f"{kind} of {text(frame.cell(mask))}").values()
+    if kind in ("bel", "pl") and next(iter(exact)) != 0:
+        raise InvalidInput(f"{kind} of the empty set, which comes first, must be 0")
+    if not all(value.is_Rational for value in exact):
+        return dict(enumerate(to_masses(np.fromiter(exact, object), kind, 1)))
+    one = lcm(*{value.q for value in exact})
+    masses = to_masses(np.array([value.p * (one // value.q) for value in exact], object), kind, one).tolist()
+    # Rounded entries leave specks of mass on sets that have none.
+    widths = zip(map(sure_digits, entries), exact, strict=True)
+    digits = min((sure for sure, value in widths if sure and value.p > 10 ** (sure - 2)), default=0)
+    noise = int(2 * sqrt(len(masses)) + 1) * one // 10**digits if digits else 0
+    kept = {mask: mass for mask, mass in enumerate(masses) if abs(mass) > noise}
+    total = sum(kept.values()) if abs(sum(masses) - one) <= noise else one
+    return {mask: Fraction(mass, total) for mask, mass in kept.items()}
+
+
+def _vector_entries(frame: Frame, values: Any, kind: str) -> Sequence[Number]:
+    import numpy as np
+
+    if isinstance(values, Mapping):
+        implied = {"m": dict.fromkeys(range(frame.whole + 1), 0), "q": {0: 1}, "b": {0: 0, frame.whole: 1}}
+        table = implied.get(kind, implied["b"]) | by_mask(values, frame.mask, "the table")
+        if missing := [mask for mask in range(frame.whole + 1) if mask not in table]:
+            raise InvalidInput(f"the table has no {kind} for {text(frame.cell(missing[0]))}; give every subset")
+        return [table[mask] for mask in range(frame.whole + 1)]
+    entries = list(values) if isinstance(values, list | tuple | Iterator) else list(np.ravel(values))
+    if len(entries) != frame.whole + 1:
+        raise InvalidInput(f"a vector on {len(frame)} labels has {frame.whole + 1} entries, the empty set's first")
+    return entries
+
+
+def _plain_ratios(values: Mapping[int, Number]) -> dict[int, Ratio] | None:
+    """The usual numbers as ratios, without the cost of SymPy objects; None if there is any other kind."""
+    ratios = {}
+    for mask, value in values.items():
+        if type(value) is int:
+            ratios[mask] = value, 1
+        elif isinstance(value, float) and isfinite(value):
+            ratios[mask] = float_ratio(float(value))
+        elif type(value) is Fraction:
+            ratios[mask] = value.as_integer_ratio()
+        elif isinstance(value, sp.Rational):
+            ratios[mask] = value.p, value.q
+        elif isinstance(value, Integral) and not isinstance(value, bool):
+            ratios[mask] = int(value), 1
+        else:
+            return None
+    return ratios
+
+
+def _symbolic_weights(
+    masses: Mapping[int, sp.Expr], typed: Iterable[Number], normalize: bool, conditions: Conditions
+) -> tuple[Weights, Conditions]:
+    total = compact(sp.Add(*masses.values()))
+    if total != 1 and not normalize and not decide(sp.Eq(total, 1), conditions):
+        _check_rounding(total, typed)
+    return rescaled(masses, total, conditions)
+
+
+def rescaled(masses: Mapping[int, sp.Expr], total: sp.Expr, conditions: Conditions) -> tuple[Weights, Conditions]:
+    """Values divided by their sum, which must then be positive."""
+    if total == 1:
+        return Weights.of(masses, 1), conditions
+    if not total.is_positive:
+        conditions = (*conditions, comparison(total, strict=True))
+        if satisfiable(conditions) is False:
+            raise InvalidInput("the values sum to 0 and cannot be rescaled; make one of them positive")
+    return Weights.of({mask: compact(mass, total) for mask, mass in masses.items()}, 1), conditions
+
+
+def _check_rounding(total: sp.Expr, typed: Iterable[Number]) -> None:
+    """Refuse a sum other than 1, unless the rounding error of floats explains it."""
+    digits = [each for value in typed if (each := sure_digits(value))]
+    if not (digits and total.is_number and abs(total - 1) <= (1 + sqrt(len(digits))) / 10 ** min(digits)):
+        raise InvalidInput(
+            f"masses sum to {text(total)}, not 1; give the rest to the frame with `...`, or pass normalize=True"
+        )

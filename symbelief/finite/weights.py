@@ -1,0 +1,114 @@
+"""Masses as numerators over one denominator, which is what the kernels work on."""
+
+from collections.abc import Callable, Iterable, Mapping
+from math import gcd, lcm
+from typing import Any
+
+import sympy as sp
+
+from symbelief.errors import TotalConflict
+from symbelief.exact.compact import compact
+
+Weight = Any  # an int, or a SymPy expression
+Array = Any  # of NumPy, which is imported on first use
+INT64_LIMIT = 2**63
+
+
+class Weights:
+    """The weight of each focal set, by mask. A mass is its weight over ``total``, the sum of the weights.
+
+    Weights are positive ints, or else expressions that the conditions keep from being negative. They are never divided
+    by their total, so that "the total is positive" says exactly where the masses are defined, whatever would cancel.
+    The total of expressions is 1 minus the conflict that has been normalised away.
+    They are held as a dict or as a pair of arrays, and the other form is made when first needed.
+    """
+
+    __slots__ = ("_arrays", "_table", "total")
+
+    def __init__(self, table: dict[int, Weight] | None, total: Weight, arrays: tuple[Array, Array] | None = None):
+        self._table, self.total, self._arrays = table, total, arrays
+
+    @staticmethod
+    def of(table: Mapping[int, Weight], total: Weight | None = None) -> "Weights":
+        """From ints or expressions, dropping zeros. Pass ``total`` if the sum is known in a simpler form."""
+        table = {mask: weight for mask, weight in table.items() if weight != 0}
+        if all(type(weight) is int or weight.is_Rational for weight in table.values()):
+            return Weights.of_ratios({mask: (w.numerator, w.denominator) for mask, w in table.items()})
+        total = sp.Add(*table.values()) if total is None else sp.S(total)
+        return Weights({mask: sp.S(weight) for mask, weight in table.items()}, total)
+
+    @staticmethod
+    def of_ratios(ratios: Mapping[int, tuple[int, int]]) -> "Weights":
+        """The smallest integer weights in proportion to (numerator, denominator) pairs."""
+        common = lcm(*{bottom for _, bottom in ratios.values()})
+        table = {mask: top * (common // bottom) for mask, (top, bottom) in ratios.items() if top}
+        if (divisor := gcd(*table.values())) > 1:
+            table = {mask: weight // divisor for mask, weight in table.items()}
+        return Weights(table, sum(table.values()))
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether all masses are rational, and so all weights ints."""
+        return type(self.total) is int
+
+    @property
+    def table(self) -> dict[int, Weight]:
+        if self._table is None:
+            masks, values = self.arrays
+            self._table = dict(zip(masks.tolist(), values.tolist(), strict=True))
+        return self._table
+
+    @property
+    def arrays(self) -> tuple[Array, Array]:
+        """Masks (they must fit in 63 bits) and weights."""
+        if self._arrays is None:
+            import numpy as np
+
+            table = self.table
+            masks = np.fromiter(table, np.int64, len(table))
+            self._arrays = masks, np.fromiter(table.values(), dtype_for(self.total), len(table))
+        return self._arrays
+
+    def __len__(self) -> int:
+        return len(self.arrays[0] if self._table is None else self._table)
+
+    def share(self, weight: Weight) -> sp.Expr:
+        """A weight as a part of the total."""
+        if type(self.total) is not int or type(weight) is not int:
+            return compact(weight, self.total)
+        divisor = gcd(weight, self.total)
+        return sp.Rational.from_coprime_ints(weight // divisor, self.total // divisor)
+
+    def as_expressions(self) -> "Weights":
+        """Ints as rational masses, to take part in symbolic work."""
+        return Weights({mask: self.share(w) for mask, w in self.table.items()}, sp.S.One) if self.is_numeric else self
+
+    def sum(self, weights: Iterable[Weight]) -> Weight:
+        return sum(weights) if self.is_numeric else sp.Add(*weights)
+
+    def moved(self, destination: Callable[[int], int]) -> "Weights":
+        """Each weight moved to another set."""
+        arrivals: dict[int, list[Weight]] = {}
+        for mask, weight in self.table.items():
+            arrivals.setdefault(destination(mask), []).append(weight)
+        return Weights({mask: self.sum(weights) for mask, weights in arrivals.items()}, self.total)
+
+    def normalised(self) -> "Weights":
+        """The weights of the non-empty sets, over the total that survives."""
+        if self._table is None:
+            masks, values = self.arrays  # the kernels return them in increasing order
+            result = self if masks[0] else Weights(None, self.total - int(values[0]), (masks[1:], values[1:]))
+        elif 0 in self._table:
+            table = self._table.copy()
+            lost = table.pop(0)
+            result = Weights(table, self.total - lost) if self.is_numeric else Weights.of(table)
+        else:
+            result = self
+        if not result.total:
+            raise TotalConflict("all the mass is on the empty set; discount a source, or use rule='conjunctive'")
+        return result
+
+
+def dtype_for(bound: Weight) -> str:
+    """Machine integers if no value can reach 2**63, else Python objects, so that nothing ever overflows."""
+    return "int64" if type(bound) is int and bound < INT64_LIMIT else "object"
