@@ -1,3 +1,6 @@
-"""Suprema, infima, level sets and exact linear programs."""
+"""Suprema, infima and level sets."""
 
-__all__: list[str] = []
+from symbelief.optimize.events import level_set
+from symbelief.optimize.optimum import Optimum, infimum, supremum
+
+__all__ = ["Optimum", "infimum", "level_set", "supremum"]

@@ -1,0 +1,94 @@
+"""Run a calculation once for each case of its symbols, and gather the answers in a Piecewise.
+
+The calculation is written as if every sign were known. An equation is substituted before its case is run, so that a
+boundary such as y = 0 gets a derivation of its own. It is then merged with the general case if that gives the same.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.compact import compact
+from symbelief.optimize.facts import Facts, Fork, negation
+
+
+@dataclass(frozen=True)
+class Split:
+    """A tree of cases. Each side is another `Split`, or an answer."""
+
+    relation: Boolean
+    yes: Any
+    no: Any
+    facts: Facts
+
+
+def explore(calculate: Callable[[Facts], Any], facts: Facts) -> Any:
+    """The tree of answers. ``calculate`` must pass its inputs through ``facts.reduce``."""
+    try:
+        return calculate(facts)
+    except Fork as fork:
+        relation = fork.relation
+    sides = [explore(calculate, case) for _, case in facts.branches(relation)]
+    if not sides:
+        raise InvalidInput("the conditions contradict each other; remove or correct one")
+    return Split(relation, sides[0], sides[1], facts) if len(sides) == 2 else sides[0]
+
+
+def leaves(tree: Any, exclusive: bool = False, path: tuple[Boolean, ...] = ()) -> Iterator[tuple[Boolean, Any]]:
+    """Conditions and answers. The first condition that holds gives the answer; if ``exclusive``, only one holds."""
+    if isinstance(tree, Split):
+        yield from leaves(tree.yes, exclusive, (*path, tree.relation))
+        yield from leaves(tree.no, exclusive, (*path, negation(tree.relation)) if exclusive else path)
+    else:
+        yield sp.And(*path), tree
+
+
+def gather(tree: Any, pick: Callable[[Any], sp.Basic | None] = lambda answer: answer) -> sp.Basic | None:
+    """One part of the answers as a single value. Where ``pick`` gives None, any value will do."""
+    rows = [(value, condition) for condition, value in leaves(_merged(tree, pick))]
+    return rows[0][0] if len(rows) == 1 else sp.Piecewise(*rows, evaluate=False)
+
+
+def _merged(tree: Any, pick: Callable[[Any], sp.Basic | None]) -> Any:
+    if not isinstance(tree, Split):
+        return pick(tree)
+    yes, no = _merged(tree.yes, pick), _merged(tree.no, pick)
+    if yes is None or no is None:
+        return no if yes is None else yes
+    cases = dict(tree.facts.branches(tree.relation))
+    if _agree(yes, no, cases[True]):
+        return no
+    if not isinstance(tree.relation, sp.Eq) and _agree(no, yes, cases[False]):
+        return yes
+    return Split(tree.relation, yes, no, tree.facts)
+
+
+def _agree(first: Any, second: Any, facts: Facts) -> bool:
+    """Whether two trees give the same answer wherever the facts hold."""
+    try:
+        if isinstance(first, Split):
+            cases = facts.branches(facts.reduce(first.relation))
+            return all(_agree(first.yes if holds else first.no, second, case) for holds, case in cases)
+        if isinstance(second, Split):
+            return _agree(second, first, facts)
+        return _same(facts.reduce(first), facts.reduce(second))
+    except (TypeError, ValueError):  # the general case is undefined on this boundary
+        return False
+
+
+def _same(a: sp.Basic, b: sp.Basic) -> bool:
+    if a.has(sp.nan, sp.zoo) or b.has(sp.nan, sp.zoo):
+        return False
+    if a == b:
+        return True
+    if isinstance(a, sp.Interval) and isinstance(b, sp.Interval):
+        return a.args[2:] == b.args[2:] and _same(a.start, b.start) and _same(a.end, b.end)
+    if not (isinstance(a, sp.Expr) and isinstance(b, sp.Expr)) or (a - b).has(sp.oo, -sp.oo, sp.nan):
+        return False
+    return compact(a - b) == 0

@@ -1,0 +1,189 @@
+"""Events on one variable as unions of intervals and points, and level sets."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.budget import budget as time_limit
+from symbelief.exact.conditions import as_relation
+from symbelief.exact.numbers import number
+from symbelief.optimize.cases import explore, gather
+from symbelief.optimize.facts import Facts
+from symbelief.optimize.problem import Problem, as_region
+from symbelief.optimize.shape import Shape
+from symbelief.optimize.slopes import degree, derivative
+from symbelief.optimize.spans import Span, cut, integer_ends, integer_hull, joined, line, membership, union_of
+
+SIGNS = {"<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
+KINKS = (sp.Piecewise, sp.Abs, sp.Min, sp.Max, sp.sign, sp.Heaviside)
+
+Division = list[tuple[Span, bool]]
+
+
+def event_set(event: Any, symbol: sp.Symbol, space: Any, given: Any = ()) -> sp.Set:
+    """The part of ``space`` where a relation on ``symbol`` holds, or that lies in a set.
+
+    The result is a union of intervals and points. If its form depends on other symbols, it is a Piecewise of such sets.
+
+    >>> x = sp.Symbol("x")
+    >>> event_set(x * (1 - x) < sp.Rational(3, 16), x, sp.Interval(0, 1))
+    Union(Interval.Ropen(0, 1/4), Interval.Lopen(3/4, 1))
+    """
+    with time_limit():
+        problem = Problem.read(0, {symbol: space}, given, also=event)
+        if isinstance(event, set | frozenset | list | range | sp.Set | sp.Piecewise):
+            return _region(problem, membership(symbol, as_region(event, symbol, problem.symbols)))
+        relation = as_relation(event, "an event", problem.symbols)
+        if relation.free_symbols and symbol not in relation.free_symbols:
+            raise InvalidInput(f"the event {relation} says nothing about {symbol}; state it in terms of {symbol}")
+        return _region(problem, relation)
+
+
+def level_set(f: Any, level: Any, domain: Any, given: Any = (), budget: float | None = None) -> sp.Set:
+    """The points of the domain where ``f >= level``, with every piece and both ends.
+
+    If the form of the set depends on other symbols, the result is a Piecewise of sets. In several variables it is a
+    `ConditionSet` of tuples.
+
+    >>> x, w = sp.symbols("x w")
+    >>> level_set(x * sp.exp(1 - x), w, {x: sp.Interval(0, sp.oo)}, given=[w > 0, w < 1])
+    Interval(-LambertW(-w*exp(-1)), -LambertW(-w*exp(-1), -1))
+    """
+    with time_limit(budget):
+        problem = Problem.read(f, domain, given, also=level)
+        above = sp.Ge(problem.objective, number(level, "the level", problem.symbols), evaluate=False)
+        if len(problem.variables) == 1:
+            return _region(problem, above)
+        space = sp.ProductSet(*problem.regions)
+        return sp.ConditionSet(problem.variables, sp.And(above, *problem.constraints), space)
+
+
+def _region(problem: Problem, event: Boolean) -> sp.Set:
+    (x,) = problem.plain.values()
+    whole = integer_hull(problem.regions[0]) is not None
+    parts = [part.xreplace(problem.plain) for part in (*problem.restrictions, event)]
+
+    def calculate(facts: Facts) -> sp.Set:
+        spans = select([facts.reduce(part) for part in parts], x, facts)
+        return sp.Union(*map(_whole_numbers, spans)) if whole else union_of(spans)
+
+    return gather(explore(calculate, Facts(problem.conditions)))
+
+
+def _whole_numbers(span: Span) -> sp.Set:
+    first, last = integer_ends(span)
+    if not span.is_numeric:
+        return sp.Intersection(sp.Integers, sp.Interval(first, last), evaluate=False)
+    return sp.Integers if span == line() else sp.Range(first, last + 1)
+
+
+def select(events: list[Boolean], x: sp.Symbol, facts: Facts) -> list[Span]:
+    """The parts of the line where all the events hold. Each event is looked at only where the earlier ones hold."""
+    return [span for span, holds in _all_of(events, x, line(), facts) if holds]
+
+
+def divide(event: Boolean, x: sp.Symbol, span: Span, facts: Facts) -> Division:
+    """The span in consecutive parts, each marked with whether the event holds on it."""
+    if event in (sp.true, sp.false):
+        return [(span, bool(event))]
+    if isinstance(event, sp.And):
+        return _all_of(sorted(event.args, key=sp.count_ops), x, span, facts)
+    if isinstance(event, sp.Or):
+        return _all_of(list(event.args), x, span, facts, wanted=False)
+    if isinstance(event, sp.Not):
+        return [(part, not holds) for part, holds in divide(event.args[0], x, span, facts)]
+    if isinstance(event, sp.Contains):
+        return divide(membership(*event.args), x, span, facts)
+    if not event.is_Relational:
+        if (plain := event.to_nnf()) == event:
+            raise InvalidInput(f"cannot read {event} as an event; use relations joined by &, | and ~")
+        return divide(plain, x, span, facts)
+    if x not in event.free_symbols:
+        return [(span, _holds(event.lhs, event.rhs, event.rel_op, facts))]
+    if x not in event.lhs.free_symbols:
+        event = sp.Rel(event.rhs, event.lhs, event.reversed.rel_op, evaluate=False)
+    f, level = (event.lhs - event.rhs, sp.S.Zero) if x in event.rhs.free_symbols else event.args
+    parts = pieces(f, x, span, facts)
+    return joined(part for piece, g in parts for part in _compared(g, event.rel_op, level, x, piece, facts))
+
+
+def _all_of(events: list[Boolean], x: sp.Symbol, span: Span, facts: Facts, wanted: bool = True) -> Division:
+    """A part keeps the mark ``wanted`` only if every event gives it that mark."""
+    parts = [(span, wanted)]
+    for event in events:
+        finer = (divide(event, x, part, facts) if mark == wanted else [(part, mark)] for part, mark in parts)
+        parts = joined(part for division in finer for part in division)
+    return parts
+
+
+def _holds(a: sp.Expr, b: sp.Expr, operator: str, facts: Facts) -> bool:
+    if operator in ("==", "!="):
+        return facts.is_zero(a - b) == (operator == "==")
+    less = facts.less(a, b) if operator in ("<", ">=") else facts.less(b, a)
+    return less == (operator in ("<", ">"))
+
+
+def _compared(f: sp.Expr | None, operator: str, level: sp.Expr, x: sp.Symbol, span: Span, facts: Facts) -> Division:
+    if f is None or x not in f.free_symbols:
+        return [(span, f is not None and _holds(f, level, operator, facts))]
+    wanted = SIGNS[operator]
+    if degree(f, x) != 1 or x in (slope := derivative(f, x)).free_symbols:
+        return [(part, sign in wanted) for part, sign in Shape(x, facts).compared(f, level, span)]
+    offset = f.xreplace({x: sp.S.Zero})
+    if not (rising := facts.sign(slope)):
+        return [(span, _holds(offset, level, operator, facts))]
+    root = sp.expand_mul((level - offset) / slope) if slope.is_number else (level - offset) / slope
+    before, at, after = (sign * rising in wanted for sign in (-1, 0, 1))
+    left, right = cut(span, root, facts, point_goes_left=at == before)
+    point = None
+    if right and at not in (before, after):
+        point, right = cut(right, root, facts, point_goes_left=True)
+    return [(part, holds) for part, holds in ((left, before), (point, at), (right, after)) if part]
+
+
+def pieces(f: sp.Expr, x: sp.Symbol, span: Span, facts: Facts) -> list[tuple[Span, sp.Expr | None]]:
+    """The span in consecutive parts, each with a formula for f that has no cases or kinks in x, or None if f has none."""
+    kink = first_kink(f, {x})
+    if kink is None:
+        return [(span, f)]
+    waiting, parts = [(span, list(cases_of(kink)))], []
+    while waiting:
+        part, cases = waiting.pop()
+        if not cases:
+            parts.append((part, None))
+        elif cases[0][1] is sp.true:
+            parts += pieces(f.xreplace({kink: cases[0][0]}), x, part, facts)
+        else:
+            division = divide(cases[0][1], x, part, facts)
+            waiting += [(each, [(cases[0][0], sp.true)] if holds else cases[1:]) for each, holds in reversed(division)]
+    return parts
+
+
+def first_kink(f: sp.Expr, variables: set[sp.Symbol]) -> sp.Expr | None:
+    """The outermost Piecewise, Abs, Min, Max or step that depends on the variables."""
+    nodes = sp.preorder_traversal(f)
+    for node in nodes:
+        if hasattr(node, "bound_symbols"):
+            nodes.skip()
+        elif isinstance(node, sp.Piecewise) or (isinstance(node, KINKS) and variables & node.free_symbols):
+            return node
+    return None
+
+
+def cases_of(kink: sp.Expr) -> list[tuple[sp.Expr, Boolean]]:
+    """Formulas and conditions, of which the first that holds applies."""
+    if isinstance(kink, sp.Piecewise):
+        return [tuple(case) for case in kink.args]
+    first, *others = kink.args
+    if isinstance(kink, sp.Min | sp.Max):
+        rest = kink.func(*others, evaluate=False) if len(others) > 1 else others[0]
+        return [(first, (sp.Le if isinstance(kink, sp.Min) else sp.Ge)(first, rest, evaluate=False)), (rest, sp.true)]
+    above, below = sp.Gt(first, 0, evaluate=False), sp.Lt(first, 0, evaluate=False)
+    if isinstance(kink, sp.Abs):
+        return [(-first, below), (first, sp.true)]
+    low, middle = (sp.S.NegativeOne, sp.S.Zero) if isinstance(kink, sp.sign) else (sp.S.Zero, others[0])
+    return [(sp.S.One, above), (low, below), (middle, sp.true)]

@@ -1,0 +1,78 @@
+"""Cut an interval into parts on which interval arithmetic proves a function to have one sign, or to be monotone."""
+
+from typing import NamedTuple
+
+import sympy as sp
+from flint import arb
+
+from symbelief.exact.balls import compile_balls, precision, to_ball, to_rational
+from symbelief.optimize.ranges import BITS, Range, around, compile_ranges, range_of
+from symbelief.optimize.slopes import derivative
+from symbelief.optimize.spans import Span, joined
+
+MAX_OPEN_BOXES = 300
+NARROWEST, FARTHEST = 2.0**-50, 2.0**60
+
+
+class Behaviour(NamedTuple):
+    """What was proved on a part: its sign, or else its direction, or else nothing."""
+
+    sign: int | None = None
+    direction: int | None = None
+
+
+def isolate(g: sp.Expr, x: sp.Symbol, span: Span) -> list[tuple[Span, Behaviour]]:
+    """Open parts of an open span, in order. g is smooth on the span, and not zero at the points between the parts."""
+    with precision(BITS):
+        search = _Search(g, x)
+        start, end = to_ball(span.lo), to_ball(span.hi)
+        waiting = [(span, range_of(span.lo, span.hi)._replace(nonzero=0 in span[:2]))]
+        done = []
+        while waiting:
+            judged = [(part, box, search.behaviour(box)) for part, box in waiting]
+            crowded = sum(behaviour == Behaviour() for *_, behaviour in judged) > MAX_OPEN_BOXES
+            waiting = []
+            for part, box, behaviour in judged:
+                at = search.cut_point(box) if behaviour == Behaviour() and not crowded else None
+                if at is None or not start < at < end:
+                    done.append((box.lo, part, behaviour))
+                else:
+                    waiting.append((part._replace(hi=to_rational(at)), box._replace(hi=at)))
+                    waiting.append((part._replace(lo=to_rational(at)), box._replace(lo=at)))
+    return joined((part, behaviour) for _, part, behaviour in sorted(done, key=lambda entry: entry[0]))
+
+
+class _Search:
+    def __init__(self, g: sp.Expr, x: sp.Symbol) -> None:
+        self.at_point = compile_balls(g, [x])
+        self.over = compile_ranges(g, x)
+        self.slope_over = compile_ranges(derivative(g, x), x)
+
+    def behaviour(self, box: Range) -> Behaviour:
+        if sign := self.over(box).sign:
+            return Behaviour(sign=sign)
+        slope, ball = self.slope_over(box), box.ball()
+        if ball.is_finite() and (sign := around(self.at_point(ball.mid()) + slope.ball() * (ball - ball.mid())).sign):
+            return Behaviour(sign=sign)
+        return Behaviour(direction=slope.sign)
+
+    def cut_point(self, box: Range) -> arb | None:
+        """A point near the middle where the function is proved not to vanish."""
+        if box.lo > FARTHEST or box.hi < -FARTHEST or box.hi - box.lo < NARROWEST * min(abs(box.lo), abs(box.hi)):
+            return None
+        if box.hi - box.lo < NARROWEST:
+            return None
+        for share in (0.5, 0.4375, 0.53125):
+            at = split_point(box, share)
+            if around(self.at_point(at)).sign:
+                return at
+        return None
+
+
+def split_point(box: Range, share: float = 0.5) -> arb:
+    """An exact point inside a range. It doubles the distance covered when the range is infinite."""
+    if box.is_finite:
+        return (box.lo + (box.hi - box.lo) * share).mid()
+    if box.lo.is_finite():
+        return (box.lo + (abs(box.lo) + 1) * 2 * share).mid()
+    return (box.hi - (abs(box.hi) + 1) * 2 * share).mid() if box.hi.is_finite() else arb(share - 0.5)

@@ -1,0 +1,243 @@
+"""The ladder: reduce the problem while that is exact, then certify what is left, and only then search."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from symbelief.errors import InvalidInput, Undecided
+from symbelief.exact.budget import attempt
+from symbelief.exact.special import substitute
+from symbelief.optimize.candidates import Candidate, leaders, representative
+from symbelief.optimize.cases import explore, leaves
+from symbelief.optimize.events import cases_of, first_kink, select
+from symbelief.optimize.facts import INFINITIES, Facts
+from symbelief.optimize.limits import limit, tidy
+from symbelief.optimize.line import line_candidates
+from symbelief.optimize.numerical import best_found
+from symbelief.optimize.polytopes import Side, Variables, affine, at_vertices, on_simplex, sides_of, vertices
+from symbelief.optimize.search import interior_candidates
+from symbelief.optimize.shape import Shape
+from symbelief.optimize.slopes import degree, derivative, sign_factors
+from symbelief.optimize.spans import Span, line
+from symbelief.proof.signs import satisfiable
+
+MAX_CERTIFIED_VARIABLES = 4
+
+Found = list[Candidate]
+
+
+@dataclass(frozen=True)
+class Task:
+    """Maximise f where all the events hold, in one case of the other symbols."""
+
+    f: sp.Expr
+    variables: Variables
+    events: tuple[Boolean, ...]
+    facts: Facts
+    whole: frozenset[sp.Symbol] = frozenset()
+    may_search: bool = True  # whether the numerical rung is allowed
+
+    def solve(self) -> Found:
+        """Candidates among which the supremum is; none if the domain is empty."""
+        events = [part for event in self.events for part in sp.And.make_args(event.to_nnf(simplify=False))]
+        outside = [event for event in events if not event.has(*self.variables)]
+        if outside and not select(outside, sp.Dummy(), self.facts):
+            return []
+        if not self.variables:
+            return [Candidate(self.f, (), sp.true, "point")]
+        task = replace(self, events=tuple(dict.fromkeys(event for event in events if event not in outside)))
+        if len(self.variables) > 1:
+            if satisfiable([*self.facts.given, *task.events]) is False:
+                return []
+            if (found := task.on_equation()) is not None or (found := task.by_cases()) is not None:
+                return found
+        return task.climb()
+
+    def climb(self) -> Found:
+        failure = Undecided("no method applies to this problem; a bounded domain with linear constraints may help")
+        for method, share in self.methods():
+            try:
+                if (found := attempt(method, share=share)) is not None:
+                    return found
+            except Undecided as error:
+                failure = error
+        raise failure
+
+    def methods(self) -> Iterator[tuple[Callable[[], Found | None], float]]:
+        """Each method that applies, with the share of the remaining time that it may take."""
+        f, variables, facts = self.f, self.variables, self.facts
+        sides = None if self.whole else sides_of(list(self.events))
+        numeric = sides is not None and sp.Tuple(f, *self.events).free_symbols <= set(variables)
+        share = 0.6 if self.may_search else 1
+        if len(variables) == 1:
+            yield partial(line_candidates, f, variables[0], list(self.events), facts, bool(self.whole)), share
+        else:
+            if sides is not None:
+                yield partial(at_vertices, f, variables, sides, facts), 1
+                yield partial(on_simplex, f, variables, sides, facts), 1
+            simple = next((x for x in variables if self.is_simple(x)), None)
+            if simple is not None:
+                yield partial(self.profiled, simple), 0.5
+            if numeric and len(variables) <= MAX_CERTIFIED_VARIABLES:
+                yield partial(self.certified, sides), 0.7 if self.may_search else 1
+            if len(variables) <= MAX_CERTIFIED_VARIABLES or not numeric:
+                yield from ((partial(self.profiled, x), 0.25) for x in variables if x != simple)
+        if numeric and self.may_search:
+            yield partial(self.searched, sides), 1
+
+    def by_cases(self) -> Found | None:
+        """Split the domain where it is a union, or where a formula has a kink."""
+        for event in self.events:
+            if isinstance(event, sp.Or | sp.Ne):
+                parts = event.args if isinstance(event, sp.Or) else (sp.Lt(*event.args), sp.Gt(*event.args))
+                others = [other for other in self.events if other != event]
+                return [each for part in parts for each in replace(self, events=(*others, part)).solve()]
+        kink = first_kink(sp.Tuple(self.f, *self.events), set(self.variables))
+        if kink is None:
+            return None
+        found, earlier = [], []
+        for formula, condition in cases_of(kink):
+            f, *events = (part.xreplace({kink: formula}) for part in (self.f, *self.events))
+            if f != -sp.oo:
+                found += replace(self, f=f, events=(*events, *earlier, condition)).solve()
+            earlier.append(sp.Not(condition))
+        return found
+
+    def on_equation(self) -> Found | None:
+        for event in self.events:
+            if isinstance(event, sp.Eq) and (solved := self.solved_for(event.lhs - event.rhs)):
+                x, solution = solved
+                others = [other for other in self.events if other != event]
+                f = substitute(self.f, {x: solution})
+                return [] if f.has(sp.nan, sp.zoo) else self.without(x, solution, f, others)
+        return None
+
+    def solved_for(self, zero: sp.Expr) -> tuple[sp.Symbol, sp.Expr] | None:
+        """A variable in which the expression is linear with a constant slope, and its value where that vanishes."""
+        for x in reversed(self.variables):
+            row = None if x in self.whole else affine(zero, (x,))
+            if row and not row[0].has(*self.variables) and not self.facts.is_zero(row[0]):
+                return x, sp.expand_mul(-row[1] / row[0])
+        return None
+
+    def without(self, x: sp.Symbol, solution: sp.Expr, f: sp.Expr, events: list[Boolean]) -> Found:
+        """Maximise over the other variables, with x tied to them."""
+        rest = tuple(other for other in self.variables if other != x)
+        try:
+            events = [substitute(event, {x: solution}) for event in events]
+        except TypeError:  # a constraint is undefined there
+            return []
+        task = replace(self, f=f, variables=rest, events=tuple(events), whole=self.whole - {x})
+        return [self.extended(each, x, solution) for each in task.solve()]
+
+    def extended(self, outer: Candidate, x: sp.Symbol, place: sp.Basic) -> Candidate:
+        """The candidate with a coordinate for x, which may be a formula in the other coordinates."""
+        point = dict(outer.point)
+        for other in (other for other in self.variables if other in point and place.has(other)):
+            point[other], place = representative(point[other]), representative(place)
+            place = tidy(limit(place, other, point[other], -1 if point[other] == sp.oo else 1, self.facts))
+        return replace(outer, point=tuple((each, point.get(each, place)) for each in self.variables))
+
+    def is_simple(self, x: sp.Symbol) -> bool:
+        """Whether the best x has a plain formula in the other variables: it is separate, monotone or solves a line."""
+        others = set(self.variables) - {x}
+        if x in self.whole and others - self.whole:
+            return False
+        if any(affine(event.lhs - event.rhs, (x,)) is None for event in self.events if event.has(*others)):
+            return False
+        shape = Shape(x, self.facts.assuming(self.events))
+        return all(
+            not factor.has(x)
+            or not factor.has(*others)
+            or degree(factor, x) == 1
+            or (degree(factor, x) is None and not factor.has(sp.sin, sp.cos) and shape.proved_sign(factor, line()))
+            for factor, _ in sign_factors(derivative(self.f, x), x)
+        )
+
+    def profiled(self, x: sp.Symbol) -> Found:
+        """Maximise over x with the others as symbols, and then each resulting formula where it applies."""
+        own = [event for event in self.events if event.has(x)]
+        others = [event for event in self.events if not event.has(x)]
+
+        def inner(facts: Facts) -> Found:
+            events = [facts.reduce(event) for event in own]
+            return leaders(line_candidates(facts.reduce(self.f), x, events, facts, x in self.whole), facts)
+
+        rest = tuple(other for other in self.variables if other != x)
+        base = replace(self, variables=rest, whole=self.whole - {x}, may_search=False)
+        found = []
+        for case, best in leaves(explore(inner, Facts(self.facts.given).assuming(others)), exclusive=True):
+            for each in best:
+                for outer in replace(base, f=each.value, events=(*others, case)).solve():
+                    attained = sp.And(each.attained, outer.attained)
+                    found.append(replace(self.extended(outer, x, each.point[0][1]), attained=attained))
+        return found
+
+    def hull(self, sides: list[Side]) -> dict[sp.Symbol, Span]:
+        """A box around the domain."""
+        if len(self.variables) > 1 and any(len(side.slack.free_symbols) > 1 for side in sides):
+            if corners := vertices(sides, self.variables):
+                return {x: Span(min(c[x] for c in corners), max(c[x] for c in corners)) for x in self.variables}
+        own = {x: [event for event in self.events if event.free_symbols == {x}] for x in self.variables}
+        spans = {x: select(events, x, self.facts) for x, events in own.items()}
+        return {x: Span(parts[0].lo, parts[-1].hi) for x, parts in spans.items()}
+
+    def certified(self, sides: list[Side]) -> Found | None:
+        if not all(affine(side.slack, self.variables) for side in sides):
+            return None
+        found = [each for side in sides for each in self.on_side(side, sides)] + self.at_infinity(sides)
+        if all(each.value != sp.oo for each in found):
+            found += interior_candidates(self.f, self.hull(sides), sides, [each.value for each in found])
+        return [replace(each, searched=True) for each in found] or None
+
+    def searched(self, sides: list[Side]) -> Found:
+        def limits() -> Found:
+            poles = [side for side in sides if self.is_pole(side)]
+            return [each for side in poles for each in self.on_side(side, sides)] + self.at_infinity(sides)
+
+        found = attempt(limits, share=0.3) or []
+        return (
+            found if any(each.value == sp.oo for each in found) else best_found(self.f, self.hull(sides), sides, found)
+        )
+
+    def is_pole(self, side: Side) -> bool:
+        solved = self.solved_for(side.slack)
+        return solved is not None and substitute(self.f, dict([solved])).has(sp.nan, sp.zoo, *INFINITIES)
+
+    def on_side(self, side: Side, sides: list[Side]) -> Found:
+        x, solution = self.solved_for(side.slack) or (None, None)
+        others = [other.relation() for other in sides if other != side]
+        if self.is_pole(side):
+            return self.approaching(x, solution, int(sp.sign(derivative(side.slack, x))), others)
+        task = replace(self, may_search=False)
+        found = task.without(x, solution, substitute(self.f, {x: solution}), others)
+        return [replace(each, attained=sp.false, kind="limit") for each in found] if side.strict else found
+
+    def at_infinity(self, sides: list[Side]) -> Found:
+        found = []
+        for x in self.variables:
+            slopes = [derivative(side.slack, x) for side in sides]
+            others = [side.relation() for side in sides if not side.slack.has(x)]
+            for way in (1, -1):
+                if all(slope.is_number and way * slope >= 0 for slope in slopes):
+                    found += self.approaching(x, way * sp.oo, -way, others)
+        return found
+
+    def approaching(self, x: sp.Symbol, end: sp.Expr, side: int, events: list[Boolean]) -> Found:
+        """Limits as x tends to an end, if they can be found. No proof that the list is complete leans on them."""
+        inside = [substitute(event, {x: end}) for event in events]
+        task = replace(self, may_search=False)
+        try:
+            tree = explore(
+                lambda facts: limit(facts.reduce(self.f), x, facts.reduce(end), side, facts), Facts().assuming(inside)
+            )
+            cases = [(case, value) for case, value in leaves(tree, exclusive=True) if value != -sp.oo]
+            found = [each for case, value in cases for each in task.without(x, end, value, [*inside, case])]
+        except (Undecided, InvalidInput):
+            return []
+        return [replace(each, attained=sp.false, kind="limit") for each in found]

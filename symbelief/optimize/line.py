@@ -1,0 +1,168 @@
+"""Candidates for the supremum in one variable: the upper ends of the monotone stretches."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from typing import NamedTuple
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from symbelief.errors import InvalidInput, Undecided
+from symbelief.exact.balls import compile_balls, precision
+from symbelief.optimize.candidates import Candidate
+from symbelief.optimize.events import first_kink, pieces, select
+from symbelief.optimize.facts import INFINITIES, Facts
+from symbelief.optimize.isolate import split_point
+from symbelief.optimize.limits import defined_value, limit, tidy, value_at
+from symbelief.optimize.ranges import BITS, compile_ranges, range_of
+from symbelief.optimize.shape import Shape
+from symbelief.optimize.spans import Span, integer_ends
+
+
+class Stretch(NamedTuple):
+    """A point, or an open interval on which the formula is smooth and rises (1), falls (-1) or is level (0)."""
+
+    span: Span
+    formula: sp.Expr
+    direction: int
+
+
+def line_candidates(
+    f: sp.Expr, x: sp.Symbol, events: list[Boolean], facts: Facts, whole: bool = False
+) -> list[Candidate]:
+    """Every local supremum of f where the events hold; none if they hold nowhere. ``whole`` keeps x to integers."""
+    spans = select(events, x, facts)
+    if not spans:
+        return []
+    shift, scale, core = _normalised(f, x, facts)
+    found = []
+    for span in spans:
+        stretches = monotone_stretches(core, x, span, facts)
+        found += _at_integers(stretches, x, facts) if whole else _peaks(stretches, x, facts)
+    if not (found or whole or f.free_symbols - {x}):
+        raise InvalidInput(f"the function is not defined anywhere on the domain of {x}; choose another domain")
+    return [candidate.mapped(scale, shift) for candidate in found]
+
+
+def _normalised(f: sp.Expr, x: sp.Symbol, facts: Facts) -> tuple[sp.Expr, sp.Expr, sp.Expr]:
+    """f as shift + scale * core with a positive scale, so that values are compared without the symbols in those."""
+    shift, rest = f.as_independent(x, as_Add=True)
+    scale, core = rest.as_independent(x, as_Add=False)
+    if rest == 0 or first_kink(shift + scale, set()) or not (scale.free_symbols or shift.free_symbols):
+        return sp.S.Zero, sp.S.One, f
+    if (known := facts.decide(sp.Gt(scale, 0, evaluate=False))) is None:
+        return shift, sp.S.One, rest
+    return (shift, scale, core) if known else (shift, sp.S.One, rest)
+
+
+def monotone_stretches(f: sp.Expr, x: sp.Symbol, span: Span, facts: Facts) -> list[Stretch]:
+    stretches = []
+    for piece, formula in pieces(f, x, span, facts):
+        if formula is None:
+            raise InvalidInput(f"no case of the function covers {piece.as_set()}; add one, or narrow the domain of {x}")
+        if formula == -sp.oo:
+            continue
+        for part, direction in Shape(x, facts).directions(formula, _trimmed(formula, x, piece)):
+            if direction is None:
+                raise InvalidInput(f"the function is not real for {x} in {part.as_set()}; narrow the domain")
+            stretches.append(Stretch(part, formula, direction))
+    return stretches
+
+
+def _trimmed(f: sp.Expr, x: sp.Symbol, span: Span) -> Span:
+    """An infinite span cut short, for a function that swings for ever: by its period, or where it has died down."""
+    waves = [wave for wave in f.atoms(sp.sin, sp.cos) if x in wave.free_symbols]
+    if not (waves and f.free_symbols == {x} and span.is_numeric and (span.lo in INFINITIES or span.hi in INFINITIES)):
+        return span
+    start = span.sample()
+    slopes = [wave.args[0].diff(x) for wave in waves]
+    ratios = [slope / slopes[0] for slope in slopes]
+    if x not in f.xreplace(dict.fromkeys(waves, sp.Dummy())).free_symbols | slopes[0].free_symbols and all(
+        ratio.is_Rational for ratio in ratios
+    ):
+        period = 2 * sp.pi * sp.ilcm(1, *(ratio.q for ratio in ratios)) / abs(slopes[0])
+        return Span(start, start + period) if span.hi == sp.oo else Span(start - period, start)
+    with precision(BITS):
+        over, at_point, box = compile_ranges(f, x), compile_balls(f, [x]), range_of(span.lo, span.hi)
+        for reach in (2**k for k in range(1, 12)):
+            lo, hi = (
+                start + side * reach if end in INFINITIES else end for end, side in zip(span[:2], (-1, 1), strict=True)
+            )
+            core = range_of(lo, hi)
+            values = [at_point(split_point(core, step / 33)) for step in range(1, 33)]
+            tails = [box._replace(hi=core.lo)] * (lo != span.lo) + [box._replace(lo=core.hi)] * (hi != span.hi)
+            if all(any(over(tail).hi < value for value in values) for tail in tails):
+                return Span(lo, hi, span.left_open and lo == span.lo, span.right_open and hi == span.hi)
+    raise Undecided("the function keeps swinging as far out as it was followed")
+
+
+def _peaks(stretches: list[Stretch], x: sp.Symbol, facts: Facts) -> list[Candidate]:
+    found = []
+    for index, (span, f, direction) in enumerate(stretches):
+        if span.is_point:
+            value = defined_value(f, x, span.lo, facts)
+            candidate = value is not None and Candidate(value, ((x, span.lo),), sp.true, "point")
+        elif direction == 0:
+            candidate = Candidate(limit(f, x, span.sample(), 1, facts), ((x, span.as_set()),), sp.true, "plateau")
+        else:
+            end = span.hi if direction > 0 else span.lo
+            candidate = Candidate(limit(f, x, end, -direction, facts), ((x, end),), sp.false, "limit")
+        if candidate and not _outdone(candidate, stretches[max(0, index - 2) : index + 3], x, facts):
+            found.append(candidate)
+    return _with_closed_plateaus(found, x)
+
+
+def _outdone(candidate: Candidate, near: list[Stretch], x: sp.Symbol, facts: Facts) -> bool:
+    """Whether the function climbs on from the same value, or takes that very value at the point it approaches."""
+    at = candidate.point[0][1]
+    if at in INFINITIES or candidate.value in INFINITIES:
+        return False
+    for span, f, direction in near:
+        climbs = at == (span.lo if direction > 0 else span.hi) and direction != 0
+        if (climbs or (span == Span(at, at) and candidate.kind == "limit")) and _same(
+            value_at(f, x, at, facts), candidate.value
+        ):
+            return True
+    return False
+
+
+def _same(a: sp.Expr | None, b: sp.Expr) -> bool:
+    return a is not None and (a == b or (bool(a.free_symbols) and tidy(a - b) == 0))
+
+
+def _with_closed_plateaus(found: list[Candidate], x: sp.Symbol) -> list[Candidate]:
+    """Join each plateau with the neighbours that have its value."""
+    result = []
+    for value, run in groupby(found, key=lambda candidate: candidate.value):
+        group = list(run)
+        places = [each.point[0][1] for each in group if each.attained is sp.true]
+        if any(each.kind == "plateau" for each in group):
+            spans = [Span(*p.args) if isinstance(p, sp.Interval) else Span(p, p) for p in places]
+            group = [Candidate(value, ((x, span.as_set()),), sp.true, "plateau") for span in _touching_joined(spans)]
+        result += group
+    return result
+
+
+def _touching_joined(spans: list[Span]) -> list[Span]:
+    result: list[Span] = []
+    for span in spans:
+        if result and result[-1].hi == span.lo and not (result[-1].right_open and span.left_open):
+            first = result.pop()
+            span = Span(first.lo, span.hi, first.left_open, span.right_open)
+        result.append(span)
+    return result
+
+
+def _at_integers(stretches: list[Stretch], x: sp.Symbol, facts: Facts) -> list[Candidate]:
+    found = []
+    for span, f, direction in stretches:
+        first, last = integer_ends(span)
+        if facts.less(last, first):
+            continue
+        end = last if direction > 0 else first if direction < 0 or first not in INFINITIES else sp.Min(last, 0)
+        if end in INFINITIES:
+            found.append(Candidate(limit(f, x, end, -direction, facts), ((x, end),), sp.false, "limit"))
+        elif (value := defined_value(f, x, end, facts)) is not None:
+            found.append(Candidate(value, ((x, end),), sp.true, "point"))
+    return found

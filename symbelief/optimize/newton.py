@@ -1,0 +1,116 @@
+"""Stationary points in several variables: Newton's method finds them, and Krawczyk's test proves them unique."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import sympy as sp
+from flint import arb, arb_mat, ctx
+
+from symbelief.exact.balls import compile_balls, precision, to_ball
+from symbelief.exact.implicit import ImplicitNumber
+
+Balls = list[arb]
+
+
+class Gradient:
+    """The first and second derivatives of a function, on balls."""
+
+    def __init__(self, f: sp.Expr, variables: tuple[sp.Symbol, ...], estimate: bool) -> None:
+        self.slopes = [f.diff(x) for x in variables]
+        self.first = [compile_balls(slope, variables, estimate) for slope in self.slopes]
+        self.second = [
+            [compile_balls(slope.diff(x), variables, estimate) for x in variables[: row + 1]]
+            for row, slope in enumerate(self.slopes)
+        ]
+
+    def at(self, point: Sequence[arb]) -> arb_mat:
+        return arb_mat([[slope(*point)] for slope in self.first])
+
+    def hessian(self, box: Sequence[arb]) -> arb_mat:
+        lower = [[entry(*box) for entry in row] for row in self.second]
+        return arb_mat([[lower[max(i, j)][min(i, j)] for j in range(len(box))] for i in range(len(box))])
+
+    def newton(self, start: Sequence[arb], steps: int = 40, damping: float = 0) -> Balls | None:
+        """An estimate of a stationary point, with its last step as radius. Damping lets it settle on a ridge."""
+        point = [ball.mid() for ball in start]
+        for _ in range(steps):
+            slope, matrix = self.at(point).mid(), self.hessian(point).mid()
+            shift = damping * max(abs(entry) for entry in slope.entries())
+            for i in range(len(point)):
+                matrix[i, i] -= shift
+            still = all(entry.is_zero() for entry in slope.entries())
+            step = (slope if still else matrix.solve(slope, nonstop=True, algorithm="approx")).entries()
+            if not all(move.is_finite() for move in step):
+                return None
+            point = [(x - move).mid() for x, move in zip(point, step, strict=True)]
+            tolerance = arb(2) ** (-3 * ctx.prec // 4) * (1 + max(abs(x) for x in point))
+            if all(abs(move) < tolerance for move in step):
+                return [x + arb(0, tolerance.upper()) for x in point]
+        return None
+
+    def has_one_zero(self, box: Sequence[arb]) -> bool:
+        """Krawczyk's test: whether the box is proved to hold exactly one stationary point."""
+        centre = [ball.mid() for ball in box]
+        size = len(box)
+        identity = arb_mat([[int(i == j) for j in range(size)] for i in range(size)])
+        inverse = self.hessian(centre).mid().solve(identity, nonstop=True, algorithm="approx").mid()
+        offsets = arb_mat([[arb(0, ball.rad())] for ball in box])
+        moves = (identity - inverse * self.hessian(box)) * offsets - inverse * self.at(centre)
+        return all(abs(move) < ball.rad() for move, ball in zip(moves.entries(), box, strict=True))
+
+
+@lru_cache(maxsize=128)
+def gradient_of(f: sp.Expr, variables: tuple[sp.Symbol, ...], estimate: bool = False) -> Gradient:
+    return Gradient(f, variables, estimate)
+
+
+class StationaryPoint(ImplicitNumber):
+    """One coordinate of the only stationary point of a function in a box: ``(f, (x, lo, hi), ..., index)``."""
+
+    def _ball_(self) -> arb:
+        point = _located(self.args[0], self.limits, ctx.prec, self.certified)
+        return point[int(self.args[-1])] if point else arb.nan()
+
+    def _definition_text(self, printer: Any) -> str:
+        box = ", ".join("{1} <= {0} <= {2}".format(*map(printer._print, limit)) for limit in self.limits)
+        name = printer._print(self.bound_symbols[int(self.args[-1])])
+        return f"Root({name}: grad({printer._print(self.args[0])}) = 0, {box})"
+
+    def _definition_latex(self, printer: Any) -> str:
+        box = r",\ ".join(r"{1} \leq {0} \leq {2}".format(*map(printer._print, limit)) for limit in self.limits)
+        name = printer._print(self.bound_symbols[int(self.args[-1])])
+        return rf"\operatorname*{{root}}_{{{box}}}\left(\nabla\left({printer._print(self.args[0])}\right)\right)_{{{name}}}"
+
+
+class EstimatedPoint(StationaryPoint):
+    """The same, where Newton's method converges and nothing is proved."""
+
+    @property
+    def certified(self) -> bool:
+        return False
+
+
+class Estimate(ImplicitNumber):
+    """The best value that a search found. Its digits are right if the search missed nothing better."""
+
+    @property
+    def certified(self) -> bool:
+        return False
+
+    def _ball_(self) -> arb:
+        return compile_balls(self.args[0], estimate=True)()
+
+
+@lru_cache(maxsize=256)
+def _located(f: sp.Expr, limits: tuple[sp.Tuple, ...], bits: int, certify: bool) -> Balls | None:
+    gradient = gradient_of(f, tuple(limit[0] for limit in limits), not certify)
+    with precision(bits * 4 // 3 + 30):
+        box = [to_ball(lo).union(to_ball(hi)) for _, lo, hi in limits]
+        point = gradient.newton(box, damping=0 if certify else 1)
+        if point is None or not certify:
+            return point
+        inside = all(outer.contains(ball) for outer, ball in zip(box, point, strict=True))
+        return point if inside and gradient.has_one_zero(point) else None

@@ -1,0 +1,106 @@
+"""An optimisation problem, read and checked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.conditions import Conditions, as_conditions, check_names, substitute_conditions
+from symbelief.exact.numbers import exact, number
+from symbelief.exact.special import substitute
+from symbelief.optimize.spans import integer_hull, membership
+from symbelief.proof.signs import satisfiable
+
+
+@dataclass(frozen=True)
+class Problem:
+    """``constraints`` mention the variables; ``conditions`` are about the other symbols."""
+
+    objective: sp.Expr
+    variables: tuple[sp.Symbol, ...]
+    regions: tuple[sp.Set, ...]
+    constraints: Conditions
+    conditions: Conditions
+
+    @classmethod
+    def read(cls, f: Any, domain: Any, given: Any, also: Any = None) -> Problem:
+        """``also`` is another input of the call, whose symbols text may name."""
+        if not isinstance(domain, Mapping) or not domain:
+            raise InvalidInput(f"the domain must map symbols to sets, as in {{x: Interval(0, 1)}}, not {domain!r:.60}")
+        known = _symbols_in([f, also, given, *domain, *domain.values()])
+        variables = tuple(exact(key, known) if isinstance(key, str) else key for key in domain)
+        if not all(isinstance(x, sp.Symbol) for x in variables) or len(set(variables)) < len(variables):
+            raise InvalidInput(f"the keys of the domain must be different symbols, not {variables}")
+        known |= set(variables)
+        regions = tuple(as_region(region, x, known) for x, region in zip(variables, domain.values(), strict=True))
+        objective = number(f, "the function", known)
+        relations = as_conditions(given, known) + _ends_in_order(regions)
+        constraints = tuple(relation for relation in relations if relation.free_symbols & set(variables))
+        problem = cls(objective, variables, regions, constraints, tuple(r for r in relations if r not in constraints))
+        check_names(problem.symbols | known)
+        if problem.conditions and satisfiable(problem.conditions) is False:
+            raise InvalidInput(f"the conditions {problem.conditions} contradict each other; remove or correct one")
+        return problem
+
+    @property
+    def symbols(self) -> set[sp.Symbol]:
+        return _symbols_in([self.objective, self.variables, self.regions, self.constraints, self.conditions])
+
+    @property
+    def restrictions(self) -> list[Boolean]:
+        """Relations that together mark out the domain, but for the demand that a variable be whole."""
+        hulls = [hull.as_set() if (hull := integer_hull(region)) else region for region in self.regions]
+        parts = [*(membership(x, hull) for x, hull in zip(self.variables, hulls, strict=True)), *self.constraints]
+        parts += [sp.Ge(x, 0, evaluate=False) for x in self.variables if x.is_nonnegative]
+        return [relation for part in parts for relation in sp.And.make_args(part) if relation is not sp.true]
+
+    @property
+    def plain(self) -> dict[sp.Symbol, sp.Symbol]:
+        """A stand-in for each variable, of which SymPy assumes nothing that the domain might contradict."""
+        return {x: _plain(x) for x in self.variables}
+
+    def substituted(self, values: dict[sp.Symbol, sp.Expr]) -> Problem:
+        conditions = substitute_conditions(self.conditions, values)
+        domain = {x: substitute(region, values) for x, region in zip(self.variables, self.regions, strict=True)}
+        constraints = [substitute(constraint, values) for constraint in self.constraints]
+        return Problem.read(substitute(self.objective, values), domain, [*constraints, *conditions])
+
+
+def _plain(x: sp.Symbol) -> sp.Symbol:
+    return sp.Dummy(x.name, dummy_index=x.dummy_index) if isinstance(x, sp.Dummy) else sp.Symbol(x.name)
+
+
+def as_region(value: Any, x: sp.Symbol, symbols: Iterable[sp.Symbol]) -> sp.Set:
+    """A SymPy set, from that, a Python set or range, or a pair of ends."""
+    if isinstance(value, range):
+        return sp.Range(value.start, value.stop, value.step)
+    if isinstance(value, set | frozenset | list):
+        return sp.FiniteSet(*(number(point, f"a value of {x}", symbols) for point in value))
+    if isinstance(value, tuple) and len(value) == 2:
+        return sp.Interval(*(exact(end, symbols) for end in value))
+    if isinstance(value, sp.Set | sp.Piecewise):
+        return exact(value)
+    raise InvalidInput(f"the domain of {x} must be a set such as Interval(0, 1), not {value!r:.60}")
+
+
+def _ends_in_order(regions: tuple[sp.Set, ...]) -> Conditions:
+    """That an interval with symbolic ends is not empty goes without saying."""
+    intervals = [region for region in regions if isinstance(region, sp.Interval) and region.free_symbols]
+    ordered = [
+        (sp.Lt if each.left_open or each.right_open else sp.Le)(each.start, each.end)
+        for each in intervals
+        if not each.has(sp.oo, -sp.oo)
+    ]
+    return tuple(relation for relation in ordered if relation is not sp.true)
+
+
+def _symbols_in(value: Any) -> set[sp.Symbol]:
+    if isinstance(value, sp.Basic):
+        return value.free_symbols
+    parts = value if isinstance(value, list | tuple | set | frozenset) else getattr(value, "conditions", ())
+    return set().union(*map(_symbols_in, parts))

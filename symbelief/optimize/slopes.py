@@ -1,0 +1,202 @@
+"""Derivatives as products of factors, and the places where an expression can break down.
+
+Products are differentiated through their logarithm, so that x**500000 * (1 - x)**500000 is never expanded.
+"""
+
+from functools import lru_cache
+
+import sympy as sp
+
+from symbelief.errors import Undecided
+from symbelief.exact.compact import compact
+from symbelief.exact.special import BetaCDF, GammaCDF, Power
+
+MAX_DEGREE = 40  # a rational function of a higher degree is treated like any other smooth function
+MANY_TERMS = 12  # a longer sum is left as it is
+ENTIRE = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.atan, sp.asinh, sp.erf, sp.erfc)
+POSITIVE_ARGUMENTS = (sp.log, sp.gamma, sp.loggamma, sp.beta, GammaCDF, sp.lowergamma, sp.uppergamma)
+
+Factors = list[tuple[sp.Expr, int]]
+
+
+def as_power(expr: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
+    return expr.args if expr.is_Pow or isinstance(expr, Power) else (expr, sp.S.One)
+
+
+def degree(expr: sp.Expr, x: sp.Symbol) -> int | None:
+    """A bound on the degree of a rational function of x, if that is modest. Nothing is expanded."""
+    degrees = _degrees(expr, x)
+    return None if degrees is None or max(degrees) > MAX_DEGREE else max(degrees)
+
+
+@lru_cache(maxsize=4096)
+def _degrees(expr: sp.Expr, x: sp.Symbol) -> tuple[int, int] | None:
+    if expr == x or x not in expr.free_symbols:
+        return int(expr == x), 0
+    if expr.is_Pow and expr.exp.is_Integer and (inner := _degrees(expr.base, x)):
+        top, bottom = inner if expr.exp > 0 else inner[::-1]
+        return top * abs(int(expr.exp)), bottom * abs(int(expr.exp))
+    if not (expr.is_Add or expr.is_Mul):
+        return None
+    parts = [degrees for part in expr.args if (degrees := _degrees(part, x))]
+    if len(parts) < len(expr.args):
+        return None
+    bottom = sum(below for _, below in parts)
+    if expr.is_Mul:
+        return sum(above for above, _ in parts), bottom
+    return bottom + max(above - below for above, below in parts), bottom
+
+
+@lru_cache(maxsize=1024)
+def derivative(f: sp.Expr, x: sp.Symbol) -> sp.Expr:
+    if f == x or x not in f.free_symbols:
+        return sp.Integer(f == x)
+    if f.is_Add:
+        return sp.Add(*(derivative(term, x) for term in f.args))
+    scale, core = f.as_independent(x, as_Add=False)
+    if scale != 1:
+        return scale * derivative(core, x)
+    if f.is_Pow and x not in f.exp.free_symbols:
+        return f.exp * f.base ** (f.exp - 1) * derivative(f.base, x)
+    if f.is_Mul and degree(log_derivative(f, x), x) is None and any(map(_may_vanish, f.args)) and len(f.args) < 6:
+        return sp.Add(*(derivative(part, x) * sp.Mul(*f.args[:i], *f.args[i + 1 :]) for i, part in enumerate(f.args)))
+    if f.is_Mul or f.is_Pow or isinstance(f, Power):
+        return f * log_derivative(f, x)
+    if isinstance(f, sp.Function):
+        inner = [(i, derivative(arg, x)) for i, arg in enumerate(f.args, 1) if x in arg.free_symbols]
+        return sp.Add(*(f.fdiff(i) * slope for i, slope in inner))
+    return f.diff(x)
+
+
+def _may_vanish(factor: sp.Expr) -> bool:
+    return not (factor.is_Pow or isinstance(factor, sp.exp | sp.gamma | sp.beta | Power))
+
+
+@lru_cache(maxsize=1024)
+def log_derivative(f: sp.Expr, x: sp.Symbol) -> sp.Expr:
+    """The derivative of log|f|."""
+    if x not in f.free_symbols:
+        return sp.S.Zero
+    if f.is_Mul:
+        return sp.Add(*(log_derivative(factor, x) for factor in f.args))
+    if isinstance(f, sp.exp):
+        return derivative(f.exp, x)
+    base, exponent = as_power(f)
+    if exponent == 1:
+        return derivative(f, x) / f
+    from_exponent = derivative(exponent, x) * sp.log(base) if x in exponent.free_symbols else 0
+    return exponent * log_derivative(base, x) + from_exponent
+
+
+@lru_cache(maxsize=1024)
+def sign_factors(expr: sp.Expr, x: sp.Symbol) -> Factors:
+    """Factors and whole exponents whose product has the sign of the expression, where that is real and smooth."""
+    if x not in expr.free_symbols:
+        return [(factor, 1) for factor in sp.Mul.make_args(expr) if not _is_positive(factor)]
+    if expr.is_Mul:
+        return [factor for part in expr.args for factor in sign_factors(part, x)]
+    if isinstance(expr, sp.exp | sp.gamma | sp.beta | sp.cosh | sp.erfc):
+        return []
+    base, exponent = as_power(expr)
+    if exponent != 1:
+        whole = exponent.is_Integer
+        return [(factor, power * int(exponent)) for factor, power in sign_factors(base, x)] if whole else []
+    if not expr.is_Add or degree(expr, x) == 1 == _degrees(expr, x)[1] + 1:  # type: ignore[index]
+        return [(expr, 1)]
+    if degree(expr, x) is not None:
+        return _polynomial_factors(expr, x)
+    return _sum_factors(expr, x) if len(expr.args) < MANY_TERMS else [(expr, 1)]
+
+
+def _sum_factors(expr: sp.Expr, x: sp.Symbol) -> Factors:
+    """Clear the denominators of a short sum, and take out what its terms share."""
+    poles: dict[sp.Expr, int] = {}
+    for base, exponent in (as_power(factor) for term in expr.args for factor in sp.Mul.make_args(term)):
+        if x in base.free_symbols and exponent.is_Integer and exponent < 0:
+            poles[base] = max(poles.get(base, 0), -int(exponent))
+    if 0 < len(poles) <= 3:
+        bottom = sp.Mul(*(base**order for base, order in poles.items()))
+        top = _collected(sp.Add(*(term * bottom for term in expr.args)), x)
+        return sign_factors(top, x) + sign_factors(1 / bottom, x)
+    common = sp.factor_terms(expr, clear=True)
+    if common.is_Mul and sum(x in part.free_symbols for part in common.args) > 1:
+        return sign_factors(common, x)
+    return [(expr, 1)]
+
+
+def _collected(expr: sp.Expr, x: sp.Symbol) -> sp.Expr:
+    """A sum with one term for each product of parts that are not rational in x."""
+    weights: dict[sp.Expr, sp.Expr] = {}
+    waiting = list(sp.Add.make_args(expr))
+    while waiting:
+        factors = sp.Mul.make_args(waiting.pop())
+        weight = sp.Mul(*(factor for factor in factors if degree(factor, x) is not None))
+        others = [factor for factor in factors if degree(factor, x) is None]
+        if inner := next((factor for factor in others if factor.is_Add), None):
+            rest = weight * sp.Mul(*(factor for factor in others if factor is not inner))
+            waiting += [rest * term for term in inner.args]
+        else:
+            weights[sp.Mul(*others)] = weights.get(sp.Mul(*others), 0) + weight
+    return sp.Add(*(compact(weight) * kernel for kernel, weight in weights.items()))
+
+
+def _is_positive(constant: sp.Expr) -> bool:
+    """Seen from the form alone. A symbolic power of zero is left to the case in which its base is zero."""
+    base, _ = as_power(constant)
+    return isinstance(constant, sp.exp) or bool((base.is_Rational or base.is_NumberSymbol) and base.is_positive)
+
+
+def _polynomial_factors(expr: sp.Expr, x: sp.Symbol) -> Factors:
+    opaque = {part: sp.Dummy() for part in _coefficients(expr, x)}
+    back = {dummy: part for part, dummy in opaque.items()}
+    factors = []
+    for side, direction in zip(expr.xreplace(opaque).as_numer_denom(), (1, -1), strict=True):
+        scale, irreducible = sp.factor_list(side) if side.free_symbols else (side, [])
+        factors += [(factor.xreplace(back), direction * power) for factor, power in [(scale, 1), *irreducible]]
+    return factors
+
+
+def _coefficients(expr: sp.Expr, x: sp.Symbol) -> set[sp.Expr]:
+    """The parts of a rational function of x that polynomial arithmetic must not look into."""
+    if expr.is_Atom:
+        return set()
+    if expr.is_Add and x not in expr.free_symbols and any(part.base.is_Add for part in expr.atoms(sp.Pow)):
+        return {expr}  # such as s + (m - a)**2, which reads best as it is
+    if expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= MAX_DEGREE):
+        return set().union(*(_coefficients(part, x) for part in expr.args))
+    return {expr}
+
+
+@lru_cache(maxsize=1024)
+def guards(f: sp.Expr, x: sp.Symbol) -> dict[sp.Expr, bool]:
+    """Expressions at whose zeros f may fail to be smooth, innermost first. True if f needs them positive as well."""
+    found: dict[sp.Expr, bool] = {}
+    if f == x or x not in f.free_symbols:
+        return found
+    own = _own_guards(f)
+    for inner in (*(guards(part, x) for part in f.args if isinstance(part, sp.Expr)), own):
+        for guard, positive in inner.items():
+            if x in guard.free_symbols:
+                found[guard] = found.get(guard, False) or positive
+    return found
+
+
+def _own_guards(f: sp.Expr) -> dict[sp.Expr, bool]:
+    if f.is_Add or f.is_Mul or isinstance(f, ENTIRE):
+        return {}
+    if f.is_Pow or isinstance(f, Power):
+        base, exponent = f.args
+        return {} if exponent.is_Integer and exponent > 0 else {base: not exponent.is_Integer}
+    if isinstance(f, POSITIVE_ARGUMENTS):
+        return dict.fromkeys(f.args, True)
+    if isinstance(f, BetaCDF):
+        return dict.fromkeys([*f.args, 1 - f.args[2]], True)
+    if isinstance(f, sp.polygamma):
+        return {f.args[1]: True}
+    if isinstance(f, sp.asin | sp.acos | sp.atanh | sp.erfinv):
+        return {1 - f.args[0]: True, 1 + f.args[0]: True}
+    if isinstance(f, sp.LambertW):
+        return {f.args[0] + sp.exp(-1): True} | ({-f.args[0]: True} if len(f.args) == 2 else {})
+    if isinstance(f, sp.tan):
+        return {sp.cos(f.args[0]): False}
+    raise Undecided(f"nothing is known here about the shape of {type(f).__name__}; write it with other functions")
