@@ -1,0 +1,104 @@
+"""Small, safe rewritings that make derived formulas read like the textbook."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import sympy as sp
+
+from symbelief.exact.compact import compact
+
+
+def exponential(exponent: sp.Expr) -> sp.Expr:
+    """exp(exponent), with each multiple of a logarithm written as a power, so that 0**0 = 1 holds on the boundary."""
+    powers: dict[sp.Expr, sp.Expr] = defaultdict(lambda: sp.S.Zero)
+    rest = []
+    for term in sp.Add.make_args(sp.expand_mul(exponent)):
+        logs = [factor for factor in sp.Mul.make_args(term) if isinstance(factor, sp.log)]
+        if len(logs) == 1:
+            powers[logs[0].args[0]] += term / logs[0]
+        else:
+            rest.append(term)
+    return sp.Mul(*(base**count for base, count in powers.items())) * sp.exp(sp.Add(*rest))
+
+
+def joined_powers(product: sp.Expr) -> sp.Expr:
+    """The product with each base written once."""
+    exponents: dict[sp.Expr, sp.Expr] = defaultdict(lambda: sp.S.Zero)
+    number, rest = product.as_coeff_Mul()
+    for base, exponent in (factor.as_base_exp() for factor in sp.Mul.make_args(rest)):
+        exponents[base] += exponent
+    return sp.Mul(number, *(base**exponent for base, exponent in exponents.items()))
+
+
+def complete_square(expr: sp.Expr, symbols: Iterable[sp.Symbol]) -> sp.Expr:
+    """Write a quadratic in the first symbol that fits as a (symbol - centre)**2 + rest."""
+    for symbol in symbols:
+        terms = sp.collect(sp.expand(expr), symbol, evaluate=False)
+        if (
+            symbol**2 in terms
+            and set(terms) <= {1, symbol, symbol**2}
+            and not any(t.has(symbol) for t in terms.values())
+        ):
+            a, b, c = (sp.factor(terms.get(symbol**degree, sp.S.Zero)) for degree in (2, 1, 0))
+            return sp.Mul(a, (symbol + b / (2 * a)) ** 2) + sp.factor(c - b**2 / (4 * a))
+    return expr
+
+
+def tidy_exponent(product: sp.Expr, symbols: Iterable[sp.Symbol]) -> sp.Expr:
+    """Gather the exponentials of a product into one, with its square completed."""
+    parts = sp.sift(sp.Mul.make_args(product), lambda factor: isinstance(factor, sp.exp), binary=True)
+    exponent = complete_square(sp.Add(*(factor.exp for factor in parts[0])), symbols)
+    return sp.exp(exponent) * sp.Mul(*parts[1])
+
+
+def solve_for(symbol: sp.Symbol, expr: sp.Expr, value: sp.Expr) -> sp.Expr | None:
+    """The solution of expr = value, found by undoing one operation at a time. Roots are the positive ones."""
+    if expr == symbol:
+        return value
+    if expr.is_Add or expr.is_Mul:
+        constant, rest = expr.as_independent(symbol, as_Add=expr.is_Add)
+        if rest != expr:
+            return solve_for(symbol, rest, value - constant if expr.is_Add else value / constant)
+        if expr.is_Add and expr.has(sp.log) and not (plain := exponential(expr)).has(sp.log, sp.exp):
+            return solve_for(symbol, plain, sp.exp(value))
+        top, bottom = sp.cancel(expr).as_numer_denom()
+        offset, term = sp.expand(top - value * bottom).as_independent(symbol, as_Add=True)
+        slope = sp.expand(term / symbol)
+        return None if slope.has(symbol) or slope == 0 else sp.factor(-offset / slope)
+    if isinstance(expr, sp.log):
+        return solve_for(symbol, expr.args[0], sp.exp(value))
+    base, exponent = expr.as_base_exp()
+    if exponent != 1 and not exponent.has(symbol):
+        return solve_for(symbol, base, value ** (1 / exponent))
+    if exponent != 1 and not base.has(symbol):
+        return solve_for(symbol, exponent, sp.log(value) / sp.log(base))
+    return None
+
+
+def solve_in_turn(
+    equations: Iterable[tuple[sp.Expr, sp.Expr]], unknowns: Iterable[sp.Symbol]
+) -> dict[sp.Symbol, sp.Expr] | None:
+    """Solve (expression, value) equations, each of which has one unknown left once the earlier ones are solved."""
+    pending, wanted = list(equations), set(unknowns)
+    found: dict[sp.Symbol, sp.Expr] = {}
+    for _ in wanted:
+        for expr, value in pending:
+            expr = expr.xreplace(found)
+            left = expr.free_symbols & wanted
+            if len(left) == 1 and (solution := solve_for(*left, expr, value)) is not None:
+                found[left.pop()] = solution
+                break
+        else:
+            return _solve_linear(pending, wanted)
+    return found
+
+
+def _solve_linear(
+    equations: list[tuple[sp.Expr, sp.Expr]], unknowns: set[sp.Symbol]
+) -> dict[sp.Symbol, sp.Expr] | None:
+    order = list(sp.ordered(unknowns))
+    try:
+        matrix, side = sp.linear_eq_to_matrix([expr - value for expr, value in equations], order)
+        return dict(zip(order, map(compact, matrix.LUsolve(side)), strict=True))
+    except (ValueError, NotImplementedError):  # not linear, or without a unique solution
+        return None

@@ -1,0 +1,208 @@
+"""Conjugate priors: prior, update, predictive and marginal likelihood, derived once for every exponential family."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+from sympy.core.cache import cacheit
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.compact import compact
+from symbelief.exact.conditions import as_conditions, check_names, substitute_conditions
+from symbelief.exact.numbers import Number, number
+from symbelief.exact.special import power, substitute
+from symbelief.models.algebra import joined_powers, solve_in_turn, tidy_exponent
+from symbelief.models.distribution import Distribution
+from symbelief.models.exponential_family import ExponentialFamily
+from symbelief.models.law import Law
+from symbelief.models.predictive import Predictive
+from symbelief.models.sample import MOST_LISTED_POINTS, Sample, Vector, as_count, as_vector, replaced
+from symbelief.models.spaces import require, symbols_in
+from symbelief.notation.display import Display, Formula, Name
+from symbelief.proof.products import Setting, tidy
+
+
+class ConjugatePrior(Distribution):
+    """The prior c(n, y) exp(n (<psi, y> - b(psi))) d psi, as a distribution of the model's own parameters.
+
+    The ``strength`` n counts imaginary observations, and ``mean_statistic`` y is the mean of their statistic.
+
+    >>> from symbelief import Bernoulli
+    >>> theta = sp.Symbol("theta")
+    >>> posterior = ConjugatePrior(Bernoulli(theta), strength=2, mean_statistic=0.5).update([1, 0, 1])
+    >>> posterior.density, posterior.predictive(1)
+    (12*theta**2*(1 - theta), 3/5)
+    """
+
+    model: ExponentialFamily
+    strength: sp.Expr
+    total: Vector
+    """The strength times the mean of the statistic."""
+    _history: "tuple[ConjugatePrior, Sample] | None" = None
+
+    def __init__(self, model: ExponentialFamily, strength: Number, mean_statistic: Any, given: Any = ()) -> None:
+        _check_model(model)
+        n = number(strength, "the strength", model.free_symbols)
+        mean = model.as_mean(mean_statistic)
+        symbols = symbols_in(n, mean)
+        check_names(symbols | model.free_symbols)
+        if shared := symbols & set(model.parameters):
+            raise InvalidInput(f"the prior mentions the unknown parameter {shared.pop()}; use another symbol")
+        facts = as_conditions([model.conditions, given], symbols | model.free_symbols)
+        facts += require([n > 0], f"the strength must be positive; got {n}", facts)
+        inside = [margin > 0 for margin in model.margins(sp.S.One, mean)] + model.ties(sp.S.One, mean)
+        complaint = f"mean_statistic={_plain(mean)} must lie strictly inside the range of E{_plain(model.statistic)}"
+        facts += require(inside, f"{complaint}; only a set of priors may touch its edge", facts)
+        self._define(model, n, tuple(n * part for part in mean), facts)
+
+    def _define(self, model: ExponentialFamily, strength: sp.Expr, total: Vector, given: Any) -> "ConjugatePrior":
+        self._set(model=model, strength=strength, total=total, conditions=as_conditions(given))
+        self._set(_space=model.space, constraints=model.constraints)
+        return self
+
+    @classmethod
+    def from_law(cls, model: ExponentialFamily, /, **parameters: Any) -> "ConjugatePrior":
+        """The prior with the given textbook parameters, named as in `law`: ``from_law(coin, a=2, b=3)``."""
+        _check_model(model)
+        n, total = _stand_ins(model)
+        law = model.conjugate_law(n, total)
+        if law is None or not parameters or not set(parameters) <= set(law.parameters):
+            wanted = f"{law.name}, with {', '.join(law.parameters)}" if law else "nameless; give strength and mean"
+            raise InvalidInput(f"the conjugate law of this model is {wanted}")
+        equations = []
+        for name, value in parameters.items():
+            formulas = tuple(law[name]) if isinstance(law[name], sp.Tuple | sp.MatrixBase) else (law[name],)
+            equations += zip(formulas, as_vector(value, len(formulas), name, model.free_symbols), strict=True)
+        equations += [(tie.lhs, tie.rhs) for tie in model.ties(n, total)]
+        solution = solve_in_turn([(lhs - rhs, sp.S.Zero) for lhs, rhs in equations], (n, *total))
+        if solution is None:
+            raise InvalidInput(f"{law.name} needs more of its parameters: {', '.join(law.parameters)}")
+        agreed = [sp.Eq(compact(lhs.xreplace(solution) - rhs), 0) for lhs, rhs in equations]
+        complaint = f"this {law.name} law is not in the conjugate family with a positive strength; use Distribution"
+        given = require([*agreed, solution[n] > 0], complaint)
+        return cls(model, solution[n], [compact(solution[part], solution[n]) for part in total], given)
+
+    @property
+    def mean_statistic(self) -> Any:
+        """The prior expectation of the statistic: a number, or a tuple if the statistic has several components."""
+        return _plain(self._mean)
+
+    @property
+    def _mean(self) -> Vector:
+        return tuple(part / self.strength for part in self.total)
+
+    @property
+    def law(self) -> Law | None:
+        """The textbook name and parameters, if the family has them."""
+        return self.model.conjugate_law(self.strength, self.total)
+
+    @property
+    def normaliser(self) -> sp.Expr:
+        """The constant c(n, y)."""
+        return self._filled(self.model.normaliser(*_stand_ins(self.model)))
+
+    @cached_property
+    def density(self) -> sp.Expr:
+        return self._filled(_density_formula(self.model))
+
+    @cached_property
+    def kernel(self) -> sp.Expr:  # type: ignore[override]
+        return self._filled(_density_formula(self.model).as_independent(*self._space, as_Add=False)[1])
+
+    def natural_density(self, *psi: sp.Symbol) -> sp.Expr:
+        """The density of the natural parameter, written in the given symbols."""
+        natural = self.model.as_natural(psi)
+        pairing = sp.Add(*(part * total for part, total in zip(natural, self.total, strict=True)))
+        return self.normaliser * sp.exp(pairing - self.strength * self.model.log_partition_at(natural))
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return symbols_in(self.model, self.strength, self.total, self.conditions)
+
+    def update(self, data: Any) -> Any:
+        """The posterior: a ConjugatePrior, or a plain Distribution if some observations are uncertain."""
+        sample = self.model.read(data)
+        check_names(self.free_symbols | sample.free_symbols)
+        total = tuple(old + new for old, new in zip(self.total, sample.total, strict=True))
+        posterior = ConjugatePrior.__new__(ConjugatePrior)
+        posterior._define(self.model, self.strength + sample.size, total, [self.conditions, sample.conditions])
+        posterior._set(_history=(self, sample))
+        return posterior.times(self.model.uncertain_likelihood(sample)) if sample.uncertain else posterior
+
+    def predictive(self, x: Any, draws: Number = 1) -> sp.Expr:
+        """The probability or density of the next observation, or that the next ``draws`` add up to x."""
+        draws, implied = as_count(draws, "the number of draws")
+        model = self.model if draws == 1 else self.model.sum_of(draws)
+        point, inside = model._point(x)
+        if draws != 1:
+            return self.expect(model._density_at(point), [implied, inside, model.conditions])
+        return self._evidence(sp.S.One, model._total([(point, sp.S.One)]), model._carrier_at(point))
+
+    def marginal_likelihood(self, data: Any) -> sp.Expr:
+        """The prior probability or density of the observations, in their order."""
+        sample = self.model.read(data)
+        if sample.points is not None:
+            carrier = sp.Mul(*(power(self.model._carrier_at(point), count) for point, count in sample.points))
+        elif not self.model.carrier.has(*symbols_in(self.model.variable)):
+            carrier = power(self.model.carrier, sample.size)
+        else:
+            raise InvalidInput(
+                f"this needs the observations themselves, with at most {MOST_LISTED_POINTS:,} distinct values; "
+                "for the probability of their sum use predictive(total, draws=size)"
+            )
+        precise = self._evidence(sample.size, sample.total, carrier)
+        if not sample.uncertain:
+            return precise
+        updated = self.update(Sample(sample.size, sample.total, conditions=sample.conditions))
+        return precise * updated.expect(self.model.uncertain_likelihood(sample))
+
+    @property
+    def next(self) -> Predictive:
+        """The distribution of the next observation."""
+        return Predictive(self)
+
+    def _evidence(self, size: sp.Expr, added: Vector, carrier: sp.Expr) -> sp.Expr:
+        """carrier * c(before) / c(after), with the gamma functions cancelled before large numbers go in."""
+        n, total = _stand_ins(self.model)
+        extra = [sp.Dummy("x") if not part.is_Rational else part for part in added]
+        after = self.model.normaliser(n + size, tuple(old + new for old, new in zip(total, extra, strict=True)))
+        ratio = tidy(Setting([n > 0]), self.model.normaliser(n, total) / after)
+        return joined_powers(carrier * self._filled(ratio, dict(zip(extra, added, strict=True))))
+
+    def _filled(self, formula: sp.Expr, more: Mapping[sp.Expr, sp.Expr] | None = None) -> sp.Expr:
+        n, total = _stand_ins(self.model)
+        return substitute(formula, {n: self.strength, **dict(zip(total, self.total, strict=True)), **(more or {})})
+
+    def subs(self, mapping: Mapping[Any, Number]) -> "ConjugatePrior":
+        values = self._substitution(mapping)
+        conditions = substitute_conditions(self.conditions, values)
+        strength, total = replaced((self.strength, self.total), values)
+        return ConjugatePrior.__new__(ConjugatePrior)._define(self.model.subs(values), strength, total, conditions)
+
+    def _display_(self) -> Display:
+        law = self.law
+        density = Formula(Name("p", *self._space), self.density)
+        return Display(*(law._display_().parts if law else ()), density, provided=self.conditions)
+
+
+def _check_model(model: Any) -> None:
+    if not isinstance(model, ExponentialFamily):
+        raise InvalidInput("only an exponential family has a conjugate prior; use Distribution for any other model")
+    if not model.parameters:
+        raise InvalidInput("the model has no unknown parameter to put a prior on; give it a symbol")
+
+
+def _plain(vector: Vector) -> Any:
+    return vector[0] if len(vector) == 1 else vector
+
+
+@cacheit
+def _stand_ins(model: ExponentialFamily) -> tuple[sp.Symbol, Vector]:
+    return sp.Dummy("n", positive=True), tuple(sp.Dummy("t") for _ in model.statistic)
+
+
+def _density_formula(model: ExponentialFamily) -> sp.Expr:
+    n, total = _stand_ins(model)
+    product = model.normaliser(n, total) * model.kernel(n, total) * model.jacobian
+    return tidy_exponent(joined_powers(product), model.parameters)

@@ -1,0 +1,269 @@
+"""A precise probability distribution, given by its density."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput, TotalConflict
+from symbelief.exact.budget import budget
+from symbelief.exact.compact import compact
+from symbelief.exact.conditions import Conditions, as_conditions, as_substitution, check_names, substitute_conditions
+from symbelief.exact.numbers import Number, number
+from symbelief.exact.special import substitute
+from symbelief.models.algebra import joined_powers
+from symbelief.models.integrals import as_event, as_gamble, integrate_cases, without
+from symbelief.models.simplex import integrate_on_simplex
+from symbelief.models.spaces import Space, as_space, bounds, ends, interior, is_discrete, symbols_in
+from symbelief.models.value import Value
+from symbelief.notation.display import Display, Formula, Name
+from symbelief.proof.refine import refine
+from symbelief.proof.signs import decide, satisfiable
+
+LARGEST_PLAIN_EXPONENT = 200
+
+
+class Distribution(Value):
+    """The distribution whose density is proportional to ``density`` on ``space``. On a discrete set it is a probability.
+
+    A relation in ``given`` that mentions the variables restricts them; ``Eq(p + q + r, 1)`` makes a simplex.
+
+    >>> theta = sp.Symbol("theta")
+    >>> prior = Distribution(theta * (1 - theta) ** 2, {theta: sp.Interval(0, 1)})
+    >>> prior.density, prior.expect(theta), prior.prob(theta <= 0.5)
+    (12*theta*(1 - theta)**2, 2/5, 11/16)
+    """
+
+    conditions: Conditions
+    constraints: Conditions
+    """Relations between the variables, beyond each lying in its set."""
+    kernel: sp.Expr
+    """The density, up to a constant factor."""
+    _space: Space
+    _scale: sp.Expr
+
+    def __init__(self, density: Number, space: Any, given: Any = ()) -> None:
+        space = as_space(space)
+        if not space:
+            raise InvalidInput("the space names no variable; give one, as in {theta: Interval(0, 1)}")
+        density = number(density, "the density", space)
+        relations = as_conditions(given, symbols_in(density, tuple(space)))
+        constraints, conditions = sp.sift(relations, lambda relation: relation.has(*space), binary=True)
+        conditions += [lo < hi for lo, hi in (ends(r) for r in space.values() if isinstance(r, sp.Interval))]
+        self._set(_space=space, constraints=tuple(constraints), conditions=as_conditions(conditions), kernel=density)
+        check_names(self.free_symbols)
+        with budget():
+            self._normalise(density)
+
+    def _normalise(self, density: sp.Expr) -> None:
+        constant, kernel = density.as_independent(*self._space, as_Add=False)
+        if constant.could_extract_minus_sign() or constant == 0:
+            kernel *= sp.sign(constant.as_coeff_Mul()[0])
+        _check_sign(kernel, self._space, (*self.conditions, *self.constraints))
+        lifted, values, facts = _lifted(kernel, self.conditions)
+        mass = self._integral(lifted, facts)
+        if isinstance(mass, sp.Piecewise) and mass.args[-1].expr is sp.oo and len(mass.args) == 2:
+            mass, converges = mass.args[0]
+            self._set(conditions=as_conditions([self.conditions, substitute(converges, values)]))
+        if mass == 0:
+            raise NoMass("the density is 0 almost everywhere; give one with positive mass")
+        if mass.has(sp.oo, -sp.oo) and mass.is_infinite:
+            raise InvalidInput(f"{density} does not integrate to a finite number; bound its space or change it")
+        self._set(kernel=kernel, _scale=substitute(1 / mass, values))
+
+    @property
+    def space(self) -> Space:
+        return dict(self._space)
+
+    @property
+    def variables(self) -> tuple[sp.Symbol, ...]:
+        return tuple(self._space)
+
+    @cached_property
+    def density(self) -> sp.Expr:
+        return self._scale * self.kernel
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return symbols_in(self.kernel, self._space, self.variables, self.conditions, self.constraints)
+
+    def expect(self, f: Any, given: Any = ()) -> sp.Expr:
+        """The expectation of an expression, a mapping or an event. One that diverges is infinite, or an error."""
+        gamble = as_gamble(f, self._space, self.free_symbols)
+        check_names(self.free_symbols | gamble.free_symbols)
+        if not gamble.has(*self._space):
+            return gamble
+        facts = as_conditions([self.conditions, given], self.free_symbols)
+        with budget():
+            lifted, values, facts = _lifted(self.kernel, facts)
+            density = lifted / self._integral(lifted, facts) if values else self.density
+            result = substitute(self._integral(gamble * density, facts), values)
+        if result.has(sp.nan, sp.zoo):
+            raise InvalidInput(
+                f"the expectation of {gamble} does not exist: it is undefined, or infinite on both sides"
+            )
+        return result
+
+    # With one distribution, the lower and the upper expectation coincide.
+    lower = upper = expect
+
+    def prob(self, event: Any, given: Any = ()) -> sp.Expr:
+        """The probability of a set or a relation."""
+        return self.expect(as_event(event, self._space, self.free_symbols), given)
+
+    def variance(self, f: Any, given: Any = ()) -> sp.Expr:
+        """The variance of a gamble."""
+        gamble = as_gamble(f, self._space, self.free_symbols)
+        first, second = self.expect(gamble, given), self.expect(gamble**2, given)
+        cases = second.args if isinstance(second, sp.Piecewise) else [(second, True)]
+        facts = as_conditions([self.conditions, given], self.free_symbols)
+        spreads = [(v if v is sp.oo else compact(v - refine(first, (*facts, sp.S(c))) ** 2), c) for v, c in cases]
+        return sp.Piecewise(*spreads)
+
+    def marginal(self, *variables: sp.Symbol) -> "Distribution":
+        """The distribution of some of the variables."""
+        if not variables or not set(variables) <= set(self._space):
+            raise InvalidInput(f"a marginal is of some of {self.variables}, not of {variables}")
+        kept, others = {symbol: self._space[symbol] for symbol in variables}, without(self._space, *variables)
+        if not others:
+            return self
+        if self.constraints:
+            raise InvalidInput("these variables constrain one another; ask for expect or prob of one of them instead")
+        lifted, values, facts = _lifted(self.kernel, (*self.conditions, *bounds(interior(kept))))
+        return Distribution(substitute(integrate_cases(lifted, others, facts), values), kept, self.conditions)
+
+    def times(self, likelihood: Number, given: Any = ()) -> "Distribution":
+        """Bayes's rule: the distribution whose density is proportional to this one times the likelihood."""
+        product = self.kernel * number(likelihood, "the likelihood", self.free_symbols)
+        try:
+            return Distribution(joined_powers(product), self._space, [self.conditions, self.constraints, given])
+        except NoMass:
+            raise TotalConflict("the likelihood is 0 wherever the prior is positive; widen the prior") from None
+
+    def subs(self, mapping: Mapping[Any, Number]) -> "Distribution":
+        """The distribution with values in place of symbols other than its variables."""
+        values = self._substitution(mapping)
+        given = substitute_conditions((*self.conditions, *self.constraints), values)
+        space = {symbol: region.xreplace(values) for symbol, region in self._space.items()}
+        return Distribution(substitute(self.kernel, values), space, given)
+
+    def _substitution(self, mapping: Mapping[Any, Number]) -> dict[sp.Symbol, sp.Expr]:
+        values = as_substitution(mapping, self.free_symbols)
+        if clash := symbols_in(tuple(values), values) & set(self._space):
+            raise InvalidInput(f"{clash.pop()} is a variable of the distribution; substitute it in .density instead")
+        return values
+
+    def _integral(self, f: sp.Expr, facts: Conditions) -> sp.Expr:
+        chances, others = self._simplex
+        if others:
+            f *= sp.Piecewise((1, sp.And(*others)), (0, True))
+        if not chances:
+            return integrate_cases(f, self._space, facts)
+        if chances[-1] not in self._space:
+            f = f.xreplace({1 - sp.Add(*self._space): chances[-1]})
+        return integrate_on_simplex(f, chances, facts)
+
+    @cached_property
+    def _simplex(self) -> tuple[tuple[sp.Symbol, ...], Conditions]:
+        """The chances that add up to 1, if the constraints say so, and the constraints that are left."""
+        excess = sp.Add(*self._space) - 1
+        for relation in self.constraints if all(ends(region) == (0, 1) for region in self._space.values()) else ():
+            others = tuple(other for other in self.constraints if other != relation)
+            if isinstance(relation, sp.Eq) and relation.lhs - relation.rhs in (excess, -excess):
+                return self.variables, others
+            if hasattr(relation, "lts") and relation.lts - relation.gts == excess:
+                return (*self._space, sp.Dummy("rest")), others
+        return (), self.constraints
+
+    def __eq__(self, other: object) -> bool:
+        """Equal when the spaces agree and the densities are identically equal, whatever their form."""
+        if not isinstance(other, Distribution):
+            return NotImplemented
+        if self._region() != other._region():
+            return False
+        facts = (*self.conditions, *other.conditions, *bounds(interior(self._space)), *self._simplex[1])
+        return _proportional(
+            self._on_free_variables(self.kernel), self._on_free_variables(other.kernel), self._space, facts
+        )
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._space))
+
+    def _region(self) -> tuple[Any, ...]:
+        chances, others = self._simplex
+        return (
+            interior(self._space),
+            len(chances),
+            {relation.canonical if relation.is_Relational else relation for relation in others},
+        )
+
+    def _on_free_variables(self, f: sp.Expr) -> sp.Expr:
+        chances = self._simplex[0]
+        return f.xreplace({chances[-1]: 1 - sp.Add(*chances[:-1])}) if chances else f
+
+    def _provisos(self) -> list[Any]:
+        ranges = [Formula(symbol, region, sign="in") for symbol, region in self._space.items()]
+        return [*ranges, *self.constraints, *self.conditions]
+
+    def _display_(self) -> Display:
+        return Display(Formula(Name("p", *self._space), self.density), provided=self._provisos())
+
+
+class NoMass(InvalidInput):
+    """A density that is 0 almost everywhere."""
+
+
+def _lifted(kernel: sp.Expr, given: Conditions) -> tuple[sp.Expr, dict[sp.Symbol, sp.Expr], Conditions]:
+    """Put stand-ins for large exponents, so that the work does not grow with them. Also their values, and facts."""
+    factors, values = [], {}
+    for factor in sp.Mul.make_args(kernel):
+        base, exponent = factor.as_base_exp()
+        if exponent.is_Rational and abs(exponent) > LARGEST_PLAIN_EXPONENT:
+            values[size := sp.Dummy("k", positive=True)] = abs(exponent)
+            factor = base ** (sp.sign(exponent) * size)
+        factors.append(factor)
+    return sp.Mul(*factors), values, (*given, *(size > LARGEST_PLAIN_EXPONENT for size in values))
+
+
+def _check_sign(kernel: sp.Expr, space: Space, given: Conditions) -> None:
+    facts = (*given, *bounds(interior(space)))
+    if decide(sp.Ge(kernel, 0, evaluate=False), facts):
+        return
+    if (
+        kernel.free_symbols <= set(space)
+        and satisfiable([*facts, sp.Lt(kernel, 0, evaluate=False)])
+        and not any(map(is_discrete, space.values()))
+    ):
+        raise InvalidInput(f"the density {kernel} is negative on part of its space; correct it, or narrow the space")
+    for symbol, region in space.items():
+        if isinstance(region, sp.FiniteSet) and any(substitute(kernel, {symbol: x}).is_negative for x in region):
+            raise InvalidInput(f"the probability {kernel} is negative for some {symbol}; correct it")
+
+
+def _proportional(first: sp.Expr, second: sp.Expr, space: Space, given: Conditions) -> bool:
+    if first == second:
+        return True
+    for symbol, region in space.items():
+        if isinstance(region, sp.FiniteSet) or is_discrete(region) or sp.Tuple(first, second).has(sp.Piecewise):
+            twin = {symbol: sp.Dummy(real=True)}
+            same = first * second.xreplace(twin) - second * first.xreplace(twin)
+            if not decide(sp.Eq(same, 0, evaluate=False), (*given, *(fact.xreplace(twin) for fact in given))):
+                return False
+        else:
+            slope = _log_slope(first, symbol) - _log_slope(second, symbol)
+            if compact(slope) != 0 and not decide(sp.Eq(slope, 0, evaluate=False), given):
+                return False
+    return True
+
+
+def _log_slope(product: sp.Expr, x: sp.Symbol) -> sp.Expr:
+    """The derivative of the logarithm, taken factor by factor so that no power is multiplied out."""
+    if not product.has(x):
+        return sp.S.Zero
+    if product.is_Mul:
+        return sp.Add(*(_log_slope(factor, x) for factor in product.args))
+    base, exponent = product.as_base_exp()
+    if exponent == 1:
+        return product.diff(x) / product
+    return exponent.diff(x) * sp.log(base) + exponent * _log_slope(base, x)

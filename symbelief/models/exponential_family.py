@@ -1,0 +1,268 @@
+"""Exponential families in one form: f(x) = a(x) exp(<psi, tau(x)> - b(psi))."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+from sympy.core.cache import cacheit
+
+from symbelief.errors import InvalidInput, Undecided
+from symbelief.exact.compact import compact
+from symbelief.exact.conditions import Conditions, Substitution, as_conditions, as_substitution, check_names
+from symbelief.exact.numbers import Number, number
+from symbelief.exact.special import substitute
+from symbelief.models.algebra import exponential, solve_in_turn, tidy_exponent
+from symbelief.models.integrals import integrate
+from symbelief.models.law import Law
+from symbelief.models.model import Model
+from symbelief.models.sample import Point, Sample, Summary, Vector, as_vector, is_sequence, replaced
+from symbelief.models.spaces import bounds, ends, interior, require, symbols_in, within
+from symbelief.models.uncertain import Uncertain
+from symbelief.proof.refine import refine
+from symbelief.proof.signs import decide
+
+
+class ExponentialFamily(Model):
+    """The density ``carrier * exp(<natural, statistic> - log_partition)``.
+
+    ``carrier`` and ``statistic`` are written in ``x``; ``natural`` and ``log_partition`` in the parameters. A statistic
+    with several components is a sequence, and so is its natural parameter. ``means``, the set (or one for each
+    component) in which the expected statistic lies, defaults to the range of the statistic where that is plain.
+
+    >>> x, k = sp.symbols("x k")
+    >>> pareto = ExponentialFamily(x, sp.Interval(1, sp.oo), {k: sp.Interval.open(0, sp.oo)},
+    ...     carrier=1 / x, statistic=sp.log(x), natural=-k, log_partition=-sp.log(k))
+    >>> pareto.mean_statistic, pareto.maximiser(pareto.read([2, 2]))
+    ((1/k,), {k: 1/log(2)})
+    """
+
+    carrier: sp.Expr
+    statistic: Vector
+    natural: Vector
+    log_partition: sp.Expr
+    _means: tuple[sp.Set, ...] | None
+
+    def __init__(
+        self,
+        x: sp.Symbol,
+        support: Any,
+        space: Any,
+        *,
+        carrier: Number = 1,
+        statistic: Any,
+        natural: Any,
+        log_partition: Number,
+        means: Any = None,
+        given: Any = (),
+    ) -> None:
+        self._describe(x, support, space, given)
+        symbols, length = [x, *self.parameters], len(self.parameters)
+        self._declare(
+            number(carrier, "the carrier", symbols),
+            as_vector(statistic, length, "the statistic, with a component for each parameter,", symbols),
+            as_vector(natural, length, "the natural parameter", symbols),
+            number(log_partition, "the log-partition function", symbols),
+        )
+        if sp.Tuple(self.carrier, *self.statistic, self.support).has(*self.parameters):
+            raise InvalidInput("the support, carrier and statistic must be free of the parameters; use Model")
+        if sp.Tuple(self.log_partition, *self.natural).has(x):
+            raise InvalidInput(f"the natural parameter and the log-partition must be free of {x}; use Model")
+        self._set(_means=means if means is None else tuple(means) if is_sequence(means) else (means,))
+        self._set(density=tidy_exponent(self.carrier * self.kernel(sp.S.One, self.statistic), self.parameters))
+        check_names(self.free_symbols | {x})
+
+    def _declare(self, carrier: Number, statistic: Sequence[Any], natural: Sequence[Any], log_partition: Any) -> None:
+        self._set(carrier=sp.S(carrier), statistic=tuple(statistic), natural=tuple(map(self._split_logs, natural)))
+        self._set(log_partition=self._split_logs(log_partition))
+
+    def _split_logs(self, expr: Number) -> sp.Expr:
+        """Write log(sigma**2) as 2 log(sigma) where the space makes sigma positive."""
+        expr = sp.S(expr)
+        if not any(log.args[0].is_Mul or log.args[0].is_Pow for log in expr.atoms(sp.log)):
+            return expr
+        return self._on_positives(sp.expand_log, expr)
+
+    def _on_positives(self, rewrite: Callable[[sp.Expr], sp.Expr], expr: sp.Expr) -> sp.Expr:
+        """Rewrite with the knowledge of which parameters are positive inside their space."""
+        twins = {s: sp.Dummy(positive=True) for s, region in self._space.items() if ends(region)[0].is_nonnegative}
+        return rewrite(expr.xreplace(twins)).xreplace({twin: s for s, twin in twins.items()})
+
+    def kernel(self, size: sp.Expr, total: Vector) -> sp.Expr:
+        """exp(<natural, total> - size * log_partition), as the textbook writes it."""
+        if size == 0 or not self.parameters:
+            return sp.S.One
+        formula, n, t = _kernel_formula(self)
+        return substitute(formula, {n: size, **dict(zip(t, total, strict=True))})
+
+    @cached_property
+    def mean_statistic(self) -> Vector:
+        """The expectation of the statistic: the gradient of the log-partition in the natural parameter."""
+        return self._natural_gradient(self.log_partition)
+
+    def _natural_gradient(self, expr: sp.Expr) -> Vector:
+        slopes = sp.Matrix(self.natural).jacobian(self.parameters).T
+        gradient = sp.Matrix([expr.diff(parameter) for parameter in self.parameters])
+        return tuple(compact(part, slopes.det()) for part in slopes.adjugate() * gradient)
+
+    @cached_property
+    def jacobian(self) -> sp.Expr:
+        """The factor that turns a density in the natural parameter into one in the usual parameters."""
+        determinant = compact(sp.Matrix(self.natural).jacobian(self.parameters).det())
+        if determinant == 0:
+            raise InvalidInput("the natural parameter does not identify the parameters; drop one of them")
+        return refine(sp.Abs(determinant, evaluate=False), (*self.conditions, *bounds(interior(self._space))))
+
+    def parameters_for(self, mean: Vector) -> Substitution | None:
+        """The parameters at which the statistic has this expectation, or None if they have no closed form."""
+        stand_ins = tuple(sp.Dummy() for _ in mean)
+        solution = solve_in_turn(zip(self.mean_statistic, stand_ins, strict=True), self.parameters)
+        if solution is None:
+            return None
+        values = dict(zip(stand_ins, mean, strict=True))
+        found = {parameter: solution[parameter].xreplace(values) for parameter in self.parameters}
+        if any(value.has(sp.zoo, sp.nan, sp.oo, -sp.oo, sp.I) for value in found.values()):
+            return None
+        return {parameter: compact(value) if value.free_symbols else value for parameter, value in found.items()}
+
+    def log_partition_at(self, psi: Vector) -> sp.Expr:
+        """The log-partition as a function of the natural parameter."""
+        solution = solve_in_turn(zip(self.natural, psi, strict=True), self.parameters)
+        if solution is None:
+            raise Undecided("the natural parameter has no inverse in closed form; use the usual parameters")
+        return self.log_partition.xreplace(solution).replace(sp.log, lambda x: _log_of_quotient(compact(x)))
+
+    def maximiser(self, sample: Sample) -> Substitution | None:
+        if sample.uncertain or sample.size == 0 or not self.parameters:
+            return None
+        self.estimable(sample)
+        return self._checked(self.parameters_for(tuple(part / sample.size for part in sample.total)), sample)
+
+    def _checked(self, solution: Substitution | None, sample: Sample) -> Substitution | None:
+        """A stationary point is the maximum, since the log-likelihood is concave in psi, provided it is in the space."""
+        if solution is None:
+            return None
+        facts = (*self.conditions, *sample.conditions, *self.estimable(sample))
+        inside = [relation.xreplace(solution) for relation in (*bounds(self._space), *self.constraints)]
+        return solution if all(decide(relation, facts) for relation in inside) else None
+
+    def estimable(self, sample: Sample) -> Conditions:
+        if sample.uncertain or sample.size == 0:
+            return ()
+        # A probability cannot exceed 1, but a density grows without bound as the data's spread vanishes.
+        margins = () if self.discrete else self.margins(sample.size, sample.total)
+        complaint = "the likelihood is unbounded, because the data have no spread; add data, or fix a parameter"
+        return require([sample.size > 0, *(margin > 0 for margin in margins)], complaint, sample.conditions)
+
+    def expected_statistic(self, observation: Uncertain) -> Vector:
+        """The expectation of the statistic given an uncertain observation, as a function of the parameters."""
+        factor = self.factor(observation)
+        if all(isinstance(region, frozenset) for region, _ in observation.pieces):
+            pieces = [(point, degree) for region, degree in observation.pieces for point in self._possible(region)]
+            total = self._total([(point, degree * self._density_at(point)) for point, degree in pieces])
+            return tuple(part / factor for part in total)
+        shifts = self._natural_gradient(factor)
+        return tuple(mean + shift / factor for mean, shift in zip(self.mean_statistic, shifts, strict=True))
+
+    def margins(self, size: sp.Expr, total: Vector) -> Vector:
+        """Expressions that are positive where total / size is a possible mean of the statistic, and 0 on the edge."""
+        found = []
+        for part, statistic, region in zip(total, self.statistic, self._means or [None] * len(total), strict=True):
+            lo, hi = ends(region) if region else _plain_range(statistic, self.variable, self.support)
+            found += [part - size * lo] * (lo is not -sp.oo) + [size * hi - part] * (hi is not sp.oo)
+        return tuple(found)
+
+    def normaliser(self, strength: sp.Expr, total: Vector) -> sp.Expr:
+        """The constant c(n, y) of the conjugate prior c exp(n (<psi, y> - b)) d psi, at n = strength and n y = total."""
+        facts = as_conditions([self.conditions, strength > 0, [m > 0 for m in self.margins(strength, total)]])
+        return 1 / integrate(self.kernel(strength, total) * self.jacobian, interior(self._space), facts)
+
+    def conjugate_law(self, strength: sp.Expr, total: Vector) -> Law | None:
+        """The textbook name and parameters of the conjugate prior, if it has any."""
+        return None
+
+    def sum_of(self, draws: Number) -> "Model":
+        """The model of the sum of several observations."""
+        raise InvalidInput("the sum of several draws has no named law here; pass the draws themselves, as a list")
+
+    def as_statistic(self, value: Any, what: str) -> Vector:
+        """A total or a mean of the statistic, as the user gives it, in exact form."""
+        return as_vector(value, len(self.statistic), what, self.free_symbols)
+
+    def as_mean(self, value: Any) -> Vector:
+        return self.as_statistic(value, "mean_statistic")
+
+    def as_natural(self, psi: Sequence[sp.Symbol]) -> Vector:
+        return as_vector(psi, len(self.natural), "the natural parameter")
+
+    def ties(self, size: sp.Expr, total: Vector) -> list[sp.Basic]:
+        """Equations that the components of every total satisfy."""
+        return []
+
+    def _carrier_at(self, point: Point) -> sp.Expr:
+        return self._at(self.carrier, point)
+
+    def statistic_at(self, x: Any) -> Vector:
+        """The statistic of one observation."""
+        return self._total([(self._point(x)[0], sp.S.One)])
+
+    def _total(self, points: Sequence[tuple[Point, sp.Expr]]) -> Vector:
+        return tuple(sp.Add(*(count * self._at(part, point) for point, count in points)) for part in self.statistic)
+
+    def _summarised(self, summary: Summary) -> Sample:
+        if summary.total is None:
+            raise InvalidInput("a Summary for this family needs total=..., the sum of the sufficient statistic")
+        size, total = summary.size, self.as_statistic(summary.total, "the total")
+        counts = self.discrete and all(part.is_Symbol for part in self.statistic)
+        relations = [margin >= 0 for margin in self.margins(size, total)] if size != 0 else [sp.Eq(t, 0) for t in total]
+        relations += [
+            r for part in total if counts and ends(self.support)[0].is_integer for r in within(part, sp.S.Integers)
+        ]
+        relations += self.ties(size, total)
+        complaint = f"no {size} observations give the total {summary.total}; check it against the size and the support"
+        conditions = require(relations, complaint, (*self.conditions, *summary.conditions))
+        return Sample(size, total, conditions=(*summary.conditions, *conditions))
+
+    def _kernel(self, sample: Sample) -> sp.Expr:
+        return self.kernel(sample.size, sample.total)
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return super().free_symbols | symbols_in(self.natural, self.statistic) - symbols_in(self.variable)
+
+    def subs(self, mapping: Mapping[Any, Number]) -> Model:
+        values = as_substitution(mapping, self.free_symbols)
+        support, space, given = self._substituted(values)
+        if len(space) < len(self._space):
+            return super().subs(values)
+        names = ("carrier", "statistic", "natural", "log_partition")
+        parts = {name: replaced(getattr(self, name), values) for name in names}
+        return ExponentialFamily(
+            self.variable, support, space, **parts, means=replaced(self._means, values), given=given
+        )
+
+    def _key(self) -> Hashable:
+        return super()._key(), self.statistic
+
+
+@cacheit
+def _kernel_formula(family: ExponentialFamily) -> tuple[sp.Expr, sp.Symbol, Vector]:
+    """The kernel is tidied once, in stand-ins, so that its cost and its form do not depend on the data."""
+    n, total = sp.Dummy("n"), tuple(sp.Dummy("t") for _ in family.statistic)
+    pairing = sp.Add(*(psi * part for psi, part in zip(family.natural, total, strict=True)))
+    return tidy_exponent(exponential(pairing - n * family.log_partition), family.parameters), n, total
+
+
+def _plain_range(statistic: sp.Expr, x: sp.Symbol, support: sp.Set) -> tuple[sp.Expr, sp.Expr]:
+    """The range of a statistic that is provably monotone on the support; otherwise the whole line."""
+    lo, hi = ends(support)
+    inside = as_conditions(within(x, sp.Interval.open(lo, hi)))
+    for direction in (1, -1):
+        if decide(direction * statistic.diff(x) >= 0, inside):
+            return (sp.limit(statistic, x, lo, "+"), sp.limit(statistic, x, hi, "-"))[::direction]
+    return sp.S.Zero if decide(statistic >= 0, inside) else -sp.oo, sp.oo
+
+
+def _log_of_quotient(x: sp.Expr) -> sp.Expr:
+    top, bottom = x.as_numer_denom()
+    return x.exp if isinstance(x, sp.exp) else -sp.log(bottom) if top == 1 else sp.log(x)

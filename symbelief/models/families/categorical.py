@@ -1,0 +1,61 @@
+"""One label out of several."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sympy as sp
+
+from symbelief.exact.conditions import Conditions
+from symbelief.exact.numbers import number
+from symbelief.models.families.multinomial import Multinomial
+from symbelief.models.sample import Point, Vector, is_sequence
+from symbelief.models.uncertain import Uncertain
+
+
+class Categorical(Multinomial):
+    """P(label) = chance(label). ``labels`` is a sequence, or a mapping from labels to their chances.
+
+    The statistic is the vector of indicators, so a total counts each label.
+
+    >>> Categorical(["red", "blue", "green"]).likelihood(["red", "blue", "red"])
+    theta_blue*theta_red**2
+    """
+
+    def __init__(self, labels: Any, *, known: Any = ()) -> None:
+        self._begin(known)
+        self._define(sp.S.One, labels)
+
+    def expect(self, f: Any, given: Any = ()) -> sp.Expr:
+        """The expectation of a mapping on the labels, or the probability of a label or a collection of them."""
+        if hasattr(f, "items"):
+            return sp.Add(*(number(y, "a value of the gamble") * self.chance(label) for label, y in f.items()))
+        single = not is_sequence(f) or (isinstance(f, tuple) and f in self._positions)
+        return sp.S.One if f is ... else self.chance(f) if single else self.expect(dict.fromkeys(f, 1))
+
+    prob = expect
+
+    def factor(self, observation: Uncertain) -> sp.Expr:
+        return sp.Add(*self._shares(observation))
+
+    def expected_statistic(self, observation: Uncertain) -> Vector:
+        shares = self._shares(observation)
+        return tuple(share / sp.Add(*shares) for share in shares)
+
+    def _shares(self, observation: Uncertain) -> list[sp.Expr]:
+        for region, _ in observation.pieces:
+            for label in region if isinstance(region, frozenset) else ():
+                self._index(label)
+        return [observation.plausibility(label) * p for label, p in zip(self.labels, self.chances, strict=True)]
+
+    def _point(self, value: Any) -> tuple[Point, Conditions]:
+        return self.labels[self._index(value)], ()
+
+    def _density_at(self, point: Point) -> sp.Expr:
+        return self.chance(point)
+
+    def _carrier_at(self, point: Point) -> sp.Expr:
+        return sp.S.One
+
+    def _total(self, points: Sequence[tuple[Point, sp.Expr]]) -> Vector:
+        counts = dict(points)
+        return tuple(counts.get(label, sp.S.Zero) for label in self.labels)

@@ -1,0 +1,83 @@
+"""Sums of waiting times."""
+
+from typing import Any
+
+import sympy as sp
+
+from symbelief.exact.conditions import Substitution
+from symbelief.exact.implicit import ImplicitRoot
+from symbelief.exact.numbers import Number
+from symbelief.exact.special import GammaCDF
+from symbelief.models.algebra import solve_in_turn
+from symbelief.models.families.base import NamedExponential
+from symbelief.models.law import Law
+from symbelief.models.sample import Vector
+from symbelief.models.spaces import positive
+
+
+class Gamma(NamedExponential):
+    """f(x) = rate**shape x**(shape - 1) exp(-rate x) / Gamma(shape) for x > 0.
+
+    The statistic is x if only the rate is unknown, log(x) if only the shape is, and (x, log(x)) if both are.
+
+    >>> Gamma(3, sp.Symbol("rate")).likelihood([1, 4])
+    rate**6*exp(-5*rate)
+    """
+
+    shape: sp.Expr
+    rate: sp.Expr
+
+    def __init__(self, shape: Number, rate: Number, *, known: Any = ()) -> None:
+        self._begin(known)
+        self._define(self._argument("shape", shape, positive()), rate)
+
+    def _define(self, a: sp.Expr, rate: Number) -> None:
+        r = self._argument("rate", rate, positive())
+        x = self._observe(sp.Interval(0, sp.oo, left_open=a != 1))
+        self._set(shape=a, rate=r)
+        density = r**a * x ** (a - 1) * sp.exp(-r * x) / sp.gamma(a)
+        if not self._is_unknown(a):
+            carrier = x ** (a - 1) / sp.gamma(a)
+            self._form(
+                density, carrier=carrier, statistic=[x], natural=[-r], log_partition=-a * sp.log(r), mean=[a / r]
+            )
+            return
+        used = slice(0 if self._is_unknown(r) else 1, None)
+        self._form(
+            density,
+            carrier=1 / x if self._is_unknown(r) else sp.exp(-r * x) / x,
+            statistic=[x, sp.log(x)][used],
+            natural=[-r, a][used],
+            log_partition=sp.log(sp.gamma(a)) - a * sp.log(r),
+            mean=[a / r, sp.digamma(a) - sp.log(r)][used],
+        )
+
+    def _cdf(self, x: sp.Expr) -> sp.Expr:
+        return GammaCDF(self.shape, self.rate * x)
+
+    def parameters_for(self, mean: Vector) -> Substitution | None:
+        if not self._is_unknown(self.shape):
+            return super().parameters_for(mean)
+        a = sp.Dummy("a", positive=True)
+        rate = a / mean[0] if len(mean) == 2 else self.rate
+        shape = ImplicitRoot(sp.digamma(a) - sp.expand_log(sp.log(rate)) - mean[-1], a, 0, sp.oo)
+        return solve_in_turn([(self.shape, shape), (self.rate, rate.xreplace({a: shape}))], self.parameters)
+
+    def margins(self, size: sp.Expr, total: Vector) -> Vector:
+        if len(total) == 2:  # the arithmetic mean is at least the geometric one
+            return total[0], size * sp.log(total[0] / size) - total[1]
+        return () if self._is_unknown(self.shape) else total
+
+    def normaliser(self, strength: sp.Expr, total: Vector) -> sp.Expr:
+        if self._is_unknown(self.shape):
+            return super().normaliser(strength, total)
+        shape = strength * self.shape + 1
+        return total[0] ** shape / sp.gamma(shape)
+
+    def conjugate_law(self, strength: sp.Expr, total: Vector) -> Law | None:
+        if self._is_unknown(self.shape):
+            return None
+        return Law("Gamma", self.rate, shape=strength * self.shape + 1, rate=total[0])
+
+    def sum_of(self, draws: Number) -> "Gamma":
+        return Gamma(draws * self.shape, self.rate, known=self._known_with(draws))

@@ -1,0 +1,92 @@
+"""Normal vectors with a known covariance."""
+
+from typing import Any
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.compact import compact
+from symbelief.exact.conditions import Conditions
+from symbelief.exact.numbers import Number
+from symbelief.models.families.base import NamedExponential
+from symbelief.models.law import Law
+from symbelief.models.sample import Point, Vector, as_vector, is_sequence
+
+
+class MultivariateNormal(NamedExponential):
+    """f(x) = exp(-(x - mean)' covariance**-1 (x - mean) / 2) / sqrt(det(2 pi covariance)), with a known covariance.
+
+    >>> a, b = sp.symbols("a b")
+    >>> plane = MultivariateNormal([a, b], covariance=[[2, 1], [1, 2]])
+    >>> plane.maximiser(plane.read([(0, 1), (1, 3)]))
+    {a: 1/2, b: 2}
+    """
+
+    mean: Vector
+    covariance: sp.ImmutableMatrix
+    precision: sp.ImmutableMatrix
+
+    def __init__(self, mean: Any, *, covariance: Any, known: Any = ()) -> None:
+        self._begin(known)
+        if not is_sequence(mean):
+            raise InvalidInput("the mean must be a sequence; use Normal for a single number")
+        self.arguments["mean"] = m = tuple(self._exact(part, "mean") for part in mean)
+        self._bind_covariance(covariance, len(m))
+        for part in m:
+            self._bind("mean", part, sp.Interval(-sp.oo, sp.oo))
+        if 0 < len(self._space) < len(m):
+            raise InvalidInput("the components of the mean must be all unknown or all known")
+        x = self._observe(sp.ProductSet(*[sp.S.Reals] * len(m)), len(m))
+        self._set(mean=m, dimension=len(m))
+        constant = 1 / (sp.sqrt(2 * sp.pi) ** len(m) * sp.sqrt(self.covariance.det()))
+        self._form(
+            constant * sp.exp(-self._form_of([a - b for a, b in zip(x, m, strict=True)]) / 2),
+            carrier=constant * sp.exp(-self._form_of(x) / 2),
+            statistic=x,
+            natural=list(self.precision * sp.Matrix(m)),
+            log_partition=self._form_of(m) / 2,
+            mean=m,
+        )
+
+    def _bind_covariance(self, covariance: Any, size: int) -> None:
+        rows = covariance.tolist() if isinstance(covariance, sp.MatrixBase) else covariance
+        if not is_sequence(rows) or len(rows) != size:
+            raise InvalidInput(f"the covariance must be a {size} by {size} matrix")
+        self.arguments["covariance"] = rows = tuple(as_vector(row, size, "a row of the covariance") for row in rows)
+        matrix = sp.ImmutableMatrix(rows)
+        self._set(_known=self._known_with(matrix))
+        minors = [matrix[:k, :k].det() > 0 for k in range(1, size + 1)]
+        self._require([sp.S(matrix == matrix.T), *minors], "the covariance must be symmetric and positive definite")
+        self._set(covariance=matrix, precision=matrix.inv().applyfunc(compact))
+
+    def _form_of(self, vector: Any) -> sp.Expr:
+        """The quadratic form of the precision."""
+        return sp.Add(*(self.precision[i, j] * a * b for i, a in enumerate(vector) for j, b in enumerate(vector)))
+
+    @property
+    def discrete(self) -> bool:
+        return False
+
+    def _point(self, value: Any) -> tuple[Point, Conditions]:
+        return self.as_statistic(value, "an observation"), ()
+
+    def _density_at(self, point: Point) -> sp.Expr:
+        return self._at(self.density, point)
+
+    def margins(self, size: sp.Expr, total: Vector) -> Vector:
+        return ()
+
+    def normaliser(self, strength: sp.Expr, total: Vector) -> sp.Expr:
+        spread = sp.sqrt(self.covariance.det()) * (sp.sqrt(strength) / sp.sqrt(2 * sp.pi)) ** len(total)
+        return spread * sp.exp(-self._form_of(total) / (2 * strength))
+
+    def conjugate_law(self, strength: sp.Expr, total: Vector) -> Law:
+        mean = sp.Tuple(*(part / strength for part in total))
+        return Law("Normal", sp.Tuple(*self.mean), mean=mean, covariance=self.covariance / strength)
+
+    def sum_of(self, draws: Number) -> "MultivariateNormal":
+        mean = [draws * part for part in self.mean]
+        return MultivariateNormal(mean, covariance=draws * self.covariance, known=self._known_with(draws))
+
+    def _cells(self) -> list[Any]:
+        return [sp.Tuple(*self.mean), self.covariance]

@@ -1,0 +1,51 @@
+"""Counts of events that occur at a constant rate."""
+
+from typing import Any
+
+import sympy as sp
+
+from symbelief.exact.numbers import Number
+from symbelief.exact.special import GammaCDF
+from symbelief.models.families.base import NamedExponential
+from symbelief.models.law import Law
+from symbelief.models.sample import Vector
+from symbelief.models.spaces import integers
+
+
+class Poisson(NamedExponential):
+    """P(x) = rate**x exp(-rate) / x! for x = 0, 1, ...
+
+    >>> Poisson(sp.Symbol("rate")).likelihood([2, 3])
+    rate**5*exp(-2*rate)
+    """
+
+    rate: sp.Expr
+
+    def __init__(self, rate: Number, *, known: Any = ()) -> None:
+        self._begin(known)
+        rate = self._argument("rate", rate, sp.Interval(0, sp.oo))
+        x = self._observe(integers(0, sp.oo))
+        self._set(rate=rate)
+        self._form(
+            rate**x * sp.exp(-rate) / sp.factorial(x),
+            carrier=1 / sp.factorial(x),
+            statistic=[x],
+            natural=[sp.log(rate)],
+            log_partition=rate,
+            mean=[rate],
+        )
+
+    def _cdf(self, x: sp.Expr) -> sp.Expr:
+        return 1 - GammaCDF(x + 1, self.rate)
+
+    def margins(self, size: sp.Expr, total: Vector) -> Vector:
+        return total
+
+    def normaliser(self, strength: sp.Expr, total: Vector) -> sp.Expr:
+        return strength ** total[0] / sp.gamma(total[0])
+
+    def conjugate_law(self, strength: sp.Expr, total: Vector) -> Law:
+        return Law("Gamma", self.rate, shape=total[0], rate=strength)
+
+    def sum_of(self, draws: Number) -> "Poisson":
+        return Poisson(draws * self.rate, known=self._known_with(draws))

@@ -1,0 +1,94 @@
+"""Values spread evenly between two ends."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.conditions import Conditions, Substitution
+from symbelief.exact.numbers import Number
+from symbelief.exact.special import power
+from symbelief.models.algebra import solve_in_turn
+from symbelief.models.family import Family
+from symbelief.models.sample import Point, Sample, Summary, Vector
+from symbelief.models.spaces import require
+
+
+class Uniform(Family):
+    """f(x) = 1 / (upper - lower) for lower <= x <= upper. A sample's total is its smallest and its largest value.
+
+    >>> Uniform(0, sp.Symbol("theta")).likelihood([1, 2, 0.5])
+    Piecewise((theta**(-3), theta >= 2), (0, True))
+    """
+
+    lower: sp.Expr
+    upper: sp.Expr
+
+    def __init__(self, lower: Number, upper: Number, *, known: Any = ()) -> None:
+        self._begin(known)
+        self.arguments["lower"] = lo = self._exact(lower, "lower end")
+        self.arguments["upper"] = hi = self._exact(upper, "upper end")
+        if self._is_unknown(lo):
+            self._bind("lower end", lo, sp.Interval.open(-sp.oo, sp.oo if self._is_unknown(hi) else hi))
+        if self._is_unknown(hi):
+            self._bind("upper end", hi, sp.Interval.open(-sp.oo if self._is_unknown(lo) else lo, sp.oo))
+        if len(self._space) == 2:
+            self._set(constraints=(lo < hi,))
+        elif not self._space:
+            self._require([lo < hi], f"the lower end {lo} must be below the upper end {hi}")
+        self._observe(sp.Interval(lo, hi))
+        self._set(lower=lo, upper=hi, density=1 / (hi - lo))
+
+    def _cdf(self, x: sp.Expr) -> sp.Expr:
+        return (x - self.lower) / (self.upper - self.lower)
+
+    def _total(self, points: Sequence[tuple[Point, sp.Expr]]) -> Vector:
+        return self._add_totals([(point, point) for point, _ in points])
+
+    def _add_totals(self, totals: Sequence[Vector]) -> Vector:
+        totals = [total for total in totals if total]
+        if not totals:
+            return ()
+        lows, highs = zip(*totals, strict=True)
+        if all(value.is_Rational for value in lows + highs):
+            return min(lows), max(highs)
+        return sp.Min(*lows), sp.Max(*highs)
+
+    def _summarised(self, summary: Summary) -> Sample:
+        if summary.size == 0:
+            return self.read([])
+        needed = [name for name, end in (("smallest", self.lower), ("largest", self.upper)) if self._is_unknown(end)]
+        if summary.total is not None or any(getattr(summary, name) is None for name in needed):
+            raise InvalidInput(
+                f"a sum says too little about a uniform sample; give Summary(size, {'=..., '.join(needed)}=...)"
+            )
+        stated = [value for value in (summary.smallest, summary.largest) if value is not None] or [self.lower]
+        implied = [relation for value in stated for relation in self._point(value)[1]]
+        ordered = require([stated[0] <= stated[-1]], "the smallest observation exceeds the largest; swap them")
+        return Sample(summary.size, (stated[0], stated[-1]), conditions=(*summary.conditions, *implied, *ordered))
+
+    def _kernel(self, sample: Sample) -> sp.Expr:
+        if sample.size == 0:
+            return sp.S.One
+        ends = [self.lower <= sample.total[0], self.upper >= sample.total[1]]
+        inside = sp.And(*(relation for relation in ends if relation.has(*self._space)))
+        return sp.Piecewise((power(self.upper - self.lower, -sample.size), inside), (0, True))
+
+    def _tightest(self, sample: Sample) -> list[sp.Expr]:
+        return [
+            x if self._is_unknown(end) else end for end, x in zip((self.lower, self.upper), sample.total, strict=True)
+        ]
+
+    def estimable(self, sample: Sample) -> Conditions:
+        if sample.uncertain or sample.size == 0:
+            return ()
+        lo, hi = self._tightest(sample)
+        complaint = "the likelihood is unbounded, because the data fit an interval of no width; add data"
+        return require([sample.size > 0, lo < hi], complaint, sample.conditions)
+
+    def maximiser(self, sample: Sample) -> Substitution | None:
+        if sample.uncertain or sample.size == 0 or not self.parameters:
+            return None
+        self.estimable(sample)
+        return solve_in_turn(zip((self.lower, self.upper), self._tightest(sample), strict=True), self.parameters)

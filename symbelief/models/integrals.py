@@ -1,0 +1,128 @@
+"""Integrals and sums over regions and events: in closed form where there is one, and otherwise implicit."""
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput, Undecided
+from symbelief.exact.conditions import Conditions, as_relation
+from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
+from symbelief.exact.numbers import exact, number
+from symbelief.exact.special import substitute
+from symbelief.models.spaces import Space, bounds, ends, hull, integers, interior, is_discrete
+from symbelief.optimize.events import cases_of, event_set, first_kink
+from symbelief.optimize.spans import Span, exclusive_cases, integer_ends, map_cases, membership, spans_of
+from symbelief.proof.kernels import conditional_integral, conditional_sum
+from symbelief.proof.refine import refine
+from symbelief.proof.signs import has_sign
+
+LONGEST_WRITTEN_SUM = 200
+
+Measure = Callable[[sp.Set, Conditions], sp.Expr]
+
+
+def integrate(f: sp.Expr, space: Space, given: Conditions = ()) -> sp.Expr:
+    """The integral of f over a product of regions; over a discrete region it is a sum."""
+    if f == 0 or not space:
+        return f
+    for symbol, region in space.items():
+        if isinstance(region, sp.Union):
+            return sp.Add(*(integrate(f, {**space, symbol: part}, given) for part in region.args))
+        if is_discrete(region):
+            return integrate(_sum(f, symbol, region, given), without(space, symbol), given)
+    closed = conditional_integral(f, space, given)
+    if closed is not None:
+        return or_infinite(*closed, f, (*given, *bounds(interior(space))))
+    return ImplicitIntegral(f, *((symbol, *ends(region)) for symbol, region in space.items()))
+
+
+def or_infinite(value: sp.Expr, converges: Conditions, f: sp.Expr, given: Conditions) -> sp.Expr:
+    """The value of an integral of f where it converges, and the infinity of f's sign elsewhere."""
+    if not converges:
+        return value
+    body = sp.Mul(*(factor for factor in sp.Mul.make_args(f) if not has_sign(factor, ">=", given)))
+    for sign in (1, -1):
+        if has_sign(sign * body, ">=", given):
+            return sp.Piecewise((value, sp.And(*converges)), (sign * sp.oo, True))
+    raise Undecided(f"the result is finite only if {sp.And(*converges)}; state that with given=[...]")
+
+
+def without(space: Space, *symbols: sp.Symbol) -> Space:
+    return {symbol: region for symbol, region in space.items() if symbol not in symbols}
+
+
+def _sum(f: sp.Expr, k: sp.Symbol, region: sp.Set, given: Conditions) -> sp.Expr:
+    if isinstance(region, sp.FiniteSet):
+        return sp.Add(*(substitute(f, {k: point}) for point in region.args))
+    lo, hi = ends(region)
+    if (hi - lo).is_Integer and hi - lo < LONGEST_WRITTEN_SUM:
+        return sp.Add(*(substitute(f, {k: lo + step}) for step in range(hi - lo + 1)))
+    closed = conditional_sum(f, k, lo, hi, given)
+    if closed is not None:
+        return or_infinite(*closed, f, (*given, *bounds({k: region})))
+    return ImplicitSum(f, (k, lo, hi))
+
+
+def as_event(event: Any, space: Space, symbols: set[sp.Symbol]) -> sp.Basic:
+    """An event as a relation. A set needs a space of one symbol."""
+    if isinstance(event, set | frozenset | list):
+        event = sp.FiniteSet(*(number(point, "a value in the event", symbols) for point in event))
+    if isinstance(event, sp.Set):
+        if len(space) != 1:
+            raise InvalidInput(f"a set does not say which of {tuple(space)} it is about; use a relation")
+        return membership(*space, exact(event))
+    relation = as_relation(event, "the event", symbols)
+    if relation.free_symbols and not relation.has(*space):
+        raise InvalidInput(f"the event {relation} is not about {', '.join(map(str, space))}; state it in those terms")
+    return relation
+
+
+def as_gamble(f: Any, space: Space, symbols: set[sp.Symbol]) -> sp.Expr:
+    """An expression; an event becomes its indicator, and a mapping the function that is 0 where it is silent."""
+    if hasattr(f, "items"):
+        return sp.Add(*(number(y, "a value of the gamble") * as_gamble({x}, space, symbols) for x, y in f.items()))
+    value = f if isinstance(f, bool | set | frozenset | list) else exact(f, symbols)
+    if isinstance(value, sp.Expr):
+        return number(value, "the gamble")
+    return sp.Piecewise((1, as_event(value, space, symbols)), (0, True))
+
+
+def overlap(event: sp.Basic, x: sp.Symbol, support: sp.Set, given: Conditions, measure: Measure) -> sp.Expr:
+    """Add up a measure over the intervals, or runs of integers, that an event takes from the support."""
+    if isinstance(support, sp.Union):
+        return sp.Add(*(overlap(event, x, part, given, measure) for part in support.args))
+    if isinstance(support, sp.FiniteSet):
+        cases = [(measure(sp.FiniteSet(point), given), event.xreplace({x: point})) for point in support.args]
+        return refine(sp.Add(*(sp.Piecewise(case, (0, True)) for case in cases)), given)
+
+    def of_span(span: Span) -> sp.Expr:
+        if not is_discrete(support):
+            return sp.S.Zero if span.is_point else measure(span.as_set(), given)
+        lo, hi = integer_ends(span)
+        return sp.S.Zero if (hi - lo).is_negative else measure(integers(lo, hi), given)
+
+    parts = event_set(event, x, hull(support), given)
+    return map_cases(lambda region: sp.Add(*map(of_span, [] if region is sp.EmptySet else spans_of(region))), parts)
+
+
+def integrate_cases(f: sp.Expr, space: Space, given: Conditions) -> sp.Expr:
+    """Like `integrate`, for a function that may be defined by cases, each of which is integrated over its own event."""
+    kink = first_kink(f, set(space))
+    if kink is None or not kink.has(*space):
+        return integrate(f, space, given)
+    cases = exclusive_cases(sp.Piecewise(*cases_of(kink), evaluate=False))
+    return sp.Add(*(_on_event(f.xreplace({kink: value}), case, space, given) for value, case in cases))
+
+
+def _on_event(f: sp.Expr, event: sp.Basic, space: Space, given: Conditions) -> sp.Expr:
+    if f == 0 or event is sp.false:
+        return sp.S.Zero
+    if not event.has(*space):
+        return sp.Piecewise((integrate_cases(f, space, given), event), (0, True))
+    for x in space:
+        own, rest = sp.sift(sp.And.make_args(event), lambda r: r.free_symbols & set(space) == {x}, binary=True)  # noqa: B023
+        if own:
+            inner = lambda region, facts: _on_event(f, sp.And(*rest), {**space, x: region}, facts)  # noqa: B023, E731
+            return overlap(sp.And(*own), x, space[x], given, inner)
+    return integrate(sp.Piecewise((f, event), (0, True)), space, given)

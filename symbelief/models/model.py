@@ -1,0 +1,233 @@
+"""A sampling model: a density with unknown parameters."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.conditions import (
+    Conditions,
+    Substitution,
+    as_conditions,
+    as_substitution,
+    check_names,
+    substitute_conditions,
+)
+from symbelief.exact.numbers import Number, number
+from symbelief.exact.special import power, substitute
+from symbelief.models import data as reader
+from symbelief.models.algebra import joined_powers
+from symbelief.models.integrals import as_event, as_gamble, integrate, integrate_cases, overlap
+from symbelief.models.sample import Point, Sample, Summary, Vector, replaced
+from symbelief.models.spaces import Space, as_region, as_space, bounds, is_discrete, require, symbols_in, within
+from symbelief.models.uncertain import Uncertain, true_value
+from symbelief.models.value import Value
+from symbelief.notation.display import Display, Formula, Name
+from symbelief.optimize.spans import membership
+from symbelief.proof.signs import decide
+
+
+class Model(Value):
+    """Any sampling model: the density (or, on a discrete support, the probability) of ``x``.
+
+    ``space`` maps each unknown parameter to its set; all other symbols are known. The support may depend on the
+    parameters.
+
+    >>> x, k = sp.symbols("x k")
+    >>> pareto = Model(k / x ** (k + 1), x, sp.Interval(1, sp.oo), {k: sp.Interval.open(0, sp.oo)})
+    >>> pareto.likelihood([2, 2])
+    2**(-2*k - 2)*k**2
+    """
+
+    variable: Any
+    density: sp.Expr
+    support: sp.Set
+    conditions: Conditions
+    """What the known symbols must satisfy."""
+    constraints: Conditions = ()
+    """Relations between the parameters, beyond each lying in its set."""
+    dimension: int | None = None
+    """The length of an observation that is a vector."""
+    _space: Space
+
+    def __init__(self, density: Number, x: sp.Symbol, support: Any, space: Any, given: Any = ()) -> None:
+        self._describe(x, support, space, given)
+        self._set(density=number(density, "the density", self.free_symbols | {x}))
+        check_names(self.free_symbols | {x})
+        if decide(self.density < 0, (*self.assumptions, *within(x, self.support))):
+            raise InvalidInput(f"the density {self.density} is negative on its support; check its sign")
+
+    def _describe(self, x: sp.Symbol, support: Any, space: Any, given: Any) -> None:
+        space = as_space(space)
+        if not isinstance(x, sp.Symbol) or x in space:
+            raise InvalidInput(f"the observed variable must be a symbol that is not a parameter, not {x!r:.60}")
+        self._set(variable=x, support=as_region(support, "the support"), _space=space, density=sp.S.One)
+        relations = as_conditions(given, [x, *space])
+        self._set(constraints=tuple(r for r in relations if r.has(*space)))
+        self._set(conditions=tuple(r for r in relations if not r.has(*space)))
+
+    @property
+    def space(self) -> Space:
+        """The set of each unknown parameter."""
+        return dict(self._space)
+
+    @property
+    def parameters(self) -> tuple[sp.Symbol, ...]:
+        return tuple(self._space)
+
+    @property
+    def discrete(self) -> bool:
+        return is_discrete(self.support)
+
+    @property
+    def assumptions(self) -> Conditions:
+        """Everything known about the symbols, the parameters included."""
+        return (*self.conditions, *bounds(self._space), *self.constraints)
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        found = symbols_in(self.density, self.support, self._space, self.conditions, self.parameters)
+        return found - symbols_in(self.variable)
+
+    def density_at(self, x: Any) -> sp.Expr:
+        """The density at an observation. A symbolic one is taken to lie in the support, if that is fixed."""
+        return self._density_at(self._point(x)[0])
+
+    def cdf(self, x: Number) -> sp.Expr:
+        """The probability of a value up to x."""
+        return self.prob(sp.Interval(-sp.oo, number(x, "the value", self.free_symbols)))
+
+    def prob(self, event: Any, given: Any = ()) -> sp.Expr:
+        """The probability of a set, or of a relation on `variable`, as a function of the parameters."""
+        facts = (*self.assumptions, *as_conditions(given, self.free_symbols))
+        x = self.variable
+        return overlap(as_event(event, {x: self.support}, self.free_symbols | {x}), x, self.support, facts, self._mass)
+
+    def expect(self, f: Any, given: Any = ()) -> sp.Expr:
+        """The expectation of an expression in `variable`, as a function of the parameters."""
+        facts = (*self.assumptions, *as_conditions(given, self.free_symbols))
+        sample_space = {self.variable: self.support}
+        gamble = as_gamble(f, sample_space, self.free_symbols | {self.variable})
+        return integrate_cases(gamble * self.density, sample_space, facts)
+
+    def read(self, data: Any) -> Sample:
+        """Check and summarise data: a list, an array, a Series, a mapping to counts, a `Summary` or one observation."""
+        return data if isinstance(data, Sample) else reader.read(self, data)
+
+    def likelihood(self, data: Any) -> sp.Expr:
+        """The likelihood, up to a factor that is free of the parameters. Equal observations are grouped into powers."""
+        sample = self.read(data)
+        precise = self._kernel(sample)
+        return joined_powers(precise * self.uncertain_likelihood(sample)) if sample.uncertain else precise
+
+    def uncertain_likelihood(self, sample: Sample) -> sp.Expr:
+        """The part of the likelihood that the uncertain observations contribute."""
+        return sp.Mul(*(power(self.factor(each), count) for each, count in sample.uncertain))
+
+    def factor(self, observation: Uncertain) -> sp.Expr:
+        """The likelihood of one uncertain observation: the sum or integral of density times plausibility."""
+        x, given = self.variable, observation.conditions
+        degrees: Counter[Point] = Counter()
+        terms = []
+        for region, degree in observation.pieces:
+            if isinstance(region, frozenset):
+                degrees.update(dict.fromkeys(self._possible(region), degree))
+            elif degree.has(true_value()):
+                f = sp.Piecewise((degree.xreplace({true_value(): x}), membership(x, region)), (0, True))
+                terms.append(self.expect(f, given))
+            else:
+                terms.append(degree if region is ... else degree * self.prob(region, given))
+        return sp.Add(*terms, *(degree * self._density_at(point) for point, degree in degrees.items()))
+
+    def _possible(self, values: frozenset[Any]) -> set[Point]:
+        return {self._point(value)[0] for value in values}
+
+    def maximiser(self, sample: Sample) -> Substitution | None:
+        """The maximum-likelihood parameters in closed form, or None. They hold under `estimable`."""
+        return None
+
+    def estimable(self, sample: Sample) -> Conditions:
+        """The conditions for `maximiser` to exist; an error if the likelihood is unbounded."""
+        return ()
+
+    def subs(self, mapping: Mapping[Any, Number]) -> "Model":
+        """The model with values in place of symbols. A parameter that is given a number becomes known."""
+        values = as_substitution(mapping, self.free_symbols)
+        return Model(self.density.xreplace(values), self.variable, *self._substituted(values))
+
+    def _substituted(self, values: Substitution) -> tuple[sp.Set, Space, Conditions]:
+        space = {values.get(symbol, symbol): replaced(region, values) for symbol, region in self._space.items()}
+        fixed = {value: space.pop(value) for value in list(space) if not value.is_Symbol}
+        substitute_conditions(bounds(self._space), values)
+        given = [substitute_conditions((*self.conditions, *self.constraints), values)]
+        return self.support.xreplace(values), space, as_conditions([given, [within(*item) for item in fixed.items()]])
+
+    # What follows is what a family may override.
+
+    def _point(self, value: Any) -> tuple[Point, Conditions]:
+        """A precise observation in exact form, and what it implies for its symbols."""
+        is_truth = isinstance(value, bool) or getattr(getattr(value, "dtype", None), "kind", "") == "b"
+        x = number(int(value) if is_truth else value, "an observation", self._space)
+        if isinstance(value, str) and x.is_Symbol and self.discrete:
+            raise InvalidInput(f"{value!r} is text; code it as a number, use Categorical, or pass a SymPy symbol")
+        relations = within(x, self.support)
+        complaint = f"{x} lies outside the support {self.support}; correct it, or choose another model"
+        kept = require(relations, complaint, self.assumptions if any(r.free_symbols for r in relations) else ())
+        return x, tuple(relation for relation in kept if not relation.has(*self._space))
+
+    def _uncertain(self, observation: Uncertain) -> Any:
+        """Check an uncertain observation. A certain one becomes its value, and a vacuous one an empty sample."""
+        regions = [region for region, _ in observation.pieces]
+        if regions == [...]:
+            return self.read([])
+        listed = [region for region in regions if isinstance(region, frozenset)]
+        if not self.discrete and (0 < len(listed) < len(regions) or any(_has_lone_point(r) for r in regions)):
+            raise InvalidInput(
+                "in a continuous model a single value held with less than full confidence has no meaning free of "
+                "units; give an interval around it"
+            )
+        if len(regions) == len(listed) == len(listed[0]) == 1 and observation.pieces[0][1] == 1:
+            return next(iter(listed[0]))
+        if self.factor(observation) == 0:
+            raise InvalidInput(f"no plausible value lies in the support {self.support}; correct the observation")
+        return observation
+
+    def _at(self, f: sp.Expr, point: Point) -> sp.Expr:
+        return substitute(f, dict(zip(self.variable, point, strict=True)) if self.dimension else {self.variable: point})
+
+    def _density_at(self, point: Point) -> sp.Expr:
+        inside = [relation for relation in within(point, self.support) if relation.has(*self._space)]
+        return sp.Piecewise((self._at(self.density, point), sp.And(*inside)), (0, True))
+
+    def _mass(self, region: sp.Set, facts: Conditions) -> sp.Expr:
+        """The probability of an interval or a run of integers inside the support."""
+        return integrate(self.density, {self.variable: region}, facts)
+
+    def _total(self, points: Sequence[tuple[Point, sp.Expr]]) -> Vector:
+        return ()
+
+    def _add_totals(self, totals: Sequence[Vector]) -> Vector:
+        return tuple(sp.Add(*parts) for parts in zip(*totals, strict=True))
+
+    def _summarised(self, summary: Summary) -> Sample:
+        raise InvalidInput("this model has no sufficient statistic; give the observations, or use ExponentialFamily")
+
+    def _kernel(self, sample: Sample) -> sp.Expr:
+        points = sample.points or ()
+        inside = [r for point, _ in points for r in within(point, self.support) if r.has(*self._space)]
+        product = sp.Mul(*(power(self._at(self.density, point), count) for point, count in points))
+        return sp.Piecewise((joined_powers(product), sp.And(*inside)), (0, True))
+
+    def _key(self) -> Hashable:
+        return self.density, self.variable, self.support, tuple(self._space.items()), frozenset(self.constraints)
+
+    def _display_(self) -> Display:
+        x = self.variable
+        ranges = [Formula(symbol, region, sign="in") for symbol, region in {x: self.support, **self._space}.items()]
+        return Display(Formula(Name("f", x), self.density), provided=[*ranges, *self.constraints, *self.conditions])
+
+
+def _has_lone_point(region: Any) -> bool:
+    return isinstance(region, sp.Union) and any(map(is_discrete, region.args))

@@ -1,0 +1,125 @@
+"""Sample spaces and parameter spaces: intervals, runs of integers and finite sets."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.conditions import Conditions, as_conditions, check_names
+from symbelief.exact.numbers import exact, number
+from symbelief.proof.signs import decide
+
+Space = dict[sp.Symbol, sp.Set]
+
+
+def positive() -> sp.Interval:
+    return sp.Interval.open(0, sp.oo)
+
+
+def integers(lo: sp.Expr, hi: sp.Expr) -> sp.Set:
+    """The integers from lo to hi, which may be infinite or plain symbols."""
+    lo, hi = sp.S(lo), sp.S(hi)
+    if lo.is_number and hi.is_number:
+        return sp.Range(lo, hi + 1)
+    return sp.Intersection(sp.S.Integers, sp.Interval(lo, hi), evaluate=False)
+
+
+def is_discrete(region: sp.Set) -> bool:
+    if isinstance(region, sp.Union):
+        return all(is_discrete(part) for part in region.args)
+    return not (region is sp.S.Reals or isinstance(region, sp.Interval))
+
+
+def hull(region: sp.Set) -> sp.Interval:
+    """The smallest interval around a set."""
+    if isinstance(region, sp.Intersection):
+        return next(part for part in region.args if isinstance(part, sp.Interval))
+    if isinstance(region, sp.Interval):
+        return sp.Interval(*region.args)
+    return sp.Interval(region.inf, region.sup)
+
+
+def ends(region: sp.Set) -> tuple[sp.Expr, sp.Expr]:
+    around = hull(region)
+    return (around.start, around.end) if isinstance(around, sp.Interval) else (around.inf, around.sup)
+
+
+def within(value: sp.Expr, region: sp.Set) -> list[sp.Basic]:
+    """Relations that put a value in a set. That a symbol is an integer is left unsaid."""
+    if isinstance(region, sp.FiniteSet):
+        return [sp.Or(*(sp.Eq(value, point) for point in region.args))]
+    if isinstance(region, sp.Union):
+        return [sp.Or(*(sp.And(*within(value, part)) for part in region.args))]
+    if is_discrete(region) and value.is_number and not value.is_integer:
+        return [sp.false]
+    lo, hi = ends(region)
+    relations = []
+    if lo is not -sp.oo:
+        relations.append(value > lo if getattr(region, "left_open", False) else value >= lo)
+    if hi is not sp.oo:
+        relations.append(value < hi if getattr(region, "right_open", False) else value <= hi)
+    return relations
+
+
+def bounds(space: Space) -> Conditions:
+    """Relations that put every symbol in its set."""
+    return as_conditions([within(symbol, region) for symbol, region in space.items()])
+
+
+def interior(space: Space) -> Space:
+    return {
+        s: sp.Interval.open(*ends(region)) if isinstance(region, sp.Interval) else region for s, region in space.items()
+    }
+
+
+def require(relations: Iterable[sp.Basic], complaint: str, given: Conditions = ()) -> Conditions:
+    """The relations as conditions. One that cannot hold is an error."""
+    kept = tuple(relation for relation in relations if relation is not sp.true)
+    if any(relation is sp.false or decide(relation, given) is False for relation in kept):
+        raise InvalidInput(complaint)
+    return kept
+
+
+def as_region(value: Any, what: str) -> sp.Set:
+    """An interval, a run of integers or a finite set, with exact ends."""
+    if isinstance(value, range) and value.step == 1:
+        value = sp.Range(value)
+    if isinstance(value, set | frozenset | range):
+        value = sp.FiniteSet(*(number(point, what) for point in value))
+    region = exact(value) if isinstance(value, sp.Set | str) else None
+    if region is sp.S.EmptySet or (isinstance(region, sp.Range) and region.is_empty):
+        raise InvalidInput(f"{what} is empty; give a set that holds at least one value")
+    if not _is_region(region):
+        raise InvalidInput(f"{what} must be a SymPy Interval, FiniteSet or run of integers, not {value!r:.60}")
+    return region
+
+
+def _is_region(region: Any) -> bool:
+    if isinstance(region, sp.Union):
+        return all(map(_is_region, region.args)) and len({is_discrete(part) for part in region.args}) == 1
+    if isinstance(region, sp.Intersection):
+        return len(region.args) == 2 and sp.S.Integers in region.args and region.has(sp.Interval)
+    if isinstance(region, sp.Range):
+        return region.step == 1
+    return isinstance(region, sp.Interval | sp.FiniteSet) or region in (sp.S.Integers, sp.S.Naturals, sp.S.Naturals0)
+
+
+def as_space(space: Any) -> Space:
+    if not isinstance(space, Mapping) or not all(isinstance(symbol, sp.Symbol) for symbol in space):
+        raise InvalidInput(f"a space maps symbols to sets, as in {{theta: Interval(0, 1)}}; got {space!r:.60}")
+    check_names(space)
+    return {symbol: as_region(region, f"the space of {symbol}") for symbol, region in space.items()}
+
+
+def symbols_in(*items: Any) -> set[sp.Symbol]:
+    """The free symbols of SymPy objects, also inside tuples, lists and the values of dictionaries."""
+    found: set[sp.Symbol] = set()
+    for item in items:
+        if isinstance(item, dict):
+            found |= symbols_in(*item.values())
+        elif isinstance(item, tuple | list | frozenset):
+            found |= symbols_in(*item)
+        else:
+            found |= getattr(item, "free_symbols", set())
+    return found
