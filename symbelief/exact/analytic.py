@@ -77,11 +77,6 @@ RULES: dict[type, Evaluator] = {
 }
 
 
-def centred(function: Evaluator, slope: Evaluator) -> Evaluator:
-    """The mean value form, which sees terms cancel across a wide ball."""
-    return lambda z, *balls: function(z.mid(), *balls) + slope(z, *balls) * (z - z.mid())
-
-
 class Analytic(Extension):
     """A program whose first variable is a complex ball; the others are real."""
 

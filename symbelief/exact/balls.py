@@ -57,6 +57,7 @@ FUNCTIONS: dict[type, Evaluator] = {
     sp.polygamma: on.polygamma,
     sp.harmonic: lambda x: on.polygamma(arb(0), x + 1) + arb.const_euler(),
     sp.beta: on.beta,
+    sp.catalan: lambda n: on.binomial(2 * n, n) / (n + 1),  # SymPy turns beta(n, n + 1) into this
     sp.binomial: on.binomial,
     sp.lowergamma: lambda a, x: on.gamma_cdf(a, x) * on.gamma(a) if not x < 0 else UNKNOWN,
     sp.uppergamma: lambda a, x: x.gamma_upper(a),
@@ -216,7 +217,7 @@ def _number(number: sp.Number) -> arb:
     return arb(int(number.p)) if number.q == 1 else arb(int(number.p)) / int(number.q)
 
 
-def _piecewise(cases: list[tuple[Evaluator, ...]], merge: Evaluator, *balls: Any) -> Any:
+def _piecewise(cases: Sequence[tuple[Evaluator, ...]], merge: Evaluator, *balls: Any) -> Any:
     """Merge the values of the cases that may apply; ``merge`` is also told whether they cover the whole box."""
     possible = []
     for value, condition in cases:
@@ -274,4 +275,4 @@ def to_ball(value: sp.Expr) -> arb:
 def to_rational(point: arb) -> sp.Rational:
     """The exact value of a ball of radius zero, such as ``ball.mid()`` or ``ball.lower()``."""
     value: fmpq = point.fmpq()
-    return sp.Rational(int(value.p), int(value.q))
+    return sp.Rational.from_coprime_ints(int(value.p), int(value.q))

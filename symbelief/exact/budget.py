@@ -27,6 +27,7 @@ DEFAULT_SECONDS = 10
 TICK = 0.01
 # Interrupting these would leave a lock held, a precision changed or a module half imported, or would be swallowed.
 DELICATE = frozenset({"__enter__", "__exit__", "__del__", "_set_prec", "_set_dps", "_find_and_load", "from_param"})
+CALLBACK = "called_from_c"  # a function of this name catches what is raised below it, and is itself left alone
 
 
 class Expired(BaseException):
@@ -47,7 +48,7 @@ class budget:
         seconds = DEFAULT_SECONDS if seconds is None else seconds
         if isinstance(seconds, bool) or not isinstance(seconds, Real) or not seconds > 0:
             raise InvalidInput(f"a budget is a positive number of seconds, not {seconds!r}")
-        self.seconds = float(seconds)
+        self.seconds: float = float(seconds)
 
     def __enter__(self) -> None:
         self.outer = _current()
@@ -176,7 +177,10 @@ class _Watchdog:
 
 
 def _can_interrupt(thread: int, limit: budget) -> bool:
-    for frame in _callers(sys._current_frames().get(thread)):
+    top = sys._current_frames().get(thread)
+    if top and top.f_code.co_name == CALLBACK:
+        return False
+    for frame in _callers(top):
         if frame is limit.owner:
             return True
         if frame.f_code.co_name in DELICATE:

@@ -120,6 +120,8 @@ def compare(a: sp.Expr, b: sp.Expr) -> int | None:
 class BallEvaluated:
     """Makes `sympy.N` take the digits of an expression from ball arithmetic, with their true accuracy."""
 
+    failure = "its arguments may be outside its domain"
+
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         evalf_table[cls] = _evalf
@@ -145,7 +147,8 @@ def _evalf(value: sp.Expr, bits: int, options: dict[str, Any]) -> tuple[Any, Non
     if ball.is_zero():
         return None, None, None, None
     if not ball.is_finite():
-        raise Undecided(f"no finite value of {type(value).__name__} was found: it may diverge, or be undefined")
+        reason = getattr(value, "failure", BallEvaluated.failure)
+        raise Undecided(f"no value of {type(value).__name__} was found: {reason}")
     least = min(bits, DOUBLE_BITS)
     if ball.rel_accuracy_bits() < least and not (ball.contains(0) and ball.rad() < 2.0**-least):
         raise Undecided(f"{type(value).__name__} converges too slowly; it is about {ball.str(15)}")

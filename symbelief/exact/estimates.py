@@ -22,7 +22,7 @@ def tanh_sinh(f: Function, others: arb) -> arb:
     """The integral of ``f`` over (0, 1), splitting the worst part until the error is small beside the total."""
     parts = [(ZERO, ONE, *_rule(f, ZERO, ONE, abs(others)))]
     for _ in range(MAX_SPLITS):
-        total = sum(part[2] for part in parts)
+        total = sum((part[2] for part in parts), ZERO)
         scale = abs(others) + sum(part[3] for part in parts)
         if not total.is_finite() or total.rad() <= len(parts) * scale.mid() * arb(2) ** (SLACK_BITS - ctx.prec):
             return total

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import contextlib
 from functools import lru_cache, partial
 from typing import Any
 
@@ -11,146 +11,21 @@ from flint import arb, ctx
 from sympy.core.relational import Relational
 
 from symbelief.errors import InvalidInput, Undecided
-from symbelief.exact.ball_functions import UNKNOWN, precision
-from symbelief.exact.balls import Evaluator, compile_balls, to_rational
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import Evaluator, compile_balls, to_ball
 from symbelief.exact.budget import budget
-from symbelief.exact.enclosure import GUARD_BITS, BallEvaluated, ball_sign, is_numerical, refine
+from symbelief.exact.enclosure import GUARD_BITS, constant_sign, is_numerical, refine
+from symbelief.exact.implicit_number import ImplicitNumber, twin_of
+from symbelief.exact.integrand import JUMPS
 from symbelief.exact.numbers import exact
-from symbelief.exact.quadrature import JUMPS, Quadrature, is_sharp
+from symbelief.exact.quadrature import Quadrature, is_sharp
 from symbelief.exact.roots import find_root
 from symbelief.exact.series import Summation
 from symbelief.exact.special import substitute
 
 __all__ = ["ImplicitIntegral", "ImplicitNumber", "ImplicitRoot", "ImplicitSum", "is_numerical"]
 
-SHOWN_DIGITS = 12
 MAX_WRITTEN_TERMS = 30
-
-
-class ImplicitNumber(BallEvaluated, sp.Expr):
-    """A real number that knows the problem which defines it.
-
-    The arguments are a body and then limits ``Tuple(x, lo, hi)``, each of which binds its ``x``. A subclass writes
-    `_ball_`, or `_evaluator_` if it can also work on balls for its free symbols; and `certified` if it may be false.
-    """
-
-    is_commutative = True
-    is_extended_real = True
-    costly = True
-
-    def _ball_(self) -> arb:
-        """A ball around the value at flint's current precision, or NaN. There are no free symbols."""
-        raise NotImplementedError
-
-    @property
-    def certified(self) -> bool:
-        """Whether the digits are proved rather than estimated."""
-        return True
-
-    def _evaluator_(self, variables: tuple[sp.Symbol, ...], estimate: bool) -> Evaluator:
-        """The value as a function of one ball per free symbol; NaN if it is not certified, unless ``estimate``."""
-
-        def evaluate(*balls: arb) -> arb:
-            if not all(ball.is_finite() and (estimate or ball.is_exact()) for ball in balls):
-                return UNKNOWN
-            value = self.substituted({v: to_rational(ball.mid()) for v, ball in zip(variables, balls, strict=True)})
-            if not isinstance(value, type(self)):
-                return compile_balls(value, (), estimate)()
-            return _kept_ball(value, ctx.prec) if estimate or value.certified else UNKNOWN
-
-        return evaluate
-
-    @property
-    def limits(self) -> tuple[sp.Tuple, ...]:
-        return tuple(arg for arg in self.args[1:] if isinstance(arg, sp.Tuple) and len(arg) == 3 and arg[0].is_Symbol)
-
-    @property
-    def bound_symbols(self) -> list[sp.Symbol]:
-        return [limit[0] for limit in self.limits]
-
-    @property
-    def free_symbols(self) -> set[sp.Symbol]:
-        return set().union(*(arg.free_symbols for arg in self.args)) - set(self.bound_symbols)
-
-    @property
-    def is_number(self) -> bool:
-        return not self.free_symbols
-
-    def _apart_from(self, rule: Mapping[Any, Any]) -> tuple[tuple[sp.Basic, ...], dict[Any, Any]]:
-        """Arguments and a rule such that the rule neither touches the bound symbols nor is captured by them."""
-        bound = set(self.bound_symbols)
-        rule = {old: new for old, new in rule.items() if bound.isdisjoint(getattr(old, "free_symbols", ()))}
-        incoming = {s for old, new in rule.items() if self.has(old) for s in getattr(new, "free_symbols", ())}
-        renamed = {symbol: _twin(symbol) for symbol in bound & incoming}
-        return tuple(arg.xreplace(renamed) for arg in self.args), rule
-
-    def _rebuilt(self, args: list[sp.Basic]) -> sp.Expr:
-        return self if tuple(args) == self.args else self.func(*args)
-
-    def substituted(self, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr:
-        args, values = self._apart_from(values)
-        return self._rebuilt([substitute(arg, values) for arg in args])
-
-    def _eval_subs(self, old: sp.Basic, new: sp.Basic) -> sp.Expr:
-        if old.is_Symbol:
-            return self.substituted({old: exact(new) if new.is_Float else new})
-        args, rule = self._apart_from({old: new})
-        return self._rebuilt([arg._subs(old, new) for arg in args]) if rule else self
-
-    def _xreplace(self, rule: Mapping[Any, Any]) -> tuple[sp.Basic, bool]:
-        if self in rule:
-            return rule[self], True
-        args, rule = self._apart_from(rule)
-        result = self._rebuilt([arg.xreplace(rule) for arg in args])
-        return result, result is not self
-
-    def doit(self, **_: object) -> sp.Expr:
-        return self
-
-    def _eval_simplify(self, **_: object) -> sp.Expr:
-        return self
-
-    def _eval_is_extended_positive(self) -> bool | None:
-        sign = ball_sign(self) if self.is_number else None
-        return None if sign is None else sign > 0
-
-    def _eval_is_extended_negative(self) -> bool | None:
-        sign = ball_sign(self) if self.is_number else None
-        return None if sign is None else sign < 0
-
-    def _eval_is_finite(self) -> bool | None:
-        return (self.is_number and ball_sign(self) is not None) or None
-
-    def _approximation(self) -> sp.Expr | None:
-        """The digits that stand for a numerical value in print."""
-        try:
-            return self.evalf(SHOWN_DIGITS) if self.is_number and not self.certified else None
-        except Undecided:
-            return None
-
-    def _sympystr(self, printer: Any) -> str:
-        digits = self._approximation()
-        return self._definition_text(printer) if digits is None else f"(≈ {printer._print(digits)})"
-
-    def _latex(self, printer: Any) -> str:
-        digits = self._approximation()
-        return self._definition_latex(printer) if digits is None else rf"\left(\approx {printer._print(digits)}\right)"
-
-    def _definition_text(self, printer: Any) -> str:
-        return f"{type(self).__name__.removeprefix('Implicit')}({printer.stringify(self.args, ', ')})"
-
-    def _definition_latex(self, printer: Any) -> str:
-        name = type(self).__name__.removeprefix("Implicit")
-        return rf"\operatorname{{{name}}}\left({', '.join(map(printer._print, self.args))}\right)"
-
-
-@lru_cache(maxsize=1024)
-def _kept_ball(value: ImplicitNumber, bits: int) -> arb:
-    return value._ball_()
-
-
-def _twin(symbol: sp.Symbol) -> sp.Dummy:
-    return sp.Dummy(symbol.name, **symbol.assumptions0)
 
 
 class _OneVariable(ImplicitNumber):
@@ -160,7 +35,7 @@ class _OneVariable(ImplicitNumber):
         raise NotImplementedError
 
     def _evaluator_(self, variables: tuple[sp.Symbol, ...], estimate: bool) -> Evaluator:
-        solver = _kept_solver(self, variables, estimate and (bool(variables) or not self.certified))
+        solver = _kept_solver(self, variables, estimate)
         return solver if variables else lambda: _kept_solution(solver, ctx.prec)
 
     @property
@@ -196,7 +71,7 @@ def _parts(f: Any, limit: Any) -> tuple[sp.Expr, sp.Tuple]:
     x = limit[0]
     f, lo, hi = (v if isinstance(v, sp.Expr) and not v.has(sp.Float) else exact(v, [x]) for v in (f, *limit[1:]))
     if x in lo.free_symbols | hi.free_symbols:
-        twin = _twin(x)
+        twin = twin_of(x)
         f, x = f.xreplace({x: twin}), twin
     return f, sp.Tuple(x, lo, hi)
 
@@ -210,10 +85,23 @@ class ImplicitRoot(_OneVariable):
     """
 
     is_real = True
+    failure = "the function must change sign between the ends, and not at a pole"
 
     def __new__(cls, f: Any, *limit: Any) -> sp.Expr:
         f, (x, lo, hi) = _parts(f, limit[0] if len(limit) == 1 else limit)
-        return lo if lo == hi else sp.Expr.__new__(cls, f, sp.Tuple(x, lo, hi))
+        if lo == hi:
+            return lo
+        root = sp.Expr.__new__(cls, f, sp.Tuple(x, lo, hi))
+        return next((end for end in (lo, hi) if root.is_number and root._is_at(end)), root)
+
+    def _is_at(self, end: sp.Expr) -> bool:
+        f, (x, _, _) = self.args
+        with contextlib.suppress(Undecided), precision(32 + GUARD_BITS):
+            point = to_ball(end)
+            value = compile_balls(f, (x,))(point)
+            if point.is_finite() and value.is_finite() and value.contains(0) and to_ball(self).overlaps(point):
+                return constant_sign(substitute(f, {x: end})) == 0
+        return False
 
     def _solver(self, variables: tuple[sp.Symbol, ...], estimate: bool) -> Evaluator:
         body, (x, *ends) = self.args
@@ -244,6 +132,8 @@ class ImplicitIntegral(_OneVariable):
     oo
     """
 
+    failure = "it may diverge, oscillate without end, or have a singularity inside; split the range there"
+
     def __new__(cls, f: Any, limit: Any, *outer: Any) -> sp.Expr:
         if outer:
             return cls(cls(f, limit), *outer)
@@ -258,7 +148,7 @@ class ImplicitIntegral(_OneVariable):
         return constant * ((integral.is_number and _divergence(integral)) or integral)
 
     def _solver(self, variables: tuple[sp.Symbol, ...], estimate: bool) -> Evaluator:
-        return Quadrature(*self.args, variables, estimate)
+        return Quadrature(self.args[0], self.args[1], variables, estimate)
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr | None:
         f, (x, lo, hi) = self.args
@@ -279,6 +169,8 @@ class ImplicitSum(_OneVariable):
     2.71828182845904523536028747135
     """
 
+    failure = "it could not be shown to converge"
+
     def __new__(cls, f: Any, limit: Any, *outer: Any) -> sp.Expr:
         if outer:
             return cls(cls(f, limit), *outer)
@@ -296,7 +188,7 @@ class ImplicitSum(_OneVariable):
         return (total.is_number and _divergence(total)) or total
 
     def _solver(self, variables: tuple[sp.Symbol, ...], estimate: bool) -> Evaluator:
-        return Summation(*self.args, variables, estimate)
+        return Summation(self.args[0], self.args[1], variables, estimate)
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr | None:
         f, limit = self.args

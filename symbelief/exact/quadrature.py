@@ -8,25 +8,22 @@ fails, and estimates are allowed, the tanh-sinh rule takes over.
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import sympy as sp
 from flint import acb, arb, ctx
 
 from symbelief.errors import Undecided
-from symbelief.exact.analytic import NOT_ANALYTIC, Analytic, centred
 from symbelief.exact.ball_functions import UNKNOWN, ZERO, precision
-from symbelief.exact.balls import Evaluator, compile_balls
+from symbelief.exact.balls import compile_balls
 from symbelief.exact.estimates import tanh_sinh
 from symbelief.exact.growth import Asymptotic
+from symbelief.exact.integrand import Integrand, tolerance
 from symbelief.exact.special import substitute
 
 MAX_EXPANDED_DEGREE = 8
-STEEP_EXPONENT = 30
-JUMPS = (sp.floor, sp.ceiling, sp.sign, sp.Heaviside)
 
 
 class Quadrature:
@@ -124,17 +121,17 @@ class _Piece:
         return Asymptotic(self.g, self.variables)
 
     @cached_property
-    def direct(self) -> _Integrand | None:
+    def direct(self) -> Integrand | None:
         try:
-            return _Integrand(self.g, self.variables)
+            return Integrand(self.g, self.variables)
         except Undecided:
             return None
 
     @cached_property
-    def logarithmic(self) -> _Integrand:
+    def logarithmic(self) -> Integrand:
         """The integrand in t = log(u), where a power of u is smooth."""
         (u, *parameters), t = self.variables, sp.Dummy("t", real=True)
-        return _Integrand(substitute(self.g * u, {u: sp.exp(t)}), (t, *parameters))
+        return Integrand(substitute(self.g * u, {u: sp.exp(t)}), (t, *parameters))
 
     def integrate(self, balls: Sequence[arb], others: arb, estimate: bool) -> arb:
         """The value, to the working precision relative to itself or to the ``others`` that it is added to."""
@@ -156,7 +153,7 @@ class _Piece:
         for bottom in (-(2**k) for k in range(2, 24)):
             total += self.logarithmic.integrate(bottom, top, balls, total + others)
             tail, top = self._tail(bottom, balls), bottom
-            if not total.is_finite() or tail.rad() <= _tolerance(total + others).max(total.rad()):
+            if not total.is_finite() or tail.rad() <= tolerance(total + others).max(total.rad()):
                 break
         return total + tail
 
@@ -168,54 +165,6 @@ class _Piece:
     def diverging_sign(self) -> int:
         order, factor = self.asymptotic.below(arb(2) ** -200, ())
         return 0 if factor.contains(0) or not order <= -1 else 1 if factor > 0 else -1
-
-
-class _Integrand:
-    def __init__(self, g: sp.Expr, variables: Sequence[sp.Symbol]) -> None:
-        self.real, self.analytic = (_with_peak(g, variables, compiler) for compiler in (compile_balls, Analytic))
-
-    def integrate(self, a: int, b: int, balls: Sequence[arb], others: arb) -> arb:
-        def f(z: acb, analytic: bool) -> acb:
-            if analytic or not z.imag.is_zero():
-                return acb(self.analytic(z, *balls))
-            value = self.real(z.real, *balls)
-            return acb(value) if value.is_finite() else NOT_ANALYTIC
-
-        if not all(self.real(a + (b - a) * arb(share), *balls).is_finite() for share in (0.13, 0.47, 0.89)):
-            return UNKNOWN
-        bits = ctx.prec
-        tolerance = _tolerance(others).max(arb(2) ** -(10**15))
-        value = acb.integral(
-            f, a, b, abs_tol=tolerance, eval_limit=bits * (bits + 500), depth_limit=10**4, use_heap=True
-        )
-        return value.real
-
-
-def _with_peak(g: sp.Expr, variables: Sequence[sp.Symbol], compiler: Callable[..., Evaluator]) -> Evaluator:
-    """Compile ``g``. The huge factors of a likelihood nearly cancel at its peak, so bound their logarithm as a whole."""
-    plain, u = compiler(g, variables), variables[0]
-    powers = [factor.as_base_exp() for factor in sp.Mul.make_args(g) if u in factor.free_symbols]
-    steep = [(base, n) for base, n in powers if not (n.is_Rational and abs(n) < STEEP_EXPONENT)]
-    if len(steep) < 2:
-        return plain
-    logarithm = sp.Add(*(n * sp.log(base) for base, n in steep))
-    if logarithm.has(sp.I, *JUMPS, sp.Piecewise, sp.Abs, sp.Min, sp.Max):
-        return plain
-    rest = compiler(sp.Mul(*(f for f in sp.Mul.make_args(g) if f.as_base_exp() not in steep)), variables)
-    exponent = centred(compiler(logarithm, variables), compiler(logarithm.diff(u), variables))
-
-    def evaluate(z: Any, *balls: arb) -> Any:
-        value = plain(z, *balls)
-        if not value.is_finite() or value.rel_accuracy_bits() > 0:
-            return value
-        tighter = exponent(z, *balls).exp() * rest(z, *balls)
-        return tighter if tighter.abs_upper() < value.abs_upper() else value
-
-    return evaluate
-
-
-def _tolerance(scale: arb) -> arb:
-    return (scale.abs_lower() * arb(2) ** -ctx.prec).mid() if scale.is_finite() else ZERO
 
 
 def is_sharp(ball: arb) -> bool:

@@ -13,6 +13,8 @@ Function = Callable[[arb], arb]
 
 def find_root(f: Function, lo: arb, hi: arb) -> arb:
     """A ball on whose two sides ``f`` has proved, opposite signs; NaN if none is found. The ends may be infinite."""
+    if lo.is_finite() and hi.is_finite() and lo.overlaps(hi):
+        return lo.union(hi)
     seen: dict[bool, tuple[arb, arb]] = {}
     for point in _probes(lo, hi):
         value = f(point)

@@ -16,7 +16,7 @@ from symbelief.exact.growth import Asymptotic
 from symbelief.exact.special import substitute
 
 MAX_TERMS = 2_000_000
-SLOW_AFTER = 4096  # terms; a tail that is bounded but still large by then falls only like a power
+SLOW_AFTER = 4096  # terms, after which a tail that falls only like a power is extrapolated
 FACTORIALS = (sp.gamma, sp.factorial, sp.binomial, sp.beta, sp.RisingFactorial, sp.FallingFactorial)
 
 
@@ -43,7 +43,8 @@ class Summation:
         return sum((self.term(arb(k), *balls) for k in range(start, stop)), ZERO)
 
     def _infinite(self, first: int, balls: Sequence[arb]) -> arb:
-        if not all(tail.converges(balls) for tail in self.tails):
+        quick = all(tail.is_geometric(balls) for tail in self.tails)
+        if not (quick or (self.estimate and all(tail.converges(balls) for tail in self.tails))):
             return UNKNOWN
         total, start, count = ZERO, first, 16
         while count <= MAX_TERMS and total.is_finite():
@@ -52,8 +53,8 @@ class Summation:
             rest = sum((tail.bound(stop, balls) for tail in self.tails), ZERO)
             if rest.is_finite() and rest.rad() <= total.rad().max(total.abs_lower() * arb(2) ** -ctx.prec):
                 break
-            if count > SLOW_AFTER and not all(tail.is_geometric(balls) for tail in self.tails):
-                return total + (self._extrapolated(stop, balls) if self.estimate else rest)
+            if count > SLOW_AFTER and not quick:
+                return total + self._extrapolated(stop, balls)
         return total + rest
 
     def _extrapolated(self, start: int, balls: Sequence[arb]) -> arb:

@@ -27,7 +27,7 @@ class SpecialFunction(BallEvaluated, sp.Function):
         """The function for `lambdify`: on mpmath numbers at their precision, otherwise on floats and arrays."""
         if any(isinstance(argument, mpmath.mpf) for argument in arguments):
             value = cls(*(sp.Float(mpmath.mpf(a), precision=mpmath.mp.prec) for a in arguments), evaluate=False)
-            return mpmath.mpf(value._eval_evalf(mpmath.mp.prec)._as_mpf_val(mpmath.mp.prec))
+            return mpmath.mpf(value.evalf(mpmath.mp.dps + 3))
         import numpy as np
 
         return np.vectorize(cls._on_floats, otypes=[float])(*arguments)[()]
@@ -305,7 +305,7 @@ def substitute(expr: sp.Basic, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Basic:
     if not expr.args:
         return expr
     if hasattr(expr, "bound_symbols"):
-        return expr.subs(values, simultaneous=True) if not isinstance(expr, BallEvaluated) else expr.substituted(values)
+        return expr.substituted(values) if hasattr(expr, "substituted") else expr.subs(values, simultaneous=True)
     if isinstance(expr, sp.Piecewise):
         return _substitute_cases(expr, values)
     arguments = tuple(substitute(argument, values) for argument in expr.args)
