@@ -16,6 +16,13 @@ def is_whole_power(expr: sp.Expr) -> bool:
     return bool(expr.is_Pow and expr.exp.is_Integer and abs(expr.exp.p) <= MAX_EXPONENT)
 
 
+def irreducible_factors(polynomial: Polynomial) -> tuple[int, list[tuple[Polynomial, int]]]:
+    """The content and the factors. Over the integers, flint 0.9 overflows in sorting factors with large coefficients."""
+    ring = polynomial.context()
+    content, parts = flint.fmpq_mpoly_ctx.get(ring.names(), "lex").from_dict(polynomial.to_dict()).factor()
+    return int(content), [(ring.from_dict({key: c.p for key, c in part.terms()}), int(k)) for part, k in parts]
+
+
 def _by_name(atom: sp.Expr) -> str:
     return atom.name if atom.is_Symbol else str(atom.func)
 

@@ -1,3 +1,6 @@
-"""Signs and identities under conditions."""
+"""Signs and identities under conditions, and the formula checker."""
 
-__all__: list[str] = []
+from symbelief.proof.check import verify
+from symbelief.proof.verdict import Verdict
+
+__all__ = ["Verdict", "verify"]

@@ -27,9 +27,9 @@ def integrate(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr, setting: Setti
         return sp.Piecewise(*((integrate(value, x, lo, hi, setting.within(case)), case) for value, case in f.args))
     f = refine(f, inside.given)
     for kink in _kinks(f, x):
-        if all(end in INFINITIES or setting.knows(side * (kink - end), ">=") for side, end in ((1, lo), (-1, hi))):
-            if cancelled(kink - lo) != 0 and cancelled(kink - hi) != 0:
-                return integrate(f, x, lo, kink, setting) + integrate(f, x, kink, hi, setting)
+        gaps = [side * (kink - end) for side, end in ((1, lo), (-1, hi)) if end not in INFINITIES]
+        if all(cancelled(gap) != 0 and setting.knows(gap, ">=") for gap in gaps):
+            return integrate(f, x, lo, kink, setting) + integrate(f, x, kink, hi, setting)
     value = sp.Add(*(_of_term(term, x, lo, hi, inside) for term in split_terms(f, x, inside)))
     if lo in INFINITIES or hi in INFINITIES or f.is_polynomial(x) or setting.knows(hi - lo, ">"):
         return value

@@ -1,7 +1,7 @@
 """Polynomial facts about functions that z3 does not know, as SMT-LIB text.
 
-In a template, {f} is the function's value and {0}, {1}, ... are its arguments. Each fact is guarded so that it holds for
-all real arguments, whatever value the function is given where it is undefined.
+In a template, {f} is the function's value and {0}, {1}, ... are its arguments. Each fact is guarded so that it holds
+for all real arguments, whatever value the function is given where it is undefined.
 """
 
 from collections.abc import Callable, Iterator
@@ -86,11 +86,13 @@ def facts_about(expr: sp.Expr, term: Term) -> list[str]:
 
 
 def facts_about_pair(first: sp.Expr, second: sp.Expr, term: Term) -> Iterator[str]:
-    """How two values compare: by monotonicity, or because exp undoes log."""
+    """How two values compare: by monotonicity, because exp undoes log, or by Pythagoras."""
     if {first.func, second.func} == {sp.exp, sp.log}:
         power, logarithm = (first, second) if first.func is sp.exp else (second, first)
         x = term(logarithm.args[0])
         yield f"(=> (> {x} 0) {_same_order(x, term(power), term(logarithm), term(power.args[0]))})"
+    if {first.func, second.func} == {sp.sin, sp.cos} and first.args == second.args:
+        yield "(= (+ (* {0} {0}) (* {1} {1})) 1)".format(term(first), term(second))
     if first.func is not second.func or first.func not in FACTS:
         return
     ones, others = list(map(term, first.args)), list(map(term, second.args))

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import count, islice
 
 import sympy as sp
@@ -13,7 +13,7 @@ from symbelief.exact.conditions import Conditions
 from symbelief.exact.special import power, substitute
 from symbelief.proof.cases import CASES, as_piecewise
 from symbelief.proof.rational import linear_root
-from symbelief.proof.structure import HOLDS_FOR, difference, sign_of_constant
+from symbelief.proof.structure import HOLDS_FOR, difference, sign_of_constant, symbols_of
 
 Point = dict[sp.Symbol, sp.Expr]
 SIMPLE_RATIOS = [(0, 1), (1, 1), (2, 1), (-1, 1), (1, 2), (3, 1), (-2, 1), (1, 3), (2, 3), (1, 4), (3, 4), (4, 1)]
@@ -52,7 +52,7 @@ class At:
             return power(*map(self.value, expr.args))
         if expr.is_Add or expr.is_Mul or expr.is_Function:
             return expr.func(*map(self.value, expr.args))
-        return substitute(expr, {symbol: self._point[symbol] for symbol in expr.free_symbols}) if expr.args else expr
+        return substitute(expr, {symbol: self._point[symbol] for symbol in symbols_of(expr)}) if expr.args else expr
 
     def truth(self, condition: Boolean) -> bool | None:
         """Whether the condition holds; None if that cannot be certified."""
@@ -75,6 +75,7 @@ class At:
         return None if sign is None else sign in HOLDS_FOR[condition.rel_op]
 
 
+@cache
 def simple_values() -> list[sp.Rational]:
     """The values that a person would try, simplest first."""
     return [sp.Rational(*ratio) for ratio in SIMPLE_RATIOS]
@@ -109,17 +110,17 @@ class Walk:
     def __init__(self, given: Conditions, symbols: Iterable[sp.Symbol], landmarks: Iterable[sp.Rel] = ()) -> None:
         self.symbols = sorted(symbols, key=sp.default_sort_key)
         self._random = random.Random(0)
-        own = {condition: condition.free_symbols for condition in given}
+        own = {condition: symbols_of(condition) for condition in given}
         self._conditions = {x: [condition for condition in given if x in own[condition]] for x in self.symbols}
         self._equations = [condition for condition in given if isinstance(condition, sp.Eq)]
-        relations = {*landmarks, *(part for condition in given for part in _relations(condition))}
+        relations = {*landmarks, *(part for condition in given for part in relations_in(condition))}
         self._landmarks = list(sp.ordered(relations))
 
     def moved(self, point: Point, symbol: sp.Symbol, value: sp.Expr) -> Point | None:
         """The point with one new coordinate, and others changed if equations ask for it; None if that is outside."""
         changed = {symbol: value}
         for equation in self._equations:
-            free = [x for x in self.symbols if x not in changed and equation.has_free(x)]
+            free = [x for x in self.symbols if x not in changed and x in symbols_of(equation)]
             if free and not At(point | changed).truth(equation):
                 other = self._random.choice(free)
                 if (repair := self._edge_at(point | changed, equation, other)) is None:
@@ -145,7 +146,7 @@ class Walk:
 
     def _proposal(self, point: Point, symbol: sp.Symbol, special: bool, failures: int) -> sp.Expr:
         draw = self._random
-        near = [relation for relation in self._landmarks if relation.has_free(symbol)]
+        near = [relation for relation in self._landmarks if symbol in symbols_of(relation)]
         edge = self._edge_at(point, draw.choice(near), symbol) if near else None
         if special and failures < 3:
             return edge if edge is not None and draw.random() < 0.5 else draw.choice(simple_values()[:12])
@@ -167,19 +168,27 @@ class Walk:
         return value if value is not None and value.is_real else None
 
 
-def _relations(condition: Boolean) -> Iterator[sp.Rel]:
+def relations_in(condition: Boolean) -> Iterator[sp.Rel]:
     if condition.is_Relational:
         yield condition
     else:
-        yield from (relation for part in condition.args for relation in _relations(part))
+        yield from (relation for part in condition.args for relation in relations_in(part))
+
+
+def plain_point(given: Conditions, symbols: Iterable[sp.Symbol]) -> Point | None:
+    """A point whose coordinates are alike, if one happens to meet the conditions."""
+    for value in (sp.S.Half, sp.S.One, sp.S.Zero):
+        point = {x: next((v for v in (value, *simple_values()) if allows(x, v)), sp.sqrt(2)) for x in symbols}
+        if meets(point, given):
+            return point
+    return None
 
 
 def find_point(given: Conditions, hint: Point | None = None, symbols: Iterable[sp.Symbol] = ()) -> Point | None:
     """A point that certainly meets the conditions, starting from a hint; it has a value for ``symbols`` too."""
-    symbols = set(symbols).union(*(condition.free_symbols for condition in given))
-    start = {x: next((value for value in simple_values() if allows(x, value)), sp.sqrt(2)) for x in symbols}
-    start |= {x: value for x, value in (hint or {}).items() if x in symbols}
-    if meets(start, given):
+    symbols = set(symbols).union(*map(symbols_of, given))
+    start = (plain_point((), symbols) or {}) | {x: value for x, value in (hint or {}).items() if x in symbols}
+    if len(start) == len(symbols) and meets(start, given):
         return start
     guesses = islice(Walk(given, symbols).blind(), BLIND_TRIES if symbols else 0)
     return next((point for point in guesses if meets(point, given)), None)

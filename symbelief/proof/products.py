@@ -6,7 +6,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.exact.compact import compact
-from symbelief.exact.special import Power, power
+from symbelief.exact.special import BigGamma, Power, big_gamma, power
 from symbelief.proof.defined import compared
 from symbelief.proof.rational import cancelled
 from symbelief.proof.signs import flattened, has_sign, holds
@@ -53,7 +53,7 @@ def gamma_factors(factor: sp.Expr) -> list[tuple[sp.Expr, int]] | None:
     """A function of the gamma family as (argument, exponent) pairs of gamma functions."""
     args = factor.args
     match factor:
-        case sp.gamma():
+        case sp.gamma() | BigGamma():
             return [(args[0], 1)]
         case sp.factorial():
             return [(args[0] + 1, 1)]
@@ -78,7 +78,7 @@ def tidy(setting: Setting, *factors: sp.Expr, above: Iterable[sp.Expr] = (), bel
     tops, bottoms = list(above), list(below)
     exponents: dict[sp.Expr, sp.Expr] = {}
     plain, natural = [], sp.S.Zero
-    for factor in (part for factor in factors for part in sp.Mul.make_args(factor)):
+    for factor in (part for product in factors for part in sp.Mul.make_args(product)):
         base, exponent = factor.args if isinstance(factor, Power) else factor.as_base_exp()
         gammas = None if isinstance(base, sp.binomial) or abs(exponent) != 1 else gamma_factors(base)
         if gammas:
@@ -95,7 +95,7 @@ def tidy(setting: Setting, *factors: sp.Expr, above: Iterable[sp.Expr] = (), bel
     powers = [power(base, cancelled(exponent)) for base, exponent in exponents.items()]
     rational = compact(sp.Mul(*plain, *(part for part in powers if not part.is_Pow or part.exp.is_Integer)))
     others = [part for part in powers if part.is_Pow and not part.exp.is_Integer]
-    gammas_left = sp.Mul(*map(sp.gamma, tops)) / sp.Mul(*map(sp.gamma, bottoms))
+    gammas_left = sp.Mul(*map(big_gamma, tops)) / sp.Mul(*map(big_gamma, bottoms))
     return sp.Mul(rational, gammas_left, sp.exp(compact(natural)), *others)
 
 

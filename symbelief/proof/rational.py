@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 import sympy as sp
+from flint import fmpq_mpoly_ctx
 
 from symbelief.errors import TooLarge
-from symbelief.exact.rings import Polynomial, RationalFunctions
+from symbelief.exact.rings import Polynomial, RationalFunctions, irreducible_factors
 
 # flint cannot be interrupted, so work that could outlast the budget is refused beforehand.
 MOST_TERM_PRODUCTS = 30_000_000
@@ -36,9 +37,9 @@ class Field(RationalFunctions):
         for polynomial, side in zip(self.fraction(expr), (1, -1), strict=True):
             if len(polynomial) > MOST_TERMS_FACTORED or polynomial.total_degree() > HIGHEST_DEGREE_FACTORED:
                 raise TooLarge("the expression is too large to factor; substitute numbers for some of its symbols")
-            content, parts = polynomial.factor()
-            constant *= sp.Integer(int(content)) ** side
-            factors += [(self.expression(part), side * int(count)) for part, count in parts]
+            content, parts = irreducible_factors(polynomial)
+            constant *= sp.Integer(content) ** side
+            factors += [(self.expression(part), side * count) for part, count in parts]
         return constant, factors
 
 
@@ -75,3 +76,27 @@ def linear_root(expr: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, sp.Expr] | None:
     """The root and the slope, if the expression is linear in ``x``."""
     line = coefficients(expr, x)
     return (-line[0] / line[1], line[1]) if line and len(line) == 2 else None
+
+
+def partial_terms(expr: sp.Expr, divisor: sp.Expr) -> dict[sp.Expr, sp.Rational]:
+    """Coefficients of monomials, and of monomials over ``divisor``, which must be a multiple of the denominator.
+
+    For a fixed divisor this is linear, so that the terms of a sum are the sums of the terms.
+    """
+    field = Field(expr, divisor)
+    top, bottom = field.fraction(sp.Mul(expr, divisor, evaluate=False))
+    ring = fmpq_mpoly_ctx.get(field.ring.names(), "lex")
+    scaled, by = (ring.from_dict(part.to_dict()) for part in (top, field.fraction(divisor)[0]))
+    terms = {}
+    for part, under in zip(divmod(scaled / bottom.leading_coefficient(), by), (1, divisor), strict=True):
+        for powers, coefficient in part.terms():
+            monomial = sp.Mul(*(atom ** int(k) for atom, k in zip(field.atoms, powers, strict=True) if k))
+            terms[monomial / under] = sp.Rational(int(coefficient.p), int(coefficient.q))
+    return terms
+
+
+def common_divisor(expr: sp.Expr, other: sp.Expr = sp.S.One) -> sp.Expr:
+    """The least polynomial without content that the polynomial ``other`` and the denominator of ``expr`` divide."""
+    field = Field(expr, other)
+    one, two = field.fraction(expr)[1], field.fraction(other)[0]
+    return field.expression((one * two / one.gcd(two)).primitive()[1])

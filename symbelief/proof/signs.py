@@ -16,7 +16,7 @@ from symbelief.proof.defined import compared, where_defined
 from symbelief.proof.points import find_point
 from symbelief.proof.rational import Field
 from symbelief.proof.smt import has_infinite_part, solve
-from symbelief.proof.structure import HOLDS_FOR, Signs, difference, sign_reader
+from symbelief.proof.structure import HOLDS_FOR, Signs, difference, sign_reader, symbols_of
 
 SOLVER_SECONDS = 0.5  # for each question to z3 that the caller gives no time of its own
 
@@ -107,9 +107,9 @@ def _holds(relation: Boolean, given: Conditions, seconds: float) -> bool:
         relation = _without_known_factors(relation, given)
         if (plain := by_form(relation, given)) is not None:
             return plain
-    if not relation.free_symbols and relation.is_Relational and not relation.has(sp.Pow):
+    if not symbols_of(relation) and relation.is_Relational and not relation.has(sp.Pow):
         return False  # enclosures have failed, and z3 knows no more
-    facts = _connected(with_domains(given) + domain, relation.free_symbols)
+    facts = _connected(with_domains(given) + domain, symbols_of(relation))
     return solve([*facts, negation(relation)], seconds).possible is False
 
 
@@ -130,9 +130,9 @@ def _without_known_factors(relation: sp.Rel, given: Conditions) -> Boolean:
     return compared(sp.Mul(sign, *kept), relation.rel_op)
 
 
-def _connected(given: Conditions, symbols: set[sp.Symbol]) -> list[Boolean]:
+def _connected(given: Conditions, symbols: frozenset[sp.Symbol]) -> list[Boolean]:
     """The conditions that bear on the symbols, directly or through others."""
-    reached, waiting = set(symbols), {condition: condition.free_symbols for condition in given}
+    reached, waiting = set(symbols), {condition: symbols_of(condition) for condition in given}
     chosen: list[Boolean] = []
     while near := [condition for condition, own in waiting.items() if own & reached or not own]:
         chosen += near

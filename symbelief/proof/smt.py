@@ -175,12 +175,19 @@ def solve(conditions: Iterable[sp.Basic], seconds: float) -> Answer:
     return Answer(True if script.faithful else None, point)
 
 
-def _run(text: str, names: set[str], tactic: str, seconds: float) -> tuple[bool | None, dict[str, sp.Expr]]:
+def z3_context() -> Any:
+    """This thread's own context: z3's are not safe to share."""
     import z3
 
     if not hasattr(_per_thread, "context"):
         _per_thread.context = z3.Context()
-    context = _per_thread.context
+    return _per_thread.context
+
+
+def _run(text: str, names: set[str], tactic: str, seconds: float) -> tuple[bool | None, dict[str, sp.Expr]]:
+    import z3
+
+    context = z3_context()
     solver = z3.SimpleSolver(ctx=context) if tactic == "smt" else z3.Tactic(tactic, ctx=context).solver()
     solver.set("timeout", max(1, int(1000 * min(seconds, remaining()))))
     solver.from_string(text)
@@ -188,14 +195,15 @@ def _run(text: str, names: set[str], tactic: str, seconds: float) -> tuple[bool 
     if result != z3.sat:
         return (False if result == z3.unsat else None), {}
     model = solver.model()
-    return True, {name: _number(model.eval(z3.Real(name, context), model_completion=True)) for name in names}
+    return True, {name: from_z3(model.eval(z3.Real(name, context), model_completion=True)) for name in names}
 
 
-def _number(value: Any) -> sp.Expr:
+def from_z3(value: Any) -> sp.Expr:
+    """A rational or algebraic number of z3's, exactly."""
     import z3
 
     if z3.is_algebraic_value(value):
-        coefficients = [_number(coefficient) for coefficient in reversed(value.poly())]
+        coefficients = [from_z3(coefficient) for coefficient in reversed(value.poly())]
         return sp.rootof(sp.Poly(coefficients, sp.Symbol("x")), value.index() - 1)
     numerator, _, denominator = value.as_string().partition("/")
     return sp.Rational(int(fmpz(numerator)), int(fmpz(denominator or 1)))

@@ -22,6 +22,14 @@ CHAINED_FACTS = 2
 LONGEST_CHAINED_SUM = 6
 
 
+@lru_cache(maxsize=2**15)
+def symbols_of(expr: sp.Basic) -> frozenset[sp.Symbol]:
+    """The free symbols. Unlike SymPy, this visits a shared part only once."""
+    if expr.is_Add or expr.is_Mul or expr.is_Pow or expr.is_Relational:
+        return frozenset().union(*map(symbols_of, expr.args))
+    return frozenset(symbol for symbol in expr.free_symbols if symbol.is_Symbol)
+
+
 def difference(relation: sp.Rel) -> sp.Expr:
     """An expression with the sign of lhs - rhs. A side that is not itself an infinity is finite."""
     if relation.lhs in INFINITIES or relation.rhs in INFINITIES:
@@ -98,7 +106,7 @@ class SignReader:
             return declared_signs(expr)
         if expr in INFINITIES:
             return POSITIVE if expr is sp.oo else NEGATIVE
-        if expr.is_Rational or not expr.free_symbols:
+        if expr.is_Rational or not symbols_of(expr):
             sign = sign_of_constant(expr)
             return ANY if sign is None else frozenset({sign})
         if expr.is_Add or expr.is_Mul:

@@ -1,0 +1,165 @@
+"""`verify`: prove a claim, refute it, or say that neither could be done."""
+
+from dataclasses import replace
+from typing import Any
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from symbelief.errors import InvalidInput, TooLarge, Undecided
+from symbelief.exact.budget import attempt, remaining
+from symbelief.exact.budget import budget as time_limit
+from symbelief.exact.compact import compact, size
+from symbelief.exact.conditions import Conditions
+from symbelief.notation.derivation import Derivation, Step
+from symbelief.proof.claims import Claims, read_claim
+from symbelief.proof.defined import where_defined
+from symbelief.proof.forms import Forms
+from symbelief.proof.points import At
+from symbelief.proof.prover import Outcome, prove
+from symbelief.proof.scope import Scope, scope_of
+from symbelief.proof.search import Search
+from symbelief.proof.signs import flattened, holds
+from symbelief.proof.slopes import prove_by_slope
+from symbelief.proof.splitting import Case, Split
+from symbelief.proof.structure import symbols_of
+from symbelief.proof.verdict import Verdict
+
+FIRST_POINTS = 12
+ALL_POINTS = 90
+SUPPORTING_POINTS = 12
+SHORT_FACTOR = 4
+STRENGTH = ["refuted", "undecided", "supported", "proved"]
+
+
+def verify(lhs: Any, rhs: Any = None, given: Any = (), *, budget: float | None = None) -> Verdict:
+    """Check ``lhs = rhs``, or the single relation ``lhs``, wherever ``given`` holds and both sides are defined.
+
+    Sides may be expressions, numbers, text, mass functions, or lists or mappings of these. A `Step` or a `Derivation`
+    has its claims checked. The call ends within ``budget`` seconds (10 by default), if need be as "undecided".
+
+    >>> verify("gamma(a + 1)", "a*gamma(a)").status
+    'proved'
+    >>> verify("p*(1 - p) < 1/4").counterexample
+    {p: 1/2}
+    """
+    limit = time_limit(budget)
+    try:
+        with limit:
+            if isinstance(lhs, Step | Derivation) and rhs is None:
+                return _of_steps([lhs] if isinstance(lhs, Step) else list(lhs), given)
+            return _of_claims(*read_claim(lhs, rhs, given))
+    except Undecided:
+        return Verdict("undecided", f"no answer within {limit.seconds:g} s; pass a larger budget")
+
+
+def _of_steps(steps: list[Step], given: Any) -> Verdict:
+    verdicts = [
+        replace(_of_claims(*read_claim(step.claim, None, [given, step.conditions])), subject=f"step {number}")
+        for number, step in enumerate(steps, 1)
+        if step.claim is not None
+    ]
+    if not verdicts:
+        raise InvalidInput("no step makes a claim, so there is nothing to verify")
+    return _together(verdicts)
+
+
+def _together(verdicts: list[Verdict]) -> Verdict:
+    weakest = min(verdicts, key=lambda verdict: STRENGTH.index(verdict.status))
+    if not weakest:
+        return weakest
+    if len(verdicts) == 1:
+        return replace(weakest, subject="")
+    argument = "; ".join(dict.fromkeys(verdict.argument for verdict in verdicts))
+    claims = tuple(claim for verdict in verdicts for claim in verdict.claims)
+    return Verdict("proved", argument, claims, flattened(part for verdict in verdicts for part in verdict.conditions))
+
+
+def _of_claims(claims: Claims, given: Conditions) -> Verdict:
+    scope, verdicts = scope_of([claim for _, claim in claims], given), []
+    for (name, claim), closed in zip(claims, scope.claims, strict=True):
+        verdict = _judge(closed, scope)
+        if verdict and closed != claim:
+            verdict = replace(verdict, argument=verdict.argument.replace("by ", "by known closed forms, then ", 1))
+        verdicts.append(replace(verdict, claims=(claim,), conditions=scope.conditions, subject=name))
+        if verdict.status == "refuted":
+            break
+    return _together(verdicts)
+
+
+def _judge(claim: Boolean, scope: Scope) -> Verdict:
+    """A quick proof, a quick search, and then both at length."""
+    if scope.point is None:
+        return Verdict("undecided", "no point was found at which the conditions hold and both sides are defined")
+    given = scope.conditions
+    if claim is sp.true:
+        return Verdict("proved", "by SymPy's evaluation of the relation as it was built")
+    outcome = attempt(lambda: prove(claim, given), share=0.4) if scope.certified else None
+    if outcome:
+        return _proved(outcome)
+    search, stuck = Search(claim, given, scope.point), outcome.cases[0] if outcome is not None and outcome.cases else ()
+    attempt(lambda: search.sample(FIRST_POINTS, stuck), share=0.3)
+    attempt(lambda: search.ask_solver(0.25, stuck), share=0.2)
+    if scope.certified and not search.doubted and (outcome := attempt(lambda: prove_by_slope(claim, given), share=0.3)):
+        return _proved(outcome)
+    attempt(lambda: search.sample(ALL_POINTS), share=0.4)
+    if scope.certified and not search.doubted:
+        if outcome := attempt(lambda: prove(claim, given, remaining() / 2), share=0.6):
+            return _proved(outcome)
+        attempt(lambda: search.ask_solver(remaining() / 2), share=0.6)
+    return _unproved(search) if search.counterexample is None else _refuted(search)
+
+
+def _proved(outcome: Outcome) -> Verdict:
+    *others, last = outcome.rules
+    rules = f"{', '.join(others)} and {last}" if others else last
+    return Verdict(
+        "proved", f"by {rules}" + f", in {len(outcome.cases)} cases" * bool(outcome.cases), cases=outcome.cases
+    )
+
+
+def _unproved(search: Search) -> Verdict:
+    if search.doubted:
+        return Verdict("undecided", "the claim seems to fail at some point, but that could not be certified")
+    if search.agreeing >= (SUPPORTING_POINTS if search.start else 1):
+        where = f"at {search.agreeing} points " if search.start else ""
+        return Verdict("supported", f"the claim holds {where}to high precision, but no proof was found")
+    return Verdict("undecided", "no proof was found, and the claim could be evaluated at too few points")
+
+
+def _refuted(search: Search) -> Verdict:
+    attempt(search.simplify, seconds=1, share=0.4)
+    claim, point = search.claim, search.counterexample or {}
+    values = tuple(map(At(point).value, claim.args)) if claim.is_Relational else ()
+    exactly = all(value.is_Rational for value in values)
+    return Verdict(
+        "refuted",
+        "the claim fails at a point, checked " + ("exactly" if exactly else "with enclosures"),
+        point=tuple(sorted(point.items(), key=lambda item: item[0].sort_key())),
+        values=values,
+        factor=attempt(lambda: _factor(claim, search.given), seconds=1, share=0.5)
+        if isinstance(claim, sp.Eq)
+        else None,
+    )
+
+
+def _factor(claim: sp.Eq, given: Conditions) -> sp.Expr | None:
+    """A constant, or a very short expression, that is proved to turn the right side into the left."""
+    case = given
+    while True:
+        try:
+            forms = Forms(Case(case))
+            lhs, rhs = map(forms.settled, forms.of(*claim.args))
+            if lhs == 0 or rhs == 0:
+                return None
+            factor = compact(forms.meaning(forms.settled(lhs / rhs))).doit()
+            break
+        except Split as split:  # the general case: the one without an equation
+            case = flattened([*case, split.conditions[-1 if isinstance(split.conditions[0], sp.Eq) else 0]])
+        except (TooLarge, ZeroDivisionError):
+            return None
+    telling = size(factor) <= SHORT_FACTOR and size(factor) < min(map(size, claim.args)) / 2
+    if not (telling or (symbols_of(claim) and not symbols_of(factor)) or factor == -1):
+        return None
+    corrected = sp.Eq(claim.lhs, factor * claim.rhs, evaluate=False)
+    return factor if all(holds(need, given) for need in where_defined(factor)) and prove(corrected, given) else None

@@ -1,0 +1,78 @@
+"""Read a claim as users give it: as named relations, with their conditions."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.conditions import Conditions, as_conditions, as_relation, check_names
+from symbelief.exact.numbers import exact
+from symbelief.notation.derivation import equals
+from symbelief.proof.structure import symbols_of
+
+Claims = list[tuple[str, Boolean]]
+
+
+def read_claim(lhs: Any, rhs: Any, given: Any) -> tuple[Claims, Conditions]:
+    """The relations that make up ``lhs = rhs``, or the relation ``lhs`` if ``rhs`` is None, and all the conditions."""
+    own = list(_own_conditions([lhs, rhs]))
+    known = {x for part in (lhs, rhs, *own) if isinstance(part, sp.Basic) for x in symbols_of(part)}
+    conditions = as_conditions(given, known)
+    known = known.union(*map(symbols_of, conditions))
+    if rhs is not None:
+        claims = list(_equations("", lhs, rhs, known))
+    elif hasattr(lhs, "_equalities_") or (isinstance(lhs, sp.Expr) and not lhs.is_Relational):
+        raise InvalidInput("a claim is a relation such as sympy.Eq(a, b) or a <= b, or two sides: verify(a, b)")
+    else:
+        claims = [("", part) for part in sp.And.make_args(as_relation(_plain_bool(lhs), "the claim", known))]
+    symbols = known.union(*(symbols_of(claim) for _, claim in claims))
+    if any(isinstance(item, str) for item in ([given] if not isinstance(given, list | tuple) else given)):
+        conditions = as_conditions(given, symbols)
+    check_names(symbols)
+    for symbol in symbols:
+        if symbol.is_real is False or not symbol.is_commutative:
+            raise InvalidInput(f"{symbol} was declared not to be a real number; claims are about real numbers")
+    return claims, tuple(dict.fromkeys([*conditions, *own]))
+
+
+def _plain_bool(value: Any) -> Any:
+    return bool(value) if getattr(getattr(value, "dtype", None), "kind", "") == "b" and not value.shape else value
+
+
+def _own_conditions(value: Any) -> Iterator[Boolean]:
+    if isinstance(value, list | tuple | Mapping):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _own_conditions(item)
+    else:
+        yield from getattr(value, "conditions", ())
+
+
+def _equations(name: str, lhs: Any, rhs: Any, symbols: set[sp.Symbol]) -> Iterator[tuple[str, Boolean]]:
+    if hasattr(lhs, "_equalities_"):
+        yield from ((part, equals(one, other)) for part, one, other in lhs._equalities_(rhs))
+    elif hasattr(rhs, "_equalities_"):
+        yield from ((part, equals(one, other)) for part, other, one in rhs._equalities_(lhs))
+    elif isinstance(lhs, list | tuple | Mapping | sp.Tuple) or isinstance(rhs, list | tuple | Mapping | sp.Tuple):
+        left, right = _entries(lhs), _entries(rhs)
+        if not left or left.keys() != right.keys():
+            raise InvalidInput(f"the sides do not have the same entries: {lhs!r:.80} and {rhs!r:.80}")
+        for key in left:
+            yield from _equations(f"entry {key}", left[key], right[key], symbols)
+    else:
+        left_side, right_side = exact(lhs, symbols), exact(rhs, symbols)
+        for side in (left_side, right_side):
+            if not isinstance(side, sp.Expr) or side.is_Matrix:
+                raise InvalidInput(f"a side must be an expression, not {side}; pass conditions as given=[...]")
+        yield name, equals(left_side, right_side)
+
+
+def _entries(value: Any) -> Mapping:
+    return (
+        value
+        if isinstance(value, Mapping)
+        else dict(enumerate(value))
+        if isinstance(value, list | tuple | sp.Tuple)
+        else {}
+    )

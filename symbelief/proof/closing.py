@@ -1,0 +1,146 @@
+"""Replace the integrals, sums and derivatives in a claim by closed forms, or failing that by implicit numbers."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.conditions import Conditions
+from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
+from symbelief.exact.special import substitute
+from symbelief.proof.cases import branches, has_cases
+from symbelief.proof.defined import compared, where_defined
+from symbelief.proof.kernels import Closed, conditional_integral, conditional_sum, range_conditions
+from symbelief.proof.rational import Field
+from symbelief.proof.signs import decide, flattened, holds
+from symbelief.proof.structure import INFINITIES, symbols_of
+
+OPERATORS = (sp.Integral, sp.Sum, sp.Product, sp.Derivative)
+MOST_LISTED_FACTORS = 1000
+
+
+@lru_cache(maxsize=2**14)
+def has_operators(expr: sp.Basic) -> bool:
+    return isinstance(expr, OPERATORS) or any(map(has_operators, expr.args))
+
+
+def closed(expr: sp.Basic, given: Conditions) -> sp.Basic:
+    """An equal expression or relation. Where convergence is in question, a Piecewise is defined only if it holds."""
+    if not has_operators(expr):
+        return expr
+    if isinstance(expr, sp.Piecewise):
+        values = [closed(value, flattened([*given, taken])) for value, taken in branches(expr)]
+        return sp.Piecewise(*zip(values, (closed(pair.cond, given) for pair in expr.args), strict=True), evaluate=False)
+    if isinstance(expr, sp.Derivative):
+        inner = closed(expr.expr, given)
+        # A derivative by cases would be wrong at the joints.
+        return expr if has_cases(inner) else _only_if(inner.diff(*expr.variable_count), where_defined(inner))
+    if isinstance(expr, sp.Integral | sp.Sum):
+        return _close(expr, given)
+    if isinstance(expr, sp.Product):
+        return _product(expr, given)
+    args = [closed(arg, given) for arg in expr.args]
+    return expr.func(*args, evaluate=False) if expr.is_Relational or expr.is_Function else expr.func(*args)
+
+
+def _only_if(value: sp.Expr, conditions: Iterable[Boolean]) -> sp.Expr:
+    condition = sp.And(*conditions)
+    return (
+        value
+        if condition is sp.true
+        else sp.Piecewise((value, condition), evaluate=False)
+        if condition != sp.false
+        else sp.nan
+    )
+
+
+def _close(expr: sp.Integral | sp.Sum, given: Conditions) -> sp.Expr:
+    if any(len(limit) != 3 for limit in expr.limits):
+        raise InvalidInput(f"{expr} has no limits, so it has no single value; give limits, or compare derivatives")
+    # A bound variable is not the free symbol of the same name, and ranges over its limits whatever its assumptions.
+    f, limits = expr.function, []
+    for x, lo, hi in reversed(expr.limits):
+        fresh = sp.Dummy(x.name, integer=True) if isinstance(expr, sp.Sum) and lo.is_integer else sp.Dummy(x.name)
+        limits.append((x, fresh, *(end.xreplace({old: new for old, new, *_ in limits}) for end in (lo, hi))))
+    f = f.xreplace({old: new for old, new, *_ in limits})
+    ranges, bound = [limit[1:] for limit in limits], {limit[1] for limit in limits}
+    needs = [
+        *where_defined(f),
+        *(part for _, *ends in ranges for end in ends if end not in INFINITIES for part in where_defined(end)),
+    ]
+    if isinstance(expr, sp.Sum):
+        needs += range_conditions(*ranges[0][1:])
+    needs = [need for need in needs if not symbols_of(need) & bound and not has_operators(need)]
+    given = flattened([*given, *needs])
+    inside = [compared(x, side, end) for x, *ends in ranges for side, end in zip((">=", "<="), ends, strict=True)]
+    route = _integral if isinstance(expr, sp.Integral) else _sum
+    return _only_if(route(closed(f, flattened([*given, *inside])), ranges, given), needs)
+
+
+def _guarded(found: Closed, f: sp.Expr, variables: list[sp.Symbol]) -> sp.Expr:
+    """The closed form where it converges. With a vanishing constant factor, it always does."""
+    value, conditions = found
+    if not conditions:
+        return value
+    constant = f.as_independent(*variables, as_Add=False)[0]
+    vanishes = sp.Or(*(compared(factor, "==") for factor in sp.Mul.make_args(constant) if factor.is_polynomial()))
+    pieces = [(value, sp.And(*conditions)), *([(sp.S.Zero, vanishes)] if vanishes is not sp.false else [])]
+    return sp.Piecewise(*pieces, evaluate=False)
+
+
+def _integral(f: sp.Expr, ranges: list[tuple], given: Conditions) -> sp.Expr:
+    (x, lo, hi), inner = ranges[0], ranges[1:]
+    variables = [variable for variable, *_ in ranges]
+    forward = (
+        lo is -sp.oo or hi is sp.oo or (lo is not sp.oo and hi is not -sp.oo and decide(compared(lo, "<=", hi), given))
+    )
+    if forward is None:
+        cases = (compared(lo, "<=", hi), compared(lo, ">", hi))
+        one, other = (_integral(f, ranges, (*given, case)) for case in cases)
+        return sp.Piecewise((one, cases[0]), (other, True), evaluate=False)
+    if not forward:
+        return -_integral(f, [(x, hi, lo), *inner], given)
+    between = [*given, compared(x, ">", lo), compared(x, "<", hi)]
+    for y, start, stop in inner:  # an interval is empty, not reversed, if its ends are out of order
+        if not holds(compared(start, "<=", stop), between):
+            return ImplicitIntegral(f, *reversed(ranges))
+        between += [compared(y, ">", start), compared(y, "<", stop)]
+    found = conditional_integral(f, {y: sp.Interval(start, stop) for y, start, stop in ranges}, given)
+    return _guarded(found, f, variables) if found else ImplicitIntegral(f, *reversed(ranges))
+
+
+def _sum(f: sp.Expr, ranges: list[tuple], given: Conditions) -> sp.Expr:
+    (k, lo, hi), inner = ranges[0], ranges[1:]
+    if inner:
+        between = flattened([*given, compared(k, ">=", lo), compared(k, "<=", hi)])
+        if not all(holds(needed, between) for needed in range_conditions(*inner[0][1:])):
+            return sp.Sum(f, *reversed(ranges))
+        f = _sum(f, inner, between)
+    if found := conditional_sum(f, k, lo, hi, given):
+        return _guarded(found, f, [k])
+    if not f.has(sp.Indexed, AppliedUndef):
+        return ImplicitSum(f, (k, lo, hi))
+    if lo in INFINITIES or hi in INFINITIES:
+        return sp.Sum(f, (k, lo, hi))
+    # A finite sum over unnamed data is linear in its summand.
+    field = Field(f)
+    top, bottom = map(field.expression, field.fraction(f))
+    parts = ((term / bottom).as_independent(k, as_Add=False) for term in sp.Add.make_args(top))
+    return sp.Add(*(c * (hi - lo + 1 if term == 1 else sp.Sum(term, (k, lo, hi)).as_dummy()) for c, term in parts))
+
+
+def _product(expr: sp.Product, given: Conditions) -> sp.Expr:
+    (k, lo, hi), inner = expr.limits[-1], expr.limits[:-1]
+    f, count = sp.Product(expr.function, *inner) if inner else expr.function, hi - lo + 1
+    if count.is_Integer and 0 <= count <= MOST_LISTED_FACTORS:
+        return sp.Mul(*(closed(substitute(f, {k: lo + i}), given) for i in range(count)))
+    if hi in INFINITIES or lo in INFINITIES or inner:
+        return expr
+    constant, varying = f.as_independent(k, as_Add=False)
+    if varying != 1 and k in symbols_of(varying - k):
+        return expr
+    value = constant**count * (1 if varying == 1 else sp.rf(varying.xreplace({k: lo}), count))
+    return _only_if(value, range_conditions(lo, hi))

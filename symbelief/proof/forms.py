@@ -1,0 +1,167 @@
+"""Bring an expression to a rational form in one case, so that an identity becomes a fraction that cancels."""
+
+import sympy as sp
+
+from symbelief.exact.special import BetaCDF, GammaCDF, Power, power
+from symbelief.proof.cases import CASES, as_piecewise
+from symbelief.proof.defined import compared
+from symbelief.proof.gammas import LONGEST_SHIFT, GammaForms
+from symbelief.proof.products import gamma_factors, rising
+from symbelief.proof.splitting import Case
+from symbelief.proof.structure import INFINITIES
+
+MOST_PASSES = 4
+MOST_BITS = 400_000  # of a power that is written out
+
+
+class Forms(GammaForms):
+    """Any method may raise `Split`, or ZeroDivisionError if the expression turns out to be undefined in the case."""
+
+    def __init__(self, case: Case) -> None:
+        super().__init__(case)
+        self.rules: dict[str, None] = {}  # the kinds of rule that were used, in order
+        self._memo: dict[sp.Expr, sp.Expr] = {}
+
+    def of(self, *exprs: sp.Expr) -> list[sp.Expr]:
+        """Forms for the expressions, in the same unknowns."""
+        for _ in range(MOST_PASSES):
+            self._memo, before = {}, dict(self.choices)
+            forms = list(map(self._form, exprs))
+            if self.choices == before:
+                break
+        return forms
+
+    def _form(self, expr: sp.Expr) -> sp.Expr:
+        if expr not in self._memo:
+            self._memo[expr] = self._convert(expr)
+            if self._memo[expr] is sp.nan or self._memo[expr] is sp.zoo:
+                raise ZeroDivisionError
+        return self._memo[expr]
+
+    def _argument(self, expr: sp.Expr) -> sp.Expr:
+        return self.settled(self._form(expr))
+
+    def _convert(self, expr: sp.Expr) -> sp.Expr:
+        if expr in self.case.solved:
+            self.rules["the given equations"] = None
+            return self._form(self.case.solved[expr])
+        if expr is sp.E:
+            return self.exp(sp.S.One)
+        if expr.is_Atom:
+            return expr
+        if isinstance(expr, CASES):
+            return self._form(self._branch(as_piecewise(expr)))
+        if expr.is_Add or expr.is_Mul:
+            parts = list(map(self._form, expr.args))
+            if any(part in INFINITIES for part in parts):
+                raise ZeroDivisionError
+            return expr.func(*parts)
+        if expr.is_Pow and expr.exp.is_Integer:
+            return power(self._form(expr.base), expr.exp)
+        for rule, convert in (
+            ("the laws of powers and logarithms", self._of_elementary),
+            ("the recurrences of the gamma function", self._of_gamma),
+            ("the recurrences of the incomplete beta and gamma functions", self._of_incomplete),
+        ):
+            if (form := convert(expr)) is not None:
+                self.rules[rule] = None
+                return form
+        return self._opaque(expr)
+
+    def _branch(self, expr: sp.Piecewise) -> sp.Expr:
+        return next((value for value, condition in expr.args if self.case.ask(condition)), sp.nan)
+
+    def _opaque(self, expr: sp.Expr) -> sp.Expr:
+        if not expr.is_Function:
+            return self.unknown(expr.as_dummy(), expr)
+        args = tuple(map(self._argument, expr.args))
+        value = expr.func(*map(self.meaning, args))
+        return value if value.is_Rational else self.unknown((expr.func, args), value)
+
+    def _of_elementary(self, expr: sp.Expr) -> sp.Expr | None:
+        args = expr.args
+        match expr:
+            case sp.Pow():
+                return self._of_power(*args)
+            case Power() if abs(args[1]) * max(args[0].p, args[0].q).bit_length() <= MOST_BITS:
+                return self._form(expr.multiplied_out())
+            case sp.exp():
+                return self.exp(self._form(args[0]))
+            case sp.log():
+                return self.log(self._form(args[0]))
+            case sp.sinh() | sp.cosh() | sp.tanh():
+                return self._form(expr.func(x := sp.Dummy()).rewrite(sp.exp).xreplace({x: args[0]}))
+            case sp.LambertW():
+                return sp.S.Zero if self.case.is_zero(args[0]) else self.lambert(self._argument(args[0]), *args[1:])
+        return None
+
+    def _of_power(self, base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
+        times = self._argument(exponent)
+        if times.is_Integer:
+            return power(self._form(base), times)
+        if self.case.is_zero(base):
+            return sp.S.One if self.case.is_zero(exponent) else sp.S.Zero
+        size = self.power(self._form(base), times)
+        return size if times.is_Rational or self.case.ask(compared(base, ">")) else self.alternating(times) * size
+
+    def _of_gamma(self, expr: sp.Expr) -> sp.Expr | None:
+        args = expr.args
+        match expr:
+            case sp.loggamma():
+                return -self.log(self.reciprocal_gamma(self._form(args[0])))
+            case sp.polygamma() if args[0].is_Integer and args[0] >= 0:
+                z = self._argument(args[1])
+                if z.is_Rational and not (value := sp.polygamma(args[0], z)).has(sp.polygamma):
+                    return self._form(value)
+                return self.polygamma(args[0], z)
+            case sp.harmonic() if len(args) == 1:
+                return self._form(sp.polygamma(0, args[0] + 1)) + sp.EulerGamma
+            case sp.binomial():
+                return self._of_binomial(*args)
+        pairs = gamma_factors(expr)
+        return pairs and self.gammas([(self._form(z), exponent) for z, exponent in pairs])
+
+    def _of_binomial(self, n: sp.Expr, k: sp.Expr) -> sp.Expr:
+        top, count = self._argument(n), self._argument(k)
+        if count.is_Integer and count <= LONGEST_SHIFT:
+            return rising(top - count + 1, int(count)) / sp.factorial(count) if count >= 0 else sp.S.Zero
+        sign = sp.S.One
+        if (k.is_Integer or (n.is_integer and k.is_integer)) and self.case.ask(compared(n, "<")):
+            if self.case.ask(compared(k, "<")):
+                return sp.S.Zero
+            top, sign = count - top - 1, self.alternating(count)
+        return sign * self.gammas([(top + 1, 1), (count + 1, -1), (top - count + 1, -1)])
+
+    def _of_incomplete(self, expr: sp.Expr) -> sp.Expr | None:
+        args = expr.args
+        match expr:
+            case sp.erf():
+                return self.erf(self._form(args[0]))
+            case sp.erfc():
+                return 1 - self.erf(self._form(args[0]))
+            case sp.uppergamma():
+                return self._upper_gamma(*args)
+            case sp.lowergamma():
+                return self.gammas([(self._form(args[0]), 1)]) - self._upper_gamma(*args)
+            case GammaCDF():
+                if self.case.is_zero(args[1]):
+                    return sp.S.Zero
+                return 1 - self._upper_gamma(*args) * self.reciprocal_gamma(self._form(args[0]))
+            case BetaCDF():
+                return self._beta_cdf(*args)
+            case sp.betainc() | sp.betainc_regularized():
+                a, b, start, stop = args
+                share = self._beta_cdf(a, b, stop) - self._beta_cdf(a, b, start)
+                return share * self._form(sp.beta(a, b)) if isinstance(expr, sp.betainc) else share
+        return None
+
+    def _upper_gamma(self, a: sp.Expr, x: sp.Expr) -> sp.Expr:
+        if self.case.is_zero(x):
+            return self.gammas([(self._form(a), 1)])
+        return self.upper_gamma(self._argument(a), self._argument(x))
+
+    def _beta_cdf(self, a: sp.Expr, b: sp.Expr, x: sp.Expr) -> sp.Expr:
+        for vanishing, value in ((x, sp.S.Zero), (1 - x, sp.S.One), (a, sp.S.One), (b, sp.S.Zero)):
+            if self.case.is_zero(vanishing):
+                return value
+        return self.beta_cdf(*map(self._argument, (a, b, x)))

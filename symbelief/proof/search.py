@@ -1,0 +1,127 @@
+"""Look for a point at which a claim fails, and make it simple."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from symbelief.errors import InvalidInput, TooLarge, Undecided
+from symbelief.exact.balls import compile_balls, precision
+from symbelief.exact.conditions import Conditions
+from symbelief.exact.implicit import ImplicitNumber
+from symbelief.proof.cases import CASES, as_piecewise, has_cases, negation
+from symbelief.proof.points import At, NoValue, Point, Walk, find_point, meets, relations_in, simple_values
+from symbelief.proof.smt import solve
+from symbelief.proof.structure import HOLDS_FOR, INFINITIES
+
+BITS = 600
+COSTLY_BITS = 240  # for integrals and other implicit numbers
+AGREEMENT_BITS = 100
+SOLVER_SECONDS = 0.25
+SIMPLIFYING_ROUNDS = 3
+
+
+def appears_true(claim: Boolean, point: Point) -> bool | None:
+    """Whether the claim holds at the point as far as high precision shows. This proves nothing."""
+    at = At(point)
+    if not claim.is_Relational:
+        return at.truth(claim)
+    try:
+        sides = [at.value(side) for side in claim.args]
+        if all(side.is_Rational for side in sides) or any(side in INFINITIES for side in sides):
+            return at.truth(claim)
+        with precision(COSTLY_BITS if claim.has(ImplicitNumber) else BITS):
+            left, right = (compile_balls(side, (), estimate=True)() for side in sides)
+            gap, allowed = left - right, HOLDS_FOR[claim.rel_op]
+            if gap > 0 or gap < 0:
+                return (1 if gap > 0 else -1) in allowed
+            scale = abs(left) + abs(right) if left != 0 and right != 0 else 1
+            return (0 in allowed) if gap.is_finite() and abs(gap) * 2**AGREEMENT_BITS < scale else None
+    except (NoValue, Undecided, InvalidInput, TooLarge, TypeError, ValueError):
+        return None
+
+
+@dataclass
+class Search:
+    """The evidence about one claim. It is kept here so that an interrupted search still counts."""
+
+    claim: Boolean
+    given: Conditions
+    start: Point
+    counterexample: Point | None = None
+    doubted: bool = False  # some point seemed to fail, but that could not be certified
+    agreeing: int = 0
+    _seen: set[frozenset] = field(default_factory=set)
+
+    def fails_at(self, point: Point) -> bool:
+        return appears_true(self.claim, point) is False and At(point).truth(self.claim) is False
+
+    def sample(self, count: int, case: Conditions = ()) -> None:
+        """Walk through the conditions, or through a case within them."""
+        given = (*self.given, *case)
+        start = self.start if meets(self.start, case) else self._solved(given, SOLVER_SECONDS)
+        if start is not None and self.counterexample is None:
+            self._visit([start])
+            self._visit(islice(Walk(given, start, self._landmarks()).onwards(start), count))
+
+    def ask_solver(self, seconds: float, case: Conditions = ()) -> None:
+        """Try the point that z3 proposes. It finds failures on a tiny region, or at an irrational point."""
+        if self.counterexample is None:
+            hint = solve([*self.given, *case, negation(self.claim)], seconds).point
+            if hint is not None and meets(
+                point := self.start | {x: hint[x] for x in self.start if x in hint}, self.given
+            ):
+                self._visit([point])
+
+    def simplify(self) -> None:
+        """Give each coordinate the simplest value with which the claim still fails."""
+        walk = Walk(self.given, self.start)
+        for _ in range(SIMPLIFYING_ROUNDS):
+            before = self.counterexample
+            for symbol in walk.symbols:
+                point = self.counterexample or {}
+                moves = (walk.moved(point, symbol, value) for value in _simpler_than(point[symbol]))
+                better = (moved for moved in moves if moved and _complexity(moved) < _complexity(point))
+                self.counterexample = next(filter(self.fails_at, better), point)
+            if self.counterexample == before:
+                return
+
+    def _solved(self, given: Conditions, seconds: float) -> Point | None:
+        answer = solve(given, seconds)
+        return None if answer.possible is False else find_point(given, answer.point, self.start)
+
+    def _landmarks(self) -> list[sp.Rel]:
+        cases = self.claim.atoms(*CASES) if has_cases(self.claim) else ()
+        return [part for case in cases for _, test in as_piecewise(case).args for part in relations_in(test)]
+
+    def _visit(self, points: Iterable[Point]) -> None:
+        for point in points:
+            if self.counterexample is not None:
+                return
+            if (key := frozenset(point.items())) not in self._seen:
+                self._seen.add(key)
+                seems = appears_true(self.claim, point)
+                self.agreeing += seems is True
+                if seems is False and At(point).truth(self.claim) is False and meets(point, self.given):
+                    self.counterexample = point
+                self.doubted |= seems is False
+
+
+def _rank(value: sp.Expr) -> int:
+    if value in simple_values():
+        return simple_values().index(value)
+    return len(simple_values()) + (abs(value.p) + value.q).bit_length() if value.is_Rational else 10**6
+
+
+def _complexity(point: Point) -> int:
+    return sum(map(_rank, point.values()))
+
+
+def _simpler_than(value: sp.Expr) -> Iterator[sp.Expr]:
+    """Simple values, then short approximations of this one."""
+    yield from simple_values()[: _rank(value)]
+    if value not in simple_values():
+        near = value if value.is_Rational else sp.Rational(value.evalf(30))
+        yield from dict.fromkeys(near.limit_denominator(10**digits) for digits in (0, 1, 2, 3, 4, 6, 9, 15, 30))

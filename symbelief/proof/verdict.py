@@ -1,0 +1,86 @@
+"""What `verify` found, and how it knows."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from symbelief.exact.compact import size
+from symbelief.exact.conditions import Conditions
+from symbelief.notation.derivation import Derivation, Step, equals
+from symbelief.notation.display import Cell, Display, Displayable, Formula
+
+Status = Literal["proved", "refuted", "supported", "undecided"]
+LONGEST_SHOWN = 400  # symbols in a formula
+MOST_CLAIMS_SHOWN = 8
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict(Displayable):
+    """The result of `verify`. It is truthy only if the claim is proved.
+
+    ``claims`` are the relations that were checked, or the one that failed, and ``subject`` names that one if it is part
+    of a larger claim. ``conditions`` say which points the verdict is about: those given, and those under which both
+    sides are defined. ``argument`` says how the status is known, and ``cases`` lists the cases of a proof by cases.
+    A refuted equation has ``values``, its sides at the counterexample, and ``factor`` if lhs is always factor * rhs.
+    """
+
+    status: Status
+    argument: str
+    claims: tuple[Boolean, ...] = ()
+    conditions: Conditions = ()
+    cases: tuple[Conditions, ...] = ()
+    subject: str = ""
+    point: tuple[tuple[sp.Symbol, sp.Expr], ...] = ()
+    values: tuple[sp.Expr, ...] = ()
+    factor: sp.Expr | None = None
+
+    @property
+    def counterexample(self) -> dict[sp.Symbol, sp.Expr] | None:
+        """Exact values that meet the conditions and break the claim; None unless it is refuted."""
+        return dict(self.point) if self.status == "refuted" else None
+
+    def __bool__(self) -> bool:
+        return self.status == "proved"
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _headline(self) -> str:
+        return f"{self.status}{f' for {self.subject}' if self.subject else ''}: {self.argument}"
+
+    def _findings(self) -> list[Cell]:
+        lines: list[Cell] = []
+        if self.point:
+            coordinates = [cell for x, value in self.point for cell in (", ", Formula(x, value))]
+            lines.append(("counterexample: ", *coordinates[1:]))
+        if self.values and all(size(value) <= LONGEST_SHOWN for value in self.values):
+            lines.append(("the left side is ", self.values[0], " and the right side is ", self.values[1]))
+        if self.factor is not None:
+            by = ("a sign",) if self.factor == -1 else ("the factor ", self.factor, " (left over right)")
+            lines.append(("the sides differ by ", *by))
+        return lines
+
+    def _display_(self) -> Display:
+        claims = [claim for claim in self.claims if claim.args and size(claim) <= LONGEST_SHOWN]
+        shown = claims if len(claims) == len(self.claims) <= MOST_CLAIMS_SHOWN else []
+        return Display(*shown, self._headline(), *self._findings(), provided=self.conditions)
+
+    def _derivation_(self) -> Derivation:
+        if self.status == "proved":
+            steps = [
+                Step(("the case ", sp.And(*case)), claim, (*self.conditions, *case))
+                for case in self.cases
+                for claim in self.claims
+            ]
+            steps += [Step(self.argument, claim, self.conditions) for claim in self.claims]
+        elif self.status == "refuted":
+            failure = self.claims[0].negated.func(*self.values, evaluate=False) if self.values else None
+            steps = [Step(self.argument, failure, shown=Display(*self._findings()))]
+            if self.factor is not None:
+                lhs, rhs = self.claims[0].args
+                steps.append(Step("what holds instead", equals(lhs, self.factor * rhs), self.conditions))
+        else:
+            steps = [Step(self.argument)]
+        return Derivation(f"The claim is {self.status}", steps)
