@@ -49,27 +49,34 @@ def product(expr: sp.Expr, show: "Printer") -> Box:
 
 
 def _with_coefficient(factors: list[Factor], show: "Printer") -> list[Factor]:
-    """The factors, with the numerical coefficient ready to be rounded, or else split in numerator and denominator."""
-    if show.digits is not None:
-        constants = [factor for factor in factors if factor[0].is_number and factor[1].is_number]
-        if 0 < len(constants) < len(factors):
-            coefficient = sp.Mul(*(sp.Pow(*factor, evaluate=factor[1] == 1) for factor in constants))
-            return [(coefficient, sp.S.One), *(factor for factor in factors if factor not in constants)]
+    """The factors in order. Constants to be rounded become one; an exact fraction becomes its two parts."""
+    constants = [factor for factor in factors if factor[0].is_number and factor[1].is_number]
+    if 0 < len(constants) < len(factors):
+        coefficient = sp.Mul(*(sp.Pow(*factor, evaluate=factor[1] == 1) for factor in constants), evaluate=False)
+        if show.rounds(coefficient):
+            rest = [factor for factor in factors if factor not in constants]
+            return [(coefficient, sp.S.One), *arrange.ordered_factors(rest)]
     (first, exponent), *rest = factors
-    written_out = any(base.is_Rational and power == 1 for base, power in rest)
-    if not first.is_Rational or exponent != 1 or written_out or show.rounds(first):
-        return factors
-    parts = (sp.Integer(first.p), sp.S.One), (sp.Integer(first.q), sp.S.NegativeOne)
-    return arrange.under_one_root([part for part in parts if part[0] != 1] + rest)
+    written_out = any(_is_worked_number(*factor) for factor in rest)
+    if first.is_Rational and exponent == 1 and not written_out and not show.rounds(first):
+        parts = (sp.Integer(first.p), sp.S.One), (sp.Integer(first.q), sp.S.NegativeOne)
+        factors = [*(part for part in parts if part[0] != 1), *rest]
+    return arrange.ordered_factors(arrange.under_one_root(factors))
+
+
+def _is_worked_number(base: sp.Expr, exponent: sp.Expr) -> bool:
+    """Whether a factor is plain arithmetic, which SymPy leaves undone only when a step wants to show it."""
+    return exponent.is_Integer and all(term.is_Rational for term in sp.Add.make_args(base))
 
 
 def _quotient(factors: list[Factor], show: "Printer") -> Box:
-    top, bottom = arrange.split_fraction(arrange.ordered_factors(factors))
+    top, bottom = arrange.split_fraction(factors)
     if not bottom:
         return _factors(top, show)
     behind = [factor for factor in top if forms.stands_apart(factor[0], show)]
     above = [factor for factor in top if factor not in behind]
-    quotient = (boxes.slash if show.small else boxes.fraction)(_factors(above, show), _factors(bottom, show))
+    inner = show.slashed if all(_is_worked_number(*factor) for factor in factors) else show
+    quotient = (boxes.slash if show.small else boxes.fraction)(_factors(above, inner), _factors(bottom, inner))
     return _juxtapose([quotient, *(_power(*factor, show) for factor in behind)])
 
 

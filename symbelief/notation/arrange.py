@@ -65,8 +65,6 @@ def _rank(factor: Factor) -> int:
     base, exponent = factor
     if base.is_Number and exponent.is_Number:
         return 0 if exponent.is_Integer else 1
-    if base.is_number and exponent == 1 and (base.is_Mul or base.is_Pow):  # a coefficient, kept whole to be rounded
-        return 0
     if isinstance(base, (sp.binomial, sp.gamma, sp.factorial, sp.beta)):
         return 2
     if base.is_Atom:

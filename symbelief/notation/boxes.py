@@ -12,6 +12,17 @@ from typing import NamedTuple
 SUM, OPERATOR, PRODUCT, POWER, ATOM = range(5)
 INDENT = 1.0  # of a continued line
 _SCRIPT_SCALE = 0.8
+_WIDTHS = {
+    char: width
+    for chars, width in {
+        "ijl.,:;'!|": 0.3,
+        " frstI()-": 0.4,
+        "0123456789acegoz": 0.5,
+        "mw%&#+<=>@": 0.85,
+        "MW": 1.05,
+    }.items()
+    for char in chars
+}
 _TEXT = re.compile(r"\\text\{[^{}]*\}")
 
 
@@ -24,12 +35,11 @@ class Box(NamedTuple):
     rounded: bool = False  # holds a decimal that only approximates its number
     pieces: tuple["Box", ...] = ()  # the same content in a form that can be broken
     lead: str | None = None  # if set, a line may break here, and the next line starts with this LaTeX
+    forced: bool = False  # the line does break here, if the formula needs several
 
 
 def text_width(text: str) -> float:
-    return sum(
-        1.0 if char in "MWm%@" or char > "ɏ" else 0.78 if char.isupper() or char in "w&#" else 0.5 for char in text
-    )
+    return sum(_WIDTHS.get(char, 1.0 if char > "ɏ" else 0.78 if char.isupper() else 0.55) for char in text)
 
 
 def sign(tex: str, plain: str | None = None, width: float = 1.3) -> Box:
@@ -48,7 +58,7 @@ def row(boxes: Iterable[Box], level: int = ATOM) -> Box:
     boxes = tuple(boxes)
     if not boxes:
         return EMPTY
-    texs, plains, widths, heights, _, rounded, _, _ = zip(*boxes, strict=True)
+    texs, plains, widths, heights, _, rounded, *_ = zip(*boxes, strict=True)
     return Box("".join(texs), _hanging(plains), sum(widths), max(heights), level, any(rounded), boxes)
 
 
@@ -72,7 +82,7 @@ def fence(body: Box, left: str = "(", right: str = ")") -> Box:
     opening, closing = (f"\\{bracket}" if bracket in "{}" else bracket for bracket in (left, right))
     tall = body.height > 1
     tex = rf"\left{opening}{body.tex}\right{closing}" if tall else opening + body.tex + closing
-    size, width = (r"\bigg", 0.9) if tall else (r"\big", 0.5)
+    size, width = (r"\bigg", 0.9) if tall else (r"\big", 0.5 if left == "{" else 0.42)
     pieces = Box(f"{size}l{opening}", left, width), body, Box(f"{size}r{closing}", right, width)
     plain = _hanging((left, body.plain, right))
     return Box(tex, plain, body.width + 2 * width, body.height, ATOM, body.rounded, pieces)
@@ -124,7 +134,7 @@ def lines(box: Box, width: float) -> list[Box]:
     used = 0.0
     for word in _words(_fitting(box, 0.85 * width)):
         needed = sum(piece.width for piece in word)
-        if used + needed > width and used > 2 * INDENT:
+        if (used + needed > width or word[0].forced) and used > 2 * INDENT:
             word[0] = word[0]._replace(tex=word[0].lead or "", width=1.3 if word[0].lead else 0)
             result.append([])
             used = INDENT

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-from symbelief.notation.display import Cell, Display, Label, Labels, Name, Table
+from symbelief.notation.display import Cell, Display, Heading, Label, Labels, Name, Table
 
 
 def side_by_side(displays: Mapping[Hashable, Display], named: bool) -> Display:
@@ -11,7 +11,9 @@ def side_by_side(displays: Mapping[Hashable, Display], named: bool) -> Display:
     tables = {key: _only_table(display) for key, display in displays.items()}
     joinable = {key: table for key, table in tables.items() if table is not None}
     if len(joinable) < len(tables) or len({table.header[0] for table in joinable.values()}) > 1:
-        return Display(*(part for key, display in displays.items() for part in [(Label(key), ":")] * named + [display]))
+        return Display(
+            *(part for key, display in displays.items() for part in [Heading((Label(key), ":"))] * named + [display])
+        )
     where = {}
     for key, display in displays.items():
         for name, value in display.where:
@@ -29,7 +31,7 @@ def _joined(tables: Mapping[Hashable, Table], named: bool) -> Table:
     by_row = [{_row_key(row[0]): row for row in table.rows} for table in tables.values()]
     stubs = {key: row[0] for rows in by_row for key, row in rows.items()}
     if all(isinstance(stub, Labels) for stub in stubs.values()):
-        stubs = dict(sorted(stubs.items(), key=lambda item: (item[1].whole, len(item[1].values))))
+        stubs = _in_frame_order(stubs)
     header = [next(iter(tables.values())).header[0]]
     body = [[stub] for stub in stubs.values()]
     for (key, table), rows in zip(tables.items(), by_row, strict=True):
@@ -38,6 +40,15 @@ def _joined(tables: Mapping[Hashable, Table], named: bool) -> Table:
         for line, stub in zip(body, stubs, strict=True):
             line += rows[stub][1:] if stub in rows else [table.missing] * len(columns)
     return Table(header, body)
+
+
+def _in_frame_order(stubs: dict[Any, Labels]) -> dict[Any, Labels]:
+    """Small sets first. The order of the labels is read off the largest sets."""
+    largest_first = sorted(stubs.values(), key=lambda stub: -len(stub.values))
+    labels = dict.fromkeys(label for stub in largest_first for label in stub.values)
+    place = {label: index for index, label in enumerate(labels)}
+    keys = {key: (stub.whole, len(stub.values), sorted(place[x] for x in stub.values)) for key, stub in stubs.items()}
+    return {key: stubs[key] for key in sorted(stubs, key=keys.__getitem__)}
 
 
 def _row_key(stub: Cell) -> Any:

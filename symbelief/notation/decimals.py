@@ -8,6 +8,7 @@ from flint import fmpz
 
 from symbelief.errors import SymbeliefError
 from symbelief.exact.enclosure import constant_sign, enclose, is_numerical
+from symbelief.exact.implicit import ImplicitNumber
 from symbelief.notation.boxes import MINUS, PRODUCT, SUM, Box, row
 
 DEFAULT_DIGITS = 6
@@ -32,7 +33,7 @@ def all_digits(integer: int) -> str:
 def is_unreadable(constant: sp.Basic) -> bool:
     """Whether a decimal says more than the exact form: that has very many digits, or only poses a problem."""
     if not constant.is_Rational:
-        return hasattr(constant, "_ball_") or isinstance(constant, sp.CRootOf) or any(map(is_unreadable, constant.args))
+        return isinstance(constant, (ImplicitNumber, sp.CRootOf)) or any(map(is_unreadable, constant.args))
     if constant.q == 1:
         return abs(constant.p) >= _LONGEST_INTEGER
     return constant.q >= _LONGEST_FRACTION or abs(constant.p) * constant.q >= _LONGEST_FRACTION

@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 import sympy as sp
 from sympy.core.relational import Relational
 
 from symbelief.errors import InvalidInput
-from symbelief.notation.display import Cell, Display, Displayable, Formula, Table
+from symbelief.notation.display import Cell, Display, Displayable, Formula, Heading, Table
 
 
 def equals(lhs: Any, rhs: Any) -> sp.Eq:
@@ -60,7 +61,7 @@ class _AsWritten(pickle.Pickler):
 
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, (Relational, sp.Add, sp.Mul, sp.Pow)):
-            return partial(type(obj), evaluate=False), obj.args
+            return partial(obj.func, evaluate=False), obj.args
         return NotImplemented
 
 
@@ -93,10 +94,12 @@ class Derivation(Displayable):
         counts = Counter(condition for step in self for condition in dict.fromkeys(step.conditions))
         claims = sum(step.claim is not None for step in self)
         common = [condition for condition, count in counts.items() if 2 * count > claims]
-        parts = [(self.title,)]
-        for number, step in enumerate(self, 1):
-            own = [condition for condition in step.conditions if condition not in common]
-            parts += [(f"{number}. ", step.reason), *step._content(), Display(provided=own)]
+        parts: list[Any] = [Heading(self.title)]
+        # Neighbouring steps with one reason share a number.
+        for number, (reason, steps) in enumerate(groupby(self, lambda step: step.reason), 1):
+            parts.append((f"{number}. ", reason))
+            for step in steps:
+                parts += [*step._content(), Display(provided=step.conditions)]
         return Display(*parts, where=self.where, provided=common)
 
 

@@ -71,6 +71,13 @@ class Formula:
 
 
 @dataclass(frozen=True)
+class Heading:
+    """A line that introduces the parts after it."""
+
+    title: Cell
+
+
+@dataclass(frozen=True)
 class Table:
     """Rows of cells under a header. The first column names the rows: tables that share its header can be joined.
 

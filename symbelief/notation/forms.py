@@ -8,6 +8,7 @@ from sympy.core.relational import Relational
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
+from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.notation import boxes
 from symbelief.notation.boxes import COMMA, OPERATOR, POWER, SUM, Box, call, fence, join, row, sign
 from symbelief.notation.display import Formula, Name
@@ -79,7 +80,7 @@ def _exp(expr: sp.exp, show: "Printer") -> Box:
 
 def _binomial(expr: sp.binomial, show: "Printer") -> Box:
     top, bottom = map(show, expr.args)
-    linear = call(Box("C", "C", 0.8), [top, bottom])
+    linear = call(Box("C", "binomial", 0.8), [top, bottom])
     tex = rf"\binom{{{top.tex}}}{{{bottom.tex}}}"
     return linear._replace(tex=tex, width=max(top.width, bottom.width) + 1.6, height=top.height + bottom.height)
 
@@ -96,6 +97,15 @@ def _polygamma(expr: sp.polygamma, show: "Printer") -> Box:
     return call(head, [show(x)])
 
 
+def _shape_derivative(expr: sp.Function, show: "Printer") -> Box:
+    """The arguments are the shapes, x, and how often to differentiate in each shape."""
+    count = len(expr.args) // 2
+    function = (BetaCDF if count == 2 else GammaCDF)(*expr.args[: count + 1], evaluate=False)
+    places = [place for place, order in enumerate(expr.args[count + 1 :], 1) for _ in range(order)]
+    partials = (Box(rf"\partial_{{{place}}} ", f"∂{place} ", 1.1) for place in places)
+    return row([*partials, show(function)], OPERATOR)
+
+
 def _implicit_root(expr: Any, show: "Printer") -> Box:
     """root_{x in [lo, hi]}(f): the point where f changes sign."""
     body, (variable, *ends) = expr.args
@@ -105,7 +115,8 @@ def _implicit_root(expr: Any, show: "Printer") -> Box:
 
 def _operator(command: str, expr: sp.Basic, show: "Printer") -> Box:
     body, *limits = expr.args
-    heads, tails, ranges = [], [], []
+    heads: list[Box] = []
+    tails, ranges = [], []
     for variable, *ends in limits:
         name, ends = show(variable), [show.script(end) for end in ends]
         ranges.append(name.plain + (f" = {ends[0].plain}..{ends[-1].plain}" if ends else ""))
@@ -200,6 +211,8 @@ _FORMS: dict[str, Callable[[Any, "Printer"], Box]] = {
     "polygamma": _polygamma,
     "Abs": lambda expr, show: fence(show(expr.args[0]), "|", "|"),
     "BetaCDF": lambda expr, show: show(Name("I", *expr.args[:2], sub=expr.args[2])),
+    "BetaCDFDerivative": _shape_derivative,
+    "GammaCDFDerivative": _shape_derivative,
     "LambertW": lambda expr, show: show(Name("W", expr.args[0], sub=(*expr.args, 0)[1])),
     "ImplicitRoot": _implicit_root,
     "UnevaluatedExpr": lambda expr, show: show(expr.args[0]),

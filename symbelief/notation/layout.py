@@ -14,10 +14,11 @@ from symbelief.notation import boxes
 from symbelief.notation.boxes import EMPTY, Box
 from symbelief.notation.compare import side_by_side
 from symbelief.notation.definitions import Definitions
-from symbelief.notation.display import Cell, Display, Displayable, Formula, Label, Labels, Name, Table
+from symbelief.notation.display import Cell, Display, Displayable, Formula, Heading, Label, Labels, Name, Table
 from symbelief.notation.printer import Printer
 
-_COLUMN_GAP = 1.2  # ems
+_COLUMN_GAP = 1.1  # ems
+_NARROWEST_WRAPPED_COLUMN = 8
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Sentence:
     """Running text with formulas in it."""
 
     items: list[str | Box]
+    heading: bool = False
 
     def box(self, show: Printer) -> Box:
         pieces = (show(item) if isinstance(item, str) else item for item in self.items)
@@ -49,13 +51,10 @@ class Grid:
 
     def fitted(self, width: float) -> Iterator[tuple[list[list[Box]], list[list[Box]]]]:
         """The header rows and body rows of as many narrower tables as it takes. A long cell runs on in extra rows."""
-        widths = column_widths(self.rows)
-        if sum(widths) > width:
-            first = min(widths[0], max(width - sum(widths[1:]), 0.4 * width))
-            widths = [first, *(min(other, width - first) for other in widths[1:])]
+        widths = _narrowed(column_widths(self.rows), width)
         groups = [[0]]
         for column in range(1, len(widths)):
-            if len(groups[-1]) > 1 and sum(widths[index] for index in groups[-1]) + widths[column] > width:
+            if len(groups[-1]) > 1 and sum(widths[index] for index in groups[-1]) + widths[column] > width + 0.01:
                 groups.append([0])
             groups[-1].append(column)
         for group in groups:
@@ -75,6 +74,19 @@ def column_widths(rows: list[list[Box]]) -> list[float]:
     return [max(box.width for box in column) + _COLUMN_GAP for column in zip(*rows, strict=True)]
 
 
+def _narrowed(widths: list[float], line: float) -> list[float]:
+    """Narrow the widest columns until all fit on the line; if that is too cramped, until each fits beside the first."""
+    room = line
+    for done, width in enumerate(sorted(widths)):
+        if (share := room / (len(widths) - done)) < width:
+            break
+        room -= width
+    if share >= _NARROWEST_WRAPPED_COLUMN or sum(widths) <= line:
+        return [min(width, share) for width in widths]
+    first = min(widths[0], 0.4 * line)
+    return [first, *(min(width, line - first) for width in widths[1:])]
+
+
 def blocks(obj: Any, show: Printer) -> list[Block]:
     return list(_blocks(as_display(obj), show))
 
@@ -89,8 +101,8 @@ def as_display(obj: Any) -> Display:
         named = list(obj.items() if isinstance(obj, Mapping) else enumerate(obj, 1))
         if any(isinstance(result, Displayable) for _, result in named):
             return side_by_side({name: as_display(result) for name, result in named}, isinstance(obj, Mapping))
-    if isinstance(obj, Mapping) and obj:
-        if all(isinstance(key, sp.Basic) for key in obj):
+    if isinstance(obj, Mapping):
+        if obj and all(isinstance(key, sp.Basic) for key in obj):
             return Display(*(Formula(key, _as_cell(value)) for key, value in obj.items()))
         return Display(Table(["", "value"], [[_as_key(key), _as_cell(value)] for key, value in obj.items()]))
     if isinstance(obj, (list, tuple)) and obj and all(isinstance(item, Relational) for item in obj):
@@ -123,21 +135,24 @@ def _as_cell(value: Any) -> Cell:
         raise InvalidInput(f"cannot print a {type(value).__name__}: {error}") from None
 
 
-def _blocks(display: Display, outer: Printer) -> Iterator[Block]:
+def _blocks(display: Display, outer: Printer, said: tuple[Cell, ...] = ()) -> Iterator[Block]:
+    """``said`` holds the definitions and conditions that an enclosing display states."""
     show = replace(outer, definitions=Definitions([*outer.definitions.pairs, *display.where]))
     for part in display.parts:
         if isinstance(part, (Display, Displayable)):
-            yield from _blocks(as_display(part), show)
+            yield from _blocks(as_display(part), show, (*said, *display.where, *display.provided))
         elif isinstance(part, Table):
             yield Grid([[show.flagged(cell) for cell in row] for row in (part.header, *part.rows)])
+        elif isinstance(part, Heading):
+            yield Sentence(list(_items(part.title, show)), heading=True)
         elif isinstance(part, (str, tuple)):
             yield Sentence(list(_items(part, show)))
         else:
             yield show.flagged(part)
-    defined = [Formula(name, value) for name, value in display.where]
+    defined = [Formula(name, value) for name, value in display.where if (name, value) not in said]
     if defined := [formula for formula in defined if not _is_stated(formula, display)]:
         yield _listing("where", [show(formula) for formula in defined])
-    if conditions := [condition for condition in display.provided if condition is not sp.true]:
+    if conditions := [condition for condition in display.provided if condition not in (sp.true, *said)]:
         yield _listing("provided", show.conditions(conditions))
 
 

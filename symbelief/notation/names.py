@@ -91,7 +91,7 @@ def _letter(text: str) -> Box | None:
     """A Latin or Greek letter, in italics."""
     if text in _LETTERS:
         return Box("\\" + _LETTERS[text], text, 0.7)
-    return Box(text, text, text_width(text) + 0.1) if re.fullmatch("[A-Za-z]", text) else None
+    return Box(text, text, text_width(text) + 0.12) if re.fullmatch("[A-Za-z]", text) else None
 
 
 def _upright(word: str, show: "Printer") -> Box:

@@ -85,12 +85,12 @@ class Printer:
     def script(self, cell: Cell) -> Box:
         """An exponent, an index or a limit: fractions take a slash, and short ones stay exact."""
         if self.digits is not None and isinstance(cell, sp.Rational) and cell.q < 100:
-            return replace(self._small, digits=None)(cell)
-        return self._small(cell)
+            return replace(self.slashed, digits=None)(cell)
+        return self.slashed(cell)
 
     @cached_property
-    def _small(self) -> "Printer":
-        return replace(self, small=True)
+    def slashed(self) -> "Printer":
+        return self if self.small else replace(self, small=True)
 
     def conditions(self, conditions: Sequence[Cell]) -> list[Box]:
         """Conditions as they are usually stated: 0 <= p <= 1, K < 1."""
@@ -141,7 +141,8 @@ class Printer:
                 sides.append(box)
         pieces = sides[:1]
         for before, after in pairwise(sides):
-            pieces += [_SIGNS["approx" if before.rounded or after.rounded else "="], after]
+            relation = _SIGNS["approx" if before.rounded or after.rounded else "="]
+            pieces += [relation._replace(forced=len(pieces) > 1), after]
         return row(pieces, SUM)._replace(rounded=len(sides) == 1 and sides[0].rounded)
 
     def _related(self, formula: Formula) -> Box:

@@ -13,7 +13,7 @@ from symbelief.notation.layout import as_display
 from symbelief.notation.printer import Printer
 from symbelief.report import markdown, typeset
 from symbelief.report.files import compile_pdf, write_all
-from symbelief.report.parts import Heading, Page, Part, Picture, Result, Text
+from symbelief.report.parts import Page, Part, Picture, Result, Section, Text
 
 # The length of a line in ems: on our own page, in LaTeX's standard article, and on a screen.
 _OWN_WIDTH, _ARTICLE_WIDTH, _SCREEN_WIDTH = 41, 32, 50
@@ -62,7 +62,7 @@ class Report:
 
     def section(self, title: str) -> Self:
         """Start a section."""
-        self._parts.append(Heading(str(title)))
+        self._parts.append(Section(str(title)))
         return self
 
     def latex(self, fragment: bool = False) -> str:
@@ -123,7 +123,7 @@ class Report:
         return "\n".join(_UNICODE_NOTE * (not body.isascii()) + lines)
 
     def _fragment(self, page: Page) -> str:
-        heading = [Heading(self.title).latex(page)] if self.title else []
+        heading = [Section(self.title).latex(page)] if self.title else []
         body = "\n\n".join(
             [*heading, self._body(page).replace(r"\section*", r"\subsection*" if heading else r"\section*")]
         )

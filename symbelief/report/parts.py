@@ -40,7 +40,7 @@ class Part(ABC):
 
 
 @dataclass(frozen=True)
-class Heading(Part):
+class Section(Part):
     title: str
 
     def latex(self, page: Page) -> str:

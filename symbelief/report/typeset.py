@@ -30,7 +30,8 @@ def write(blocks: Sequence[Block], width: float) -> str:
     for block in blocks:
         if isinstance(block, Sentence):
             pieces = (_in_sentence(piece, width) for piece in block.pieces(width))
-            written += "\n\n" + "".join(pieces).strip()
+            line = "".join(pieces).strip()
+            written += "\n\n" + (rf"\medskip{{\bfseries {line}\par}}\nopagebreak" if block.heading else line)
         elif isinstance(block, Grid):
             tables = (table for header, body in block.fitted(width) for table in _tables(header, body, width))
             written += "\n\\nopagebreak\n" * bool(written) + "\n".join(tables)
@@ -54,7 +55,8 @@ def _equation(box: Box, width: float) -> str:
     lines = [_shrunk(_in_text(line)) if line.width > width else line.tex for line in boxes.broken(box, width)]
     if len(lines) == 1:
         return f"\\[\n{lines[0]}\n\\]"
-    return "\\begin{align*}\n&" + " \\\\\n&".join(lines) + "\n\\end{align*}"
+    line_break = " \\\\*\n&" if len(lines) < 5 else " \\\\\n&"  # the star keeps a short formula on one page
+    return "\\begin{align*}\n&" + line_break.join(lines) + "\n\\end{align*}"
 
 
 def _tables(header: list[list[Box]], body: list[list[Box]], width: float) -> Iterator[str]:

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from sympy.parsing.sympy_parser import convert_xor, implicit_multiplication, parse_expr, standard_transformations
 
 from symbelief import latex, text
-from symbelief.exact.special import BetaCDF, GammaCDF
+from symbelief.exact.implicit import ImplicitRoot
+from symbelief.exact.special import BetaCDF, GammaCDF, power
 from symbelief.notation.display import Display, Formula, Name
 
 p, q, n, x, y, v, mu, theta = sp.symbols("p q n x y v mu theta")
@@ -29,8 +30,15 @@ half = sp.S.Half
         (1 / sp.sqrt(2 * sp.pi * v), r"\frac{1}{\sqrt{2 \pi v}}", "1/sqrt(2*pi*v)"),
         (sp.sqrt(p) * sp.sqrt(q), r"\sqrt{p} \sqrt{q}", "sqrt(p)*sqrt(q)"),
         (5 * 2**x, r"5 \cdot 2^{x}", "5*2^x"),
-        (sp.binomial(n, y) * p, r"\binom{n}{y} p", "C(n, y)*p"),
+        (sp.binomial(n, y) * p, r"\binom{n}{y} p", "binomial(n, y)*p"),
         (BetaCDF(y, n - y + 1, x), "I_{x}(y, n - y + 1)", "I_x(y, n - y + 1)"),
+        (GammaCDF(y, x).diff(y), r"\partial_{1} P(y, x)", "∂1 P(y, x)"),
+        (
+            ImplicitRoot(x**5 + x - p, x, 0, 1),
+            r"\mathrm{root}_{x \in [0, 1]}(x - p + x^{5})",
+            "root_(x in [0, 1])(x - p + x^5)",
+        ),
+        (power(half, 10**6), r"\left(\frac{1}{2}\right)^{1000000}", "(1/2)^1000000"),
         (GammaCDF(y, x), "P(y, x)", "P(y, x)"),
         (sp.LambertW(x, -1), "W_{-1}(x)", "W_(-1)(x)"),
         (sp.Max(0, 1 - x), r"\max(0, 1 - x)", "max(0, 1 - x)"),
