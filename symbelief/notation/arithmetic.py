@@ -74,6 +74,8 @@ def _quotient(factors: list[Factor], show: "Printer") -> Box:
     if not bottom:
         return _factors(top, show)
     behind = [factor for factor in top if forms.stands_apart(factor[0], show)]
+    if all(any(isinstance(base, sp.gamma) for base, _ in side) for side in (top, bottom)):  # a normalising constant
+        behind = [factor for factor in top if factor in behind or not factor[1].is_Number or factor[0].func is sp.exp]
     above = [factor for factor in top if factor not in behind]
     inner = show.slashed if all(_is_worked_number(*factor) for factor in factors) else show
     quotient = (boxes.slash if show.small else boxes.fraction)(_factors(above, inner), _factors(bottom, inner))
@@ -107,6 +109,6 @@ def _times(before: Box, after: Box) -> Box:
     """A dot only where two factors would run together."""
     if re.match(r"\d|\\frac", after.tex) or ("/" in before.tex and before.level == PRODUCT):
         return Box(r" \cdot ", "*", 0.8)
-    if after.tex.startswith((r"\text", r"\mathrm")) or before.tex.startswith(r"\text"):
+    if after.tex.startswith((r"\text", r"\mathrm", r"\Gamma(")) or before.tex.startswith((r"\text", r"\Gamma(")):
         return Box(r" \, ", "*", 0.2)
     return Box(" ", "*", 0.1)

@@ -1,11 +1,10 @@
-"""The order in which a textbook writes terms, factors and conditions. Nothing here changes a value."""
+"""The order in which a textbook writes terms and factors. Nothing here changes a value."""
 
 import re
 from collections.abc import Sequence
 from typing import Any
 
 import sympy as sp
-from sympy.core.relational import Relational
 
 Factor = tuple[sp.Expr, sp.Expr]  # base and exponent
 
@@ -68,8 +67,10 @@ def _rank(factor: Factor) -> int:
     if isinstance(base, (sp.binomial, sp.gamma, sp.factorial, sp.beta)):
         return 2
     if base.is_Atom:
-        return 3 if base.is_number and exponent.is_number else 4 if exponent.is_Number else 5
-    return 6 if base.is_Add or base.is_Mul else 8 if base.has(sp.Sum, sp.Integral, sp.Product, sp.Piecewise) else 7
+        return 3 if base.is_number and exponent.is_number else 4 if exponent.is_Number else 6
+    if base.is_Add or base.is_Mul:
+        return 5 if exponent.is_Number and not _minus_signs(base) else 7
+    return 9 if base.has(sp.Sum, sp.Integral, sp.Product, sp.Piecewise) else 8
 
 
 def ordered_factors(factors: Sequence[Factor]) -> list[Factor]:
@@ -134,36 +135,3 @@ def split_fraction(factors: Sequence[Factor]) -> tuple[list[Factor], list[Factor
             below = exponent.could_extract_minus_sign() and -exponent in exponents
         (bottom if below else top).append((base, -exponent if below else exponent))
     return top, bottom
-
-
-def balanced(relation: Relational) -> Relational:
-    """A comparison with zero, with its negative terms moved across: 1 - p - q >= 0 is p + q <= 1."""
-    if relation.lhs == 0:
-        relation = relation.reversed
-    terms = sp.Add.make_args(relation.lhs)
-    if relation.rhs == 0 and any(map(is_negative, terms)):
-        left = sp.Add(*(term for term in terms if not is_negative(term)))
-        right = sp.Add(*(-term for term in terms if is_negative(term)))
-        relation = relation.func(left, right, evaluate=False)
-    return relation.reversed if relation.lhs.is_number and not relation.rhs.is_number else relation
-
-
-def chains(relations: Sequence[Relational]) -> list[list[Any]]:
-    """Relations as lists of sides and signs, with two bounds on one quantity joined: [0, "<=", p, "<=", 1]."""
-    pending = list(dict.fromkeys(relations))
-    result = []
-    while pending:
-        relation = pending.pop(0)
-        partner = next((other for other in pending if _link(relation, other) or _link(other, relation)), None)
-        if partner is None:
-            result.append([relation.lhs, relation.rel_op, relation.rhs])
-            continue
-        pending.remove(partner)
-        low, high = (relation, partner) if _link(relation, partner) else (partner, relation)
-        result.append([low.lts, low.rel_op.replace(">", "<"), low.gts, high.rel_op.replace(">", "<"), high.gts])
-    return result
-
-
-def _link(low: Relational, high: Relational) -> bool:
-    ordering = low.rel_op[0] in "<>" and high.rel_op[0] in "<>"
-    return ordering and low.gts == high.lts and not low.gts.is_number

@@ -12,17 +12,8 @@ from typing import NamedTuple
 SUM, OPERATOR, PRODUCT, POWER, ATOM = range(5)
 INDENT = 1.0  # of a continued line
 _SCRIPT_SCALE = 0.8
-_WIDTHS = {
-    char: width
-    for chars, width in {
-        "ijl.,:;'!|": 0.3,
-        " frstI()-": 0.4,
-        "0123456789acegoz": 0.5,
-        "mw%&#+<=>@": 0.85,
-        "MW": 1.05,
-    }.items()
-    for char in chars
-}
+_WIDTH_CLASSES = {"ijl.,:;'!|": 0.3, " frstI()-": 0.4, "0123456789acegoz": 0.5, "mw%&#+<=>@": 0.85, "MW": 1.05}
+_WIDTHS = {char: width for chars, width in _WIDTH_CLASSES.items() for char in chars}
 _TEXT = re.compile(r"\\text\{[^{}]*\}")
 
 
@@ -98,8 +89,8 @@ def call(head: Box, args: Iterable[Box], left: str = "(", right: str = ")") -> B
 
 
 def slash(top: Box, bottom: Box) -> Box:
-    over = Box("/", "/", 0.5, pieces=(GAP, Box(r"\big/", "/", 0.6)))
-    return row([at_least(PRODUCT, top), over, at_least(POWER, bottom)], PRODUCT)
+    top = at_least(POWER if re.fullmatch(r"\d+/\d+", top.plain) else PRODUCT, top)
+    return row([top, GAP, Box("/", "/", 0.5), at_least(POWER, bottom)], PRODUCT)
 
 
 def fraction(top: Box, bottom: Box) -> Box:

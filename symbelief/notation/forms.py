@@ -1,10 +1,9 @@
 """The usual notation for functions, sums and integrals, cases, logic and sets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
-from sympy.core.relational import Relational
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
@@ -12,6 +11,7 @@ from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.notation import boxes
 from symbelief.notation.boxes import COMMA, OPERATOR, POWER, SUM, Box, call, fence, join, row, sign
 from symbelief.notation.display import Formula, Name
+from symbelief.notation.relations import stated_apart
 
 if TYPE_CHECKING:
     from symbelief.notation.printer import Printer
@@ -131,10 +131,11 @@ def _operator(command: str, expr: sp.Basic, show: "Printer") -> Box:
 
 
 def _cases(expr: sp.Piecewise, show: "Printer") -> Box:
-    cases = [
-        (show(value), show("otherwise") if test == sp.true else row([show("if "), *show.conditions([test])]))
-        for value, test in expr.args
+    tests = [
+        show("otherwise") if parts == [sp.true] else row([show("if " if apart else "else if "), _all_of(parts, show)])
+        for parts, apart in stated_apart([test for _, test in expr.args])
     ]
+    cases = [(show(value), test) for (value, _), test in zip(expr.args, tests, strict=True)]
     column = max(len(line) for value, _ in cases for line in value.plain.splitlines())
     plain = "\n ".join(value.plain.replace("\n", "\n ").ljust(column) + "  " + test.plain for value, test in cases)
     room = show.width - 8  # leaves space for a name and the brace
@@ -152,10 +153,9 @@ def _cases(expr: sp.Piecewise, show: "Printer") -> Box:
     return Box(tex, f"{{{plain}}}", width, max(3, sum(heights)), OPERATOR, any(value.rounded for value, _ in cases))
 
 
-def _conjunction(expr: sp.And, show: "Printer") -> Box:
-    parts = show.conditions(list(sp.ordered(expr.args)))
-    relations = len(parts) - sum(not isinstance(part, Relational) for part in expr.args)
-    return join(_AND, [*parts[:relations], *(boxes.at_least(POWER, part) for part in parts[relations:])], SUM)
+def _all_of(conditions: Sequence[sp.Basic], show: "Printer") -> Box:
+    parts = show.conditions(conditions)
+    return join(_AND, [fence(part) if _OR in part.pieces and len(parts) > 1 else part for part in parts], SUM)
 
 
 def _disjunction(expr: sp.Or, show: "Printer") -> Box:
@@ -164,6 +164,8 @@ def _disjunction(expr: sp.Or, show: "Printer") -> Box:
 
 
 def _interval(expr: sp.Interval, show: "Printer") -> Box:
+    if expr == sp.S.Reals:
+        return _CONSTANTS["Reals"]
     ends = join(COMMA, [show(expr.start), show(expr.end)])
     return fence(ends, "(" if expr.left_open else "[", ")" if expr.right_open else "]")
 
@@ -217,7 +219,7 @@ _FORMS: dict[str, Callable[[Any, "Printer"], Box]] = {
     "ImplicitRoot": _implicit_root,
     "UnevaluatedExpr": lambda expr, show: show(expr.args[0]),
     "Piecewise": _cases,
-    "And": _conjunction,
+    "And": lambda expr, show: _all_of(list(sp.ordered(expr.args)), show),
     "Or": _disjunction,
     "Not": lambda expr, show: row([show("not "), fence(show(expr.args[0]))]),
     "BooleanTrue": lambda expr, show: show("true"),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
-from typing import Any
+from typing import Any, Literal
 
 import sympy as sp
 from sympy.core.relational import Relational
@@ -26,7 +26,7 @@ class Sentence:
     """Running text with formulas in it."""
 
     items: list[str | Box]
-    heading: bool = False
+    role: Literal["text", "heading", "note"] = "text"
 
     def box(self, show: Printer) -> Box:
         pieces = (show(item) if isinstance(item, str) else item for item in self.items)
@@ -144,7 +144,7 @@ def _blocks(display: Display, outer: Printer, said: tuple[Cell, ...] = ()) -> It
         elif isinstance(part, Table):
             yield Grid([[show.flagged(cell) for cell in row] for row in (part.header, *part.rows)])
         elif isinstance(part, Heading):
-            yield Sentence(list(_items(part.title, show)), heading=True)
+            yield Sentence(list(_items(part.title, show)), "heading")
         elif isinstance(part, (str, tuple)):
             yield Sentence(list(_items(part, show)))
         else:
@@ -173,4 +173,4 @@ def _listing(word: str, formulas: Sequence[Box]) -> Sentence:
     items: list[str | Box] = [f"{word} ", formulas[0]]
     for formula in formulas[1:]:
         items += [" and " if formula is formulas[-1] else ", ", formula]
-    return Sentence(items)
+    return Sentence(items, "note")

@@ -12,7 +12,7 @@ from sympy.core.relational import Relational
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.numbers import exact
-from symbelief.notation import arithmetic, arrange, decimals, forms, names
+from symbelief.notation import arithmetic, decimals, forms, names, relations
 from symbelief.notation.boxes import SUM, Box, join, row, sign
 from symbelief.notation.definitions import Definitions
 from symbelief.notation.display import Cell, Formula, Label, Labels, Name
@@ -94,10 +94,10 @@ class Printer:
 
     def conditions(self, conditions: Sequence[Cell]) -> list[Box]:
         """Conditions as they are usually stated: 0 <= p <= 1, K < 1."""
-        relations = [condition for condition in conditions if isinstance(condition, Relational)]
+        simple = [condition for condition in conditions if isinstance(condition, Relational)]
         others = [condition for condition in conditions if not isinstance(condition, Relational)]
-        named = (relation.func(*map(self.definitions.apply, relation.args), evaluate=False) for relation in relations)
-        return [*map(self._chain, arrange.chains(list(map(arrange.balanced, named)))), *map(self, others)]
+        named = (relation.func(*map(self.definitions.apply, relation.args), evaluate=False) for relation in simple)
+        return [*map(self._chain, relations.chains(list(map(relations.balanced, named)))), *map(self, others)]
 
     def rounds(self, expr: sp.Basic) -> bool:
         """Whether an expression is to be shown as a decimal."""

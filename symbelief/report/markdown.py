@@ -20,7 +20,7 @@ def write(blocks: Sequence[Block], width: float) -> str:
 
 def _block(block: Block, width: float) -> str:
     if isinstance(block, Sentence):
-        return "### " * block.heading + "".join(_in_sentence(piece, width) for piece in block.pieces(width))
+        return "### " * (block.role == "heading") + "".join(_in_sentence(piece, width) for piece in block.pieces(width))
     if isinstance(block, Grid):
         header, *body = ([_inline(box).replace("|", r"\vert{}") for box in row] for row in block.rows)
         return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))

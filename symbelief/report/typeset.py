@@ -10,6 +10,11 @@ from symbelief.notation.layout import Block, Grid, Sentence, column_widths
 from symbelief.notation.tex import columns
 
 _LONGEST_SHORT_TABLE = 24  # lines; a longer table may break across pages
+_PARAGRAPHS = {
+    "text": "\n\n%s",
+    "heading": "\n\n\\medskip{\\bfseries %s\\par}\\nopagebreak",
+    "note": "\n\\nopagebreak\\par{\\centering\\parskip=0pt %s\\par}",
+}
 
 
 def prose(text: str) -> str:
@@ -26,15 +31,16 @@ def centered(tex: str) -> str:
 
 
 def write(blocks: Sequence[Block], width: float) -> str:
+    """Equations and tables are displays in the paragraph before them, so that no page ends between the two."""
     written = ""
     for block in blocks:
         if isinstance(block, Sentence):
-            pieces = (_in_sentence(piece, width) for piece in block.pieces(width))
-            line = "".join(pieces).strip()
-            written += "\n\n" + (rf"\medskip{{\bfseries {line}\par}}\nopagebreak" if block.heading else line)
+            line = "".join(_in_sentence(piece, width) for piece in block.pieces(width)).strip()
+            written += _PARAGRAPHS[block.role] % line
         elif isinstance(block, Grid):
-            tables = (table for header, body in block.fitted(width) for table in _tables(header, body, width))
-            written += "\n\\nopagebreak\n" * bool(written) + "\n".join(tables)
+            written += "".join(
+                f"\n{tex}" for header, body in block.fitted(width) for tex in _tables(header, body, width)
+            )
         else:
             written += "\n" + _equation(block, width)
     return written.strip()
@@ -46,6 +52,10 @@ def _in_sentence(piece: str | Box | list[Box], width: float) -> str:
     return f"\n{_equation(piece[0], width)}\n" if isinstance(piece, list) else rf"\({piece.tex}\)"
 
 
+def _display(tex: str) -> str:
+    return f"\\[\n{tex}\n\\]"
+
+
 def _shrunk(tex: str) -> str:
     """What could not be broken is scaled down, if it really is wider than the line."""
     return rf"\resizebox{{\ifdim\width>0.98\linewidth 0.98\linewidth\else\width\fi}}{{!}}{{{tex}}}"
@@ -54,7 +64,7 @@ def _shrunk(tex: str) -> str:
 def _equation(box: Box, width: float) -> str:
     lines = [_shrunk(_in_text(line)) if line.width > width else line.tex for line in boxes.broken(box, width)]
     if len(lines) == 1:
-        return f"\\[\n{lines[0]}\n\\]"
+        return _display(lines[0])
     line_break = " \\\\*\n&" if len(lines) < 5 else " \\\\\n&"  # the star keeps a short formula on one page
     return "\\begin{align*}\n&" + line_break.join(lines) + "\n\\end{align*}"
 
@@ -67,14 +77,14 @@ def _tables(header: list[list[Box]], body: list[list[Box]], width: float) -> Ite
 
     if sum(column_widths(header + body)) > width + 1:
         step = _LONGEST_SHORT_TABLE // 2
-        yield from (centered(_shrunk(tabular(body[start : start + step]))) for start in range(0, len(body) or 1, step))
+        yield from (_display(_shrunk(tabular(body[start : start + step]))) for start in range(0, len(body) or 1, step))
     elif sum(max(box.height for box in row) for row in body) > _LONGEST_SHORT_TABLE:
         # An unseen row of the widest cells lines the header up on the first run of TeX.
         widest = " & ".join(_in_text(max(column, key=lambda box: box.width)) for column in zip(*body, strict=True))
         frame = f"{widest} \\kill\n{head}\\endhead\n\\bottomrule\n\\endfoot\n"
         yield f"\\begin{{longtable}}{{{alignment}}}\n{frame}{_rows(body)}\\end{{longtable}}"
     else:
-        yield centered(tabular(body))
+        yield _display(tabular(body))
 
 
 def _in_text(box: Box) -> str:

@@ -75,7 +75,8 @@ def katex_errors(formulas):
         pytest.skip("node with katex is not installed")
     script = """
         for (const tex of JSON.parse(require('fs').readFileSync(0, 'utf8'))) {
-            try { require('katex').renderToString(tex, {strict: 'ignore'}) } catch (error) { console.log(error.message) }
+            try { require('katex').renderToString(tex, {strict: 'ignore'}) }
+            catch (error) { console.log(error.message) }
         }"""
     run = subprocess.run(["node", "-e", script], input=json.dumps(formulas), capture_output=True, text=True, check=True)
     return run.stdout.splitlines()

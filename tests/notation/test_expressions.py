@@ -78,8 +78,26 @@ def test_symbol_names(name, tex):
 
 def test_cases_have_plain_conditions():
     cases = sp.Piecewise((1, (x >= 0) & (p - x > 0)), (q, 1 - x - q >= 0), (0, True))
-    assert text(cases).splitlines() == ["{1  if 0 <= x < p", " q  if q + x <= 1", " 0  otherwise}"]
+    assert text(cases).splitlines() == ["{1  if 0 <= x < p", " q  else if q + x <= 1", " 0  otherwise}"]
     assert r"1 & \text{if }0 \leq x < p \\" in latex(cases)
+
+
+@pytest.mark.parametrize(
+    ("tests", "last"),
+    [
+        ([x < p, x <= q], "if p <= x <= q"),
+        ([x < 0, x < 1, x < 2], "if 1 <= x < 2"),
+        ([x < p, x < q, x < v], "else if q <= x < v"),
+        ([x < 0, x > 1], "if x > 1"),
+        ([x <= 0, x >= 0], "else if x >= 0"),
+        ([sp.Eq(y, 0), y > 0], "if y > 0"),
+        ([(x > 0) & (x / 2 < 1), x > 0], "if x > 0 and x >= 2"),
+        ([y > 0, (x > 0) & ((p > 0) | (q > 0))], "else if x > 0 and (p > 0 or q > 0)"),
+    ],
+)
+def test_cases_that_may_overlap_say_so(tests, last):
+    cases = sp.Piecewise(*enumerate(tests), evaluate=False)
+    assert text(cases).splitlines()[-1] == f" {len(tests) - 1}  {last}}}"
 
 
 def test_an_estimate_is_named_once():

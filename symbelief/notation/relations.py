@@ -1,0 +1,90 @@
+"""Conditions in the form in which a textbook states them. Nothing here changes where they hold."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Any
+
+import sympy as sp
+from sympy.core.relational import Relational
+
+from symbelief.notation.arrange import is_negative
+
+
+def balanced(relation: Relational) -> Relational:
+    """A comparison with zero, with its negative terms moved across: 1 - p - q >= 0 is p + q <= 1."""
+    if not all(isinstance(side, sp.Expr) for side in relation.args):
+        return relation
+    if relation.lhs == 0:
+        relation = relation.reversed
+    terms = sp.Add.make_args(relation.lhs)
+    if relation.rhs == 0 and any(map(is_negative, terms)):
+        left = sp.Add(*(term for term in terms if not is_negative(term)))
+        right = sp.Add(*(-term for term in terms if is_negative(term)))
+        relation = relation.func(left, right, evaluate=False)
+    if relation.lhs.is_number and not relation.rhs.is_number:
+        relation = relation.reversed
+    scale, rest = relation.lhs.as_coeff_Mul()
+    if relation.rhs.is_Rational and scale.is_Rational and scale > 0 and not rest.is_number:
+        return relation.func(rest, relation.rhs / scale, evaluate=False)
+    return relation
+
+
+def chains(relations: Sequence[Relational]) -> list[list[Any]]:
+    """Relations as lists of sides and signs, with two bounds on one quantity joined: [0, "<=", p, "<=", 1]."""
+    pending = list(dict.fromkeys(relations))
+    result = []
+    while pending:
+        relation = pending.pop(0)
+        partner = next((other for other in pending if _link(relation, other) or _link(other, relation)), None)
+        if partner is None:
+            result.append([relation.lhs, relation.rel_op, relation.rhs])
+            continue
+        pending.remove(partner)
+        low, high = (relation, partner) if _link(relation, partner) else (partner, relation)
+        result.append([low.lts, low.rel_op.replace(">", "<"), low.gts, high.rel_op.replace(">", "<"), high.gts])
+    return result
+
+
+def _link(low: Relational, high: Relational) -> bool:
+    return _is_ordering(low) and _is_ordering(high) and low.gts == high.lts and not low.gts.is_number
+
+
+def _is_ordering(condition: sp.Basic) -> bool:
+    return isinstance(condition, Relational) and condition.rel_op[0] in "<>"
+
+
+def stated_apart(tests: Sequence[sp.Basic]) -> Iterator[tuple[list[sp.Basic], bool]]:
+    """The parts of each case's test, and whether it plainly excludes the cases before it.
+
+    SymPy takes the first case that applies, but a reader takes any. So x < a, x < b becomes x < a, a <= x < b.
+    """
+    cases = [list(sp.ordered(sp.And.make_args(test))) for test in tests]
+    for index, parts in enumerate(cases):
+        unshared = [part for part in cases[index - 1] if part not in parts] if index else []
+        if len(unshared) == 1 and isinstance(unshared[0], Relational):
+            opposite = unshared[0].negated
+            if len(cases[index - 1]) > 1 or any(_link(opposite, part) or _link(part, opposite) for part in parts):
+                parts = parts if _exclusive(unshared, parts) else [*parts, opposite]
+        yield parts, all(_exclusive(earlier, parts) for earlier in cases[:index])
+
+
+def _exclusive(first: Sequence[sp.Basic], second: Sequence[sp.Basic]) -> bool:
+    """Whether a relation of the first list plainly contradicts one of the second."""
+    for one, other in product(first, second):
+        if isinstance(one, Relational) and other in (one.negated, one.negated.reversed):
+            return True
+        for margin, other_margin in product(_margins(one), _margins(other)):
+            gap = margin + other_margin
+            if gap.is_Number and (gap < 0 or (gap == 0 and {one.rel_op, other.rel_op} & {"<", ">"})):
+                return True
+    return False
+
+
+def _margins(condition: sp.Basic) -> list[sp.Expr]:
+    """Expressions that are at least 0 where a condition holds."""
+    if not isinstance(condition, Relational) or not all(isinstance(side, sp.Expr) for side in condition.args):
+        return []
+    if condition.has(sp.oo, -sp.oo) or condition.rel_op == "!=":
+        return []
+    difference = condition.lhs - condition.rhs
+    return {"=": [difference, -difference], ">": [difference], "<": [-difference]}[condition.rel_op[0]]
