@@ -51,8 +51,13 @@ def leaves(tree: Any, exclusive: bool = False, path: tuple[Boolean, ...] = ()) -
 
 def gather(tree: Any, pick: Callable[[Any], sp.Basic | None] = lambda answer: answer) -> sp.Basic | None:
     """One part of the answers as a single value. Where ``pick`` gives None, any value will do."""
-    rows = [(value, condition) for condition, value in leaves(_merged(tree, pick))]
+    rows = [(value, _readable(condition)) for condition, value in leaves(_merged(tree, pick))]
     return rows[0][0] if len(rows) == 1 else sp.Piecewise(*rows, evaluate=False)
+
+
+def _readable(condition: Boolean) -> Boolean:
+    """With the symbols to the left of the numbers."""
+    return condition.xreplace({each: each.reversed for each in condition.atoms(sp.Rel) if each.lhs.is_number})
 
 
 def _merged(tree: Any, pick: Callable[[Any], sp.Basic | None]) -> Any:

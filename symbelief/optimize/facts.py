@@ -113,6 +113,9 @@ class Facts:
 
     def _numerator(self, value: sp.Expr) -> sp.Expr:
         """A value of the same sign, without the denominator if its sign is known, so that cases never divide by 0."""
+        scale, core = value.as_coeff_Mul()
+        if isinstance(core, sp.log):
+            return self._numerator(sp.sign(scale) * (core.args[0] - 1))
         if not value.is_rational_function() or value.is_polynomial():
             return value
         top, bottom = sp.fraction(sp.cancel(value))
@@ -145,7 +148,9 @@ def _order(a: sp.Expr, b: sp.Expr) -> int:
 
 
 def _sides(value: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
-    """Two sums without minus signs, whose difference is the value."""
+    """Two sums without minus signs, whose difference has the sign of the value."""
+    if len(value.free_symbols) == 1 and (solution := _solution(value)):
+        return solution if value.coeff(solution[0]) > 0 else solution[::-1]
     terms = sp.Add.make_args(value)
     taken = [term for term in terms if term.could_extract_minus_sign()]
     return sp.Add(*(term for term in terms if term not in taken)), sp.Add(*(-term for term in taken))

@@ -27,6 +27,9 @@ def real_roots(polynomial: sp.Expr, x: sp.Symbol) -> tuple[int, list[sp.Expr]] |
     """The sign far to the right and the real roots, in order and with repeats, if the coefficients are rational."""
     if polynomial.free_symbols != {x} or (degree(polynomial, x) or 99) > MAX_ALGEBRAIC_DEGREE:
         return None
+    slope, offset = derivative(polynomial, x), polynomial.xreplace({x: sp.S.Zero})
+    if slope.is_Rational and offset.is_Rational and slope != 0:
+        return (1 if slope > 0 else -1), [-offset / slope]
     poly = polynomial.as_poly(x)
     if poly is None or not (poly.domain.is_ZZ or poly.domain.is_QQ):
         return None
@@ -81,6 +84,8 @@ class Inverse:
             return root
         if f.is_Mul and (logs := logarithm(f, self.sign_of)) is not None:
             return self.solve(logs, self.log_of(level))
+        if len(f.args) > MAX_ALGEBRAIC_DEGREE:
+            return self.implicit(f - level)
         simpler = self.lambert(f, level) or self.product_of_logs(f, level) or self.in_one_kernel(f, level)
         return self.solve(*simpler) if simpler else self.implicit(f - level)
 
@@ -179,7 +184,14 @@ class Inverse:
         """For a log(u) + b u**k + c with u linear in x. With v = u**k it is W(z) exp(W(z)) = z, for W = b k v / a."""
         quotients = [part for part in f.atoms(sp.log) if part.args[0].is_Mul and not part.args[0].is_polynomial(self.x)]
         spread = {part: logarithm(part.args[0], self.sign_of) or part for part in quotients}
-        weights, rest = self.split_logs(sp.expand_mul(f.xreplace(spread), deep=False))
+        weights, rest = self.split_logs(
+            sp.Add(
+                *(
+                    sp.expand_mul(term.xreplace(spread), deep=False) if term.has(*spread) else term
+                    for term in sp.Add.make_args(f)
+                )
+            )
+        )
         if len(weights) != 1:
             return None
         ((base, a),) = weights.items()

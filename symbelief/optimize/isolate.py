@@ -7,7 +7,7 @@ from flint import arb
 
 from symbelief.exact.balls import compile_balls, precision, to_ball, to_rational
 from symbelief.optimize.ranges import BITS, Range, around, compile_ranges, range_of
-from symbelief.optimize.slopes import derivative
+from symbelief.optimize.slopes import MANY_TERMS, derivative, log_derivative
 from symbelief.optimize.spans import Span, joined
 
 MAX_OPEN_BOXES = 300
@@ -44,6 +44,7 @@ def isolate(g: sp.Expr, x: sp.Symbol, span: Span) -> list[tuple[Span, Behaviour]
 
 class _Search:
     def __init__(self, g: sp.Expr, x: sp.Symbol) -> None:
+        self.g, self.x = g, x
         self.at_point = compile_balls(g, [x])
         self.over = compile_ranges(g, x)
         self.slope_over = compile_ranges(derivative(g, x), x)
@@ -54,7 +55,38 @@ class _Search:
         slope, ball = self.slope_over(box), box.ball()
         if ball.is_finite() and (sign := around(self.at_point(ball.mid()) + slope.ball() * (ball - ball.mid())).sign):
             return Behaviour(sign=sign)
-        return Behaviour(direction=slope.sign)
+        if slope.sign or box.is_finite:
+            return Behaviour(direction=slope.sign)
+        return Behaviour(sign=self.by_dominance(box) or self.by_stirling(box))
+
+    def by_dominance(self, tail: Range) -> int | None:
+        """The sign of a term that outweighs the opposing terms where a tail starts, and gains on each from there."""
+        x, terms = self.x, sp.Add.make_args(self.g)
+        signs = {term: compile_ranges(term, x)(tail).sign for term in terms[:MANY_TERMS]}
+        if len(terms) > MANY_TERMS or None in signs.values():
+            return None
+        start, outward = (tail.lo, 1) if tail.lo.is_finite() else (tail.hi, -1)
+        sizes = {term: abs(compile_balls(term, [x])(start)) for term in terms}
+        top = max(terms, key=lambda term: sizes[term].mid())
+        rivals = [term for term in terms if signs[term] != signs[top]]
+        gains = (sp.expand_mul(log_derivative(top, x) - log_derivative(rival, x)) for rival in rivals)
+        if sizes[top] > sum(sizes[rival] for rival in rivals):
+            return signs[top] if all(compile_ranges(gain, x)(tail).sign == outward for gain in gains) else None
+        return None
+
+    def by_stirling(self, tail: Range) -> int | None:
+        """digamma(z) is log(z) - u/z for some u between 1/2 and 1, and the logarithms often cancel."""
+        shares = {part: sp.Dummy() for part in self.g.atoms(sp.polygamma) if part.args[0] == 0}
+        if not shares:
+            return None
+        g = self.g.xreplace({part: sp.log(part.args[1]) - u / part.args[1] for part, u in shares.items()})
+        apart = {
+            part: sp.log(self.x) + sp.log(sp.expand_mul(part.args[0] / self.x))
+            for part in g.atoms(sp.log)
+            if part.args[0].has(self.x)
+        }
+        over = compile_ranges(sp.expand_mul(g.xreplace(apart)), self.x, *shares.values())
+        return over(tail, *[Range(arb(0.5), arb(1))] * len(shares)).sign if tail.lo > 0 else None
 
     def cut_point(self, box: Range) -> arb | None:
         """A point near the middle where the function is proved not to vanish."""

@@ -59,14 +59,14 @@ class Task:
         return task.climb()
 
     def climb(self) -> Found:
-        failure = Undecided("no method applies to this problem; a bounded domain with linear constraints may help")
+        reasons = []
         for method, share in self.methods():
             try:
                 if (found := attempt(method, share=share)) is not None:
                     return found
             except Undecided as error:
-                failure = error
-        raise failure
+                reasons.append(str(error))
+        raise Undecided("; ".join(dict.fromkeys(reasons)) or "no method gave an answer in time; raise the budget")
 
     def methods(self) -> Iterator[tuple[Callable[[], Found | None], float]]:
         """Each method that applies, with the share of the remaining time that it may take."""

@@ -1,19 +1,22 @@
 """Values at a point, and one-sided limits found by comparing leading terms."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sp
+from flint import arb
 
 from symbelief.errors import Undecided
+from symbelief.exact.balls import compile_balls, precision, to_ball
 from symbelief.exact.budget import attempt
 from symbelief.exact.compact import compact, size
 from symbelief.exact.enclosure import enclose
-from symbelief.exact.implicit import ImplicitRoot
+from symbelief.exact.implicit import ImplicitNumber, ImplicitRoot
 from symbelief.exact.special import Power, big_gamma, power, substitute
 from symbelief.optimize.facts import INFINITIES, Facts
-from symbelief.optimize.slopes import as_power, degree, guards
+from symbelief.optimize.slopes import Need, as_power, degree, guards
 
 MAX_TAYLOR_ORDER = 8
+LONG_FORMULA = 25  # symbols and numbers
 
 
 class NoLeadingTerm(Exception):
@@ -35,54 +38,101 @@ class Leading(NamedTuple):
         return Leading(power(self.scale, exponent), *(part * exponent for part in self[1:]))
 
 
-def value_at(f: sp.Expr, x: sp.Symbol, point: sp.Expr, facts: Facts) -> sp.Expr | None:
-    """The value at a finite point, if f is defined there by a formula that is continuous there."""
-    if f == x or x not in f.free_symbols:
-        return point if f == x else f
-    if isinstance(point, ImplicitRoot) and substitute(point.args[0], {point.args[1][0]: x}) in (f, -f):
-        return sp.S.Zero
-    args = [value_at(part, x, point, facts) for part in f.args]
-    if any(arg is None for arg in args):
+class ValueAt(ImplicitNumber):
+    """``(f, (x, at, at), ...)``: a long formula at an implicit point, kept apart so that the point is written once."""
+
+    def _ball_(self) -> arb:
+        point = [to_ball(at) for _, at, _ in self.limits]
+        return compile_balls(self.args[0], self.bound_symbols)(*point)
+
+    def _definition_text(self, printer: Any) -> str:
+        point = ", ".join(f"{printer._print(x)} = {printer._print(at)}" for x, at, _ in self.limits)
+        return f"({printer._print(self.args[0])} at {point})"
+
+    def _definition_latex(self, printer: Any) -> str:
+        point = r",\ ".join(f"{printer._print(x)} = {printer._print(at)}" for x, at, _ in self.limits)
+        return rf"\left.{printer._print(self.args[0])}\right|_{{{point}}}"
+
+
+def at_implicit(f: sp.Expr, point: dict[sp.Symbol, sp.Expr]) -> sp.Expr | None:
+    """A long formula at an implicit point where it is proved finite. Constant factors stay outside, to cancel."""
+    if not any(isinstance(at, ImplicitNumber) for at in point.values()) or size(f) < LONG_FORMULA:
         return None
-    if f.is_Pow or isinstance(f, Power):
-        return _power_at(tidy(args[0]), args[1], x in f.args[1].free_symbols, facts)
-    if isinstance(f, sp.log | sp.gamma | sp.loggamma | sp.polygamma):
-        args[-1] = tidy(args[-1])
-        if facts.is_zero(args[-1]):
+    scale, core = f.as_independent(*point, as_Add=False)
+    value = ValueAt(core, *(sp.Tuple(x, at, at) for x, at in point.items()))
+    with precision(96):
+        return scale * value if not value.free_symbols and to_ball(value).is_finite() else None
+
+
+def value_at(f: sp.Expr, x: sp.Symbol, point: sp.Expr, facts: Facts, corner: bool = False) -> sp.Expr | None:
+    """The value at a finite point, if f is defined and continuous there.
+
+    With ``corner``, a power whose base and exponent both vanish counts as 1, though it need not be continuous.
+    """
+    if (value := at_implicit(f, {x: point})) is not None:
+        return value
+    vanishing = point.args[0].xreplace({point.args[1][0]: x}) if isinstance(point, ImplicitRoot) else None
+
+    def evaluate(node: sp.Expr) -> sp.Expr | None:
+        if node == x or x not in node.free_symbols:
+            return point if node == x else node
+        if vanishing is not None and vanishing in (node, -node):
+            return sp.S.Zero
+        args = [evaluate(part) for part in node.args]
+        if any(arg is None for arg in args):
             return None
-    value = (
-        sp.exp(tidy(args[0]))
-        if isinstance(f, sp.exp)
-        else big_gamma(*args)
-        if isinstance(f, sp.gamma)
-        else f.func(*args)
-    )
-    return None if value.has(sp.nan, sp.zoo) or value in INFINITIES else value
+        if node.is_Pow or isinstance(node, Power):
+            return _power_at(tidy(args[0]), args[1], x in node.args[1].free_symbols and not corner, facts)
+        return node.func(*args) if node.is_Add or node.is_Mul else _function_at(node.func, args, facts)
+
+    value = evaluate(f)
+    return value if value is None else tidy_number(value)
 
 
 def defined_value(f: sp.Expr, x: sp.Symbol, point: sp.Expr, facts: Facts) -> sp.Expr | None:
     """The value at a point, if f is defined and real there."""
-    for guard, positive in guards(f, x).items():
-        value = value_at(guard, x, point, facts) if positive else sp.S.One
-        if value is None or facts.less(value, sp.S.Zero):
-            return None
-    return value_at(f, x, point, facts)
+    for guard, need in guards(f, x).items():
+        if need is not Need.NONZERO:
+            value = value_at(guard, x, point, facts)
+            if value is None or (facts.less(value, sp.S.Zero) and need.rules_out(guard)):
+                return None
+    return value_at(f, x, point, facts, corner=True)
 
 
 def _power_at(base: sp.Expr, exponent: sp.Expr, exponent_varies: bool, facts: Facts) -> sp.Expr | None:
     harmless = not exponent_varies and base != 0 and facts.decide(sp.Ge(exponent, 0, evaluate=False))
     if harmless or not facts.is_zero(base):
         return power(base, exponent)
-    return sp.S.Zero if facts.less(sp.S.Zero, exponent) else None
+    sign = facts.sign(exponent)
+    return sp.S.Zero if sign > 0 else sp.S.One if sign == 0 and not exponent_varies else None
+
+
+def _function_at(function: Any, args: list[sp.Expr], facts: Facts) -> sp.Expr | None:
+    args = [tidy(arg) for arg in args]
+    if function in (sp.log, sp.gamma, sp.loggamma, sp.polygamma) and facts.is_zero(args[-1]):
+        return None
+    value = big_gamma(*args) if function is sp.gamma else function(*args)
+    return None if value.has(sp.nan, sp.zoo) or value in INFINITIES else value
 
 
 def tidy(value: sp.Expr) -> sp.Expr:
-    """Cancel a small rational function of the symbols, if that shortens it."""
-    return (
-        min(value, compact(*sp.fraction(value)), key=size)
-        if value.free_symbols and not value.has(*INFINITIES)
-        else value
-    )
+    """Cancel a rational function of the symbols, if that shortens it."""
+    if value.is_Atom or not value.free_symbols or value.has(*INFINITIES):
+        return value
+    return min(value, compact(*sp.fraction(value)), key=size)
+
+
+def tidy_number(value: sp.Expr) -> sp.Expr:
+    """Multiply out a small number that is built on one square root, if that shortens it."""
+    if value.is_Atom or value.free_symbols or value.has(ImplicitNumber):
+        return value
+    roots = {power for power in value.atoms(sp.Pow) if power.exp == sp.S.Half and power.base.is_Integer}
+    u = sp.Dummy()
+    if len(roots) != 1 or degree(in_u := value.xreplace(dict.fromkeys(roots, u)), u) is None or in_u.has(sp.Function):
+        return value
+    top, bottom = map(sp.expand, value.as_numer_denom())
+    conjugate = bottom.xreplace({root: -root for root in roots})
+    return min(value, sp.expand(top * conjugate) / sp.expand(bottom * conjugate), key=size)
 
 
 def limit(f: sp.Expr, x: sp.Symbol, point: sp.Expr, side: int, facts: Facts) -> sp.Expr:

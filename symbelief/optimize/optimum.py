@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import attempt
 from symbelief.exact.budget import budget as time_limit
-from symbelief.exact.conditions import Conditions, as_substitution
+from symbelief.exact.conditions import Conditions, as_conditions, as_substitution
 from symbelief.exact.special import substitute
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Display, Displayable, Formula, Name, Table
@@ -192,9 +192,8 @@ def _gathered(problem: Problem, direction: int, tree: Any) -> Optimum:
         places = tuple(dict.fromkeys(tuple(place for _, place in each.point) for each in best))
     else:
         places = (tuple(gather(tree, lambda case, i=i: case.coordinate(i)) for i in range(len(problem.variables))),)
-    attained = gather(tree, _Case.attained)
-    if isinstance(attained, sp.Piecewise):
-        attained = sp.Or(*(sp.And(case, value) for value, case in exclusive_cases(attained)))
+    attained = _as_relation(gather(tree, _Case.attained))
+    defined = _as_relation(gather(tree, lambda case: sp.S(case.error is None)))
     candidates = tuple(
         (condition, replace(each, value=direction * each.value, point=_renamed(each.point, problem)))
         for condition, case in cases
@@ -206,10 +205,16 @@ def _gathered(problem: Problem, direction: int, tree: Any) -> Optimum:
         gather(tree, lambda case: case.value(direction)),
         method_of(each for _, case in cases for each in case.best),
         bool(attained) if attained in (sp.true, sp.false) else attained,
-        problem.conditions + tuple(sp.Not(condition) for condition, case in cases if case.error),
+        as_conditions([*problem.conditions, defined]),
         places,
         candidates,
     )
+
+
+def _as_relation(truth: sp.Basic) -> Boolean:
+    if not isinstance(truth, sp.Piecewise):
+        return truth
+    return sp.Or(*(sp.And(case, _as_relation(value)) for value, case in exclusive_cases(truth)))
 
 
 def _renamed(point: tuple[tuple[sp.Symbol, sp.Basic], ...], problem: Problem) -> tuple:

@@ -38,7 +38,7 @@ class Problem:
             raise InvalidInput(f"the keys of the domain must be different symbols, not {variables}")
         known |= set(variables)
         regions = tuple(as_region(region, x, known) for x, region in zip(variables, domain.values(), strict=True))
-        objective = number(f, "the function", known)
+        objective = _with_gamma(number(f, "the function", known), variables)
         relations = as_conditions(given, known) + _ends_in_order(regions)
         constraints = tuple(relation for relation in relations if relation.free_symbols & set(variables))
         problem = cls(objective, variables, regions, constraints, tuple(r for r in relations if r not in constraints))
@@ -69,6 +69,18 @@ class Problem:
         domain = {x: substitute(region, values) for x, region in zip(self.variables, self.regions, strict=True)}
         constraints = [substitute(constraint, values) for constraint in self.constraints]
         return Problem.read(substitute(self.objective, values), domain, [*constraints, *conditions])
+
+
+def _with_gamma(f: sp.Expr, variables: tuple[sp.Symbol, ...]) -> sp.Expr:
+    """Factorials, binomials and harmonic numbers of the variables in terms of the gamma function."""
+    parts = f.atoms(sp.factorial, sp.binomial, sp.harmonic, sp.RisingFactorial, sp.FallingFactorial)
+    forms = {part: sp.expand_func(part) for part in parts if part.has(*variables)}
+    return f.xreplace(
+        {
+            part: form.rewrite(sp.polygamma if isinstance(form, sp.harmonic) else sp.gamma, piecewise=False)
+            for part, form in forms.items()
+        }
+    )
 
 
 def _plain(x: sp.Symbol) -> sp.Symbol:

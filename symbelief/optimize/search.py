@@ -20,6 +20,7 @@ from symbelief.exact.special import substitute
 from symbelief.optimize.candidates import Candidate, constant_order
 from symbelief.optimize.inverse import decimal_bracket, logarithm, simple_fraction
 from symbelief.optimize.isolate import split_point
+from symbelief.optimize.limits import at_implicit
 from symbelief.optimize.newton import Balls, StationaryPoint, gradient_of
 from symbelief.optimize.polytopes import Side, Variables
 from symbelief.optimize.ranges import BITS, INFINITY, Range, around, compile_ranges, range_of
@@ -27,6 +28,7 @@ from symbelief.optimize.spans import Span
 from symbelief.proof.signs import has_sign
 
 MAX_BOXES = 200_000
+MAX_IRREGULAR = 3000  # boxes at poles and at infinity: if their bounds have not helped by then, they never will
 NARROWEST = 2.0**-36
 
 Box = tuple[Range, ...]
@@ -54,7 +56,13 @@ def interior_candidates(
         search.run(tuple(range_of(span.lo, span.hi)._replace(nonzero=0 in span[:2]) for span in hull.values()))
         points = [search.exact(*found) for found in search.found if not search.at_point(*found[0]) < search.best]
     return [
-        Candidate(substitute(f, point), tuple(point.items()), sp.true, "stationary point", searched=True)
+        Candidate(
+            at_implicit(f, point) or substitute(f, point),
+            tuple(point.items()),
+            sp.true,
+            "stationary point",
+            searched=True,
+        )
         for point in points
         if _is_interior(point, sides)
     ]
@@ -83,7 +91,7 @@ class _Search:
         self.slopes = [compile_ranges(slope, *variables) for slope in self.gradient.slopes]
         self.slacks = [compile_ranges(side.slack, *variables) for side in sides]
         self.poles = compile_ranges(poles, *variables)
-        self.best = -INFINITY
+        self.best, self.irregular = -INFINITY, 0
         self.found: list[tuple[Balls, Balls]] = []  # each stationary point, and a region that holds no other
 
     def note(self, value: arb) -> None:
@@ -106,7 +114,7 @@ class _Search:
             if turn < 4 or turn % 8 == 0:
                 self.polish(box)
             widths = [_width(side, scale) for side, scale in zip(box, scales, strict=True)]
-            if max(widths) < NARROWEST:
+            if max(widths) < NARROWEST or self.irregular > MAX_IRREGULAR:
                 break
             axis = widths.index(max(widths))
             at = split_point(box[axis])
@@ -127,6 +135,7 @@ class _Search:
             self.note(value)
         slopes = [slope(*box) for slope in self.slopes]
         if not self.is_regular(box):
+            self.irregular += 1
             return None if self.climbs_away(box, slopes) else top
         if any(slope.sign for slope in slopes):
             return None

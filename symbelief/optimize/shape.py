@@ -13,6 +13,7 @@ from math import prod
 import sympy as sp
 
 from symbelief.errors import Undecided
+from symbelief.exact.implicit import ImplicitRoot
 from symbelief.exact.special import BetaCDFDerivative, GammaCDFDerivative
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.inverse import Inverse, quadratic_root, real_roots
@@ -41,9 +42,9 @@ class Shape:
         if not self.facts.less(span.lo, span.hi):
             return [(Span(span.lo, span.lo), 0)]
         cells: list[Cell] = [(span.interior(), {})]
-        for guard, positive in guards(f, self.x).items():
+        for guard, need in guards(f, self.x).items():
             signed = self.refined(cells, guard)
-            cells = [(part, None if positive and sign == -1 else known) for (part, known), sign in signed]
+            cells = [(part, None if sign == -1 and need.rules_out(guard) else known) for (part, known), sign in signed]
         inner = [(part, 0 if part.is_point else sign) for (part, _), sign in self.refined(cells, derivative(f, self.x))]
         ends = [[] if is_open else [(Span(end, end), 0)] for end, is_open in zip(span[:2], span[2:], strict=True)]
         return [*ends[0], *inner, *ends[1]]
@@ -158,6 +159,14 @@ class Shape:
         chart = Shape(self.x, self.facts, self.depth + 1).compared(self.reduced(g), sp.S.Zero, span)
         if any(sign is None for _, sign in chart):
             raise Undecided("could not find the sign of a function at one of its singular points")
+        ends = {
+            end
+            for root in sp.Tuple(*(part.lo for part, _ in chart)).atoms(ImplicitRoot)
+            if root.free_symbols
+            for end in root.args[1][1:]
+        }
+        if not ends <= {span.lo, span.hi}:  # cases on such roots would be right, but unreadable
+            raise Undecided("the zeros of a function have no closed form in its symbols")
         return _coarsened(chart)
 
     def isolated_signs(self, g: sp.Expr, span: Span) -> Chart:

@@ -3,18 +3,19 @@
 Products are differentiated through their logarithm, so that x**500000 * (1 - x)**500000 is never expanded.
 """
 
+from enum import IntEnum
 from functools import lru_cache
 
 import sympy as sp
 
 from symbelief.errors import Undecided
 from symbelief.exact.compact import compact
-from symbelief.exact.special import BetaCDF, GammaCDF, Power
+from symbelief.exact.special import BetaCDF, BetaCDFDerivative, GammaCDF, GammaCDFDerivative, Power
 
 MAX_DEGREE = 40  # a rational function of a higher degree is treated like any other smooth function
 MANY_TERMS = 12  # a longer sum is left as it is
 ENTIRE = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.atan, sp.asinh, sp.erf, sp.erfc)
-POSITIVE_ARGUMENTS = (sp.log, sp.gamma, sp.loggamma, sp.beta, GammaCDF, sp.lowergamma, sp.uppergamma)
+GAMMA_LIKE = (sp.gamma, sp.loggamma, sp.polygamma, sp.beta, GammaCDF, GammaCDFDerivative, sp.lowergamma, sp.uppergamma)
 
 Factors = list[tuple[sp.Expr, int]]
 
@@ -114,7 +115,9 @@ def _sum_factors(expr: sp.Expr, x: sp.Symbol) -> Factors:
     for base, exponent in (as_power(factor) for term in expr.args for factor in sp.Mul.make_args(term)):
         if x in base.free_symbols and exponent.is_Integer and exponent < 0:
             poles[base] = max(poles.get(base, 0), -int(exponent))
-    if 0 < len(poles) <= 3:
+    # One more derivative removes a logarithm, unless clearing the denominators multiplies it by x.
+    keep = expr.has(sp.log, sp.polygamma, sp.atan) and all(degree(base, x) for base in poles)
+    if 0 < len(poles) <= 3 and not keep:
         bottom = sp.Mul(*(base**order for base, order in poles.items()))
         top = _collected(sp.Add(*(term * bottom for term in expr.args)), x)
         return sign_factors(top, x) + sign_factors(1 / bottom, x)
@@ -137,7 +140,7 @@ def _collected(expr: sp.Expr, x: sp.Symbol) -> sp.Expr:
             waiting += [rest * term for term in inner.args]
         else:
             weights[sp.Mul(*others)] = weights.get(sp.Mul(*others), 0) + weight
-    return sp.Add(*(compact(weight) * kernel for kernel, weight in weights.items()))
+    return sp.Add(*(compact(*weight.as_numer_denom()) * kernel for kernel, weight in weights.items()))
 
 
 def _is_positive(constant: sp.Expr) -> bool:
@@ -167,36 +170,52 @@ def _coefficients(expr: sp.Expr, x: sp.Symbol) -> set[sp.Expr]:
     return {expr}
 
 
-@lru_cache(maxsize=1024)
-def guards(f: sp.Expr, x: sp.Symbol) -> dict[sp.Expr, bool]:
-    """Expressions at whose zeros f may fail to be smooth, innermost first. True if f needs them positive as well."""
-    found: dict[sp.Expr, bool] = {}
+class Need(IntEnum):
+    """What a function asks of one of its guards."""
+
+    NONZERO = 0
+    USUAL = 1  # where the guard is negative, the function may be real, but its shape is not known here
+    POSITIVE = 2
+
+    def rules_out(self, guard: sp.Expr) -> bool:
+        """Whether the function is not real where the guard is negative."""
+        if self is Need.USUAL:
+            raise Undecided(f"the function is understood only where {guard} is not negative; narrow the domain")
+        return self is Need.POSITIVE
+
+
+@lru_cache(maxsize=4096)
+def guards(f: sp.Expr, x: sp.Symbol) -> dict[sp.Expr, Need]:
+    """Expressions at whose zeros f may fail to be smooth, innermost first."""
+    found: dict[sp.Expr, Need] = {}
     if f == x or x not in f.free_symbols:
         return found
     own = _own_guards(f)
-    for inner in (*(guards(part, x) for part in f.args if isinstance(part, sp.Expr)), own):
-        for guard, positive in inner.items():
+    for inner in (*(guards(part, x) for part in f.args), own):
+        for guard, need in inner.items():
             if x in guard.free_symbols:
-                found[guard] = found.get(guard, False) or positive
+                found[guard] = max(found.get(guard, need), need)
     return found
 
 
-def _own_guards(f: sp.Expr) -> dict[sp.Expr, bool]:
+def _own_guards(f: sp.Expr) -> dict[sp.Expr, Need]:
     if f.is_Add or f.is_Mul or isinstance(f, ENTIRE):
         return {}
     if f.is_Pow or isinstance(f, Power):
         base, exponent = f.args
-        return {} if exponent.is_Integer and exponent > 0 else {base: not exponent.is_Integer}
-    if isinstance(f, POSITIVE_ARGUMENTS):
-        return dict.fromkeys(f.args, True)
-    if isinstance(f, BetaCDF):
-        return dict.fromkeys([*f.args, 1 - f.args[2]], True)
-    if isinstance(f, sp.polygamma):
-        return {f.args[1]: True}
+        if exponent.is_Integer:
+            return {} if exponent > 0 else {base: Need.NONZERO}
+        return {base: Need.USUAL if exponent.free_symbols else Need.POSITIVE}
+    if isinstance(f, sp.log):
+        return {f.args[0]: Need.POSITIVE}
+    if isinstance(f, GAMMA_LIKE):
+        return dict.fromkeys(f.args, Need.USUAL)
+    if isinstance(f, BetaCDF | BetaCDFDerivative):
+        return dict.fromkeys([*f.args, 1 - f.args[2]], Need.USUAL)
     if isinstance(f, sp.asin | sp.acos | sp.atanh | sp.erfinv):
-        return {1 - f.args[0]: True, 1 + f.args[0]: True}
+        return dict.fromkeys([1 - f.args[0], 1 + f.args[0]], Need.POSITIVE)
     if isinstance(f, sp.LambertW):
-        return {f.args[0] + sp.exp(-1): True} | ({-f.args[0]: True} if len(f.args) == 2 else {})
+        return dict.fromkeys([f.args[0] + sp.exp(-1), *[-f.args[0]] * (len(f.args) - 1)], Need.POSITIVE)
     if isinstance(f, sp.tan):
-        return {sp.cos(f.args[0]): False}
+        return {sp.cos(f.args[0]): Need.NONZERO}
     raise Undecided(f"nothing is known here about the shape of {type(f).__name__}; write it with other functions")

@@ -115,7 +115,7 @@ SYMBOLIC = [
         "parabola, symbolic end",
         x * (1 - x),
         {x: Interval(0, b)},
-        sp.Piecewise((half**2, half < b), (b * (1 - b), True)),
+        sp.Piecewise((half**2, b > half), (b * (1 - b), True)),
     ),
     Problem(
         "Normal, both unknown",
