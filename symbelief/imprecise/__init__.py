@@ -1,3 +1,8 @@
 """Sets of priors, the imprecise Dirichlet model and credal sets."""
 
-__all__: list[str] = []
+from symbelief.imprecise.bound import Bound
+from symbelief.imprecise.idm import IDM
+from symbelief.imprecise.means import MomentBox, Polytope, Simplex
+from symbelief.imprecise.prior import ImprecisePrior
+
+__all__ = ["IDM", "Bound", "ImprecisePrior", "MomentBox", "Polytope", "Simplex"]

@@ -1,0 +1,219 @@
+"""Bounds on gambles and events in the chances of an IDM.
+
+Merging categories leaves the IDM an IDM, so every question is put on the coarsest categories that can express it.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from itertools import accumulate, combinations
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from symbelief.errors import TooLarge
+from symbelief.exact.compact import compact
+from symbelief.exact.conditions import Conditions
+from symbelief.imprecise import dirichlet
+from symbelief.imprecise.bound import LOWER, UPPER, Bound, Candidate, Objective, extreme, furthest
+from symbelief.imprecise.envelope import raised
+from symbelief.imprecise.formulas import idm_bounds, updated_mean
+from symbelief.imprecise.patch import Patch, Vector, coordinate
+from symbelief.imprecise.prior import ImprecisePrior
+from symbelief.imprecise.search import Problem
+from symbelief.models import Bernoulli, Categorical, ConjugatePrior, Summary
+from symbelief.notation.display import Cell
+from symbelief.proof.signs import has_sign
+
+if TYPE_CHECKING:
+    from symbelief.imprecise.idm import IDM
+
+MAX_GROUPS = 40
+MAX_SYMBOLIC_COUNTS = 6  # whose water level is found by trying every subset
+Chances = Mapping[sp.Symbol, Hashable]  # the category of each chance in a gamble
+
+
+class Groups:
+    """A partition of the categories, with a symbol for the chance of each part, and the simplex of prior means on it."""
+
+    def __init__(self, idm: IDM, members: Mapping[sp.Symbol, Sequence[Hashable]], name: str = "t") -> None:
+        listed = {label for labels in members.values() for label in labels}
+        rest = [label for label in idm.frame if label not in listed]
+        self.idm, self.members = idm, {**members, **({coordinate(f"rest_{name}", False): rest} if rest else {})}
+        if len(self.members) > MAX_GROUPS:
+            raise TooLarge(f"a gamble that is not linear may tell at most {MAX_GROUPS} categories apart; merge some")
+        corners = [tuple(row) for row in sp.eye(len(self.members)).tolist()]
+        patch = Patch.hull(corners, name)
+        self.patch = replace(patch, strength=idm.s, proper=tuple(sp.Gt(t, 0, evaluate=False) for t in patch.mean))
+
+    @staticmethod
+    def of(idm: IDM, f: sp.Basic, chances: Chances, name: str = "t") -> tuple[sp.Basic, Groups]:
+        """The coarsest partition for a gamble, and the gamble in its symbols."""
+        f, groups = dirichlet.merged(f, chances)
+        return f, Groups(idm, {first: [chances[x] for x in group] for first, group in groups.items()}, name)
+
+    @property
+    def shapes(self) -> dict[sp.Symbol, sp.Expr]:
+        """The parameters of the posterior, in the coordinates of the patch."""
+        parts = zip(self.members.items(), self.patch.mean, strict=True)
+        return {x: self.idm._count(labels) + self.idm.s * t for (x, labels), t in parts}
+
+    def shown(self, mean: Vector) -> dict[Hashable, sp.Expr]:
+        """A prior mean on the categories, without its zeros."""
+        parts = zip(self.members.values(), mean, strict=True)
+        return {label: share / len(labels) for labels, share in parts if share != 0 for label in labels}
+
+    def expect(self, f: sp.Basic, given: Conditions) -> sp.Expr:
+        shapes, idm = self.shapes, self.idm
+        if len(shapes) == 1:
+            certain = f.xreplace(dict.fromkeys(shapes, sp.S.One))
+            return certain if isinstance(certain, sp.Expr) else sp.Piecewise((1, certain), (0, True))
+        if isinstance(f, sp.Expr) and f.is_polynomial(*shapes):
+            return dirichlet.expect_polynomial(f, shapes)
+        model, n = Categorical(range(len(shapes))), idm.size + idm.s
+        mean = {i: shape / n for i, shape in enumerate(shapes.values())}
+        posterior = ConjugatePrior(model, n, mean, given=[given, self.patch.ranges])
+        f = f.xreplace({x: model.chance(i) for i, x in enumerate(shapes)})
+        return posterior.expect(f) if isinstance(f, sp.Expr) else posterior.prob(f)
+
+
+def of_count(idm: IDM, count: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
+    """The bounds on the chance of one category."""
+    return idm_bounds(count, idm.size, idm.s, least=int(len(idm.frame) == 1))
+
+
+def marginal(idm: IDM, count: sp.Expr, chance: sp.Symbol) -> ImprecisePrior:
+    prior = ImprecisePrior(Bernoulli(chance), idm.s, sp.Interval.open(0, 1), given=idm.conditions)
+    return prior.update(Summary(size=idm.size, total=count))
+
+
+def problem(idm: IDM, gamble: sp.Basic, chances: Chances, given: Conditions) -> Problem:
+    f, groups = Groups.of(idm, gamble, chances)
+    if len(groups.members) != 2:
+        return Problem(gamble, lambda _, k: groups.expect(raised(f, k), given), [groups.patch], given, groups.shown)
+    (x, labels), (other, _) = groups.members.items()
+    beta = marginal(idm, idm._count(labels), x)._problem(f.xreplace({other: 1 - x}), given)
+    return replace(beta, gamble=gamble, shown=lambda mean: groups.shown((mean[0], 1 - mean[0])))
+
+
+def bound(idm: IDM, f: sp.Basic, chances: Chances, side: int, given: Conditions) -> Bound:
+    found = None
+    if f.is_Relational and f.rel_op not in ("==", "!="):
+        found = _half_space(idm, f, chances, side, given)
+    elif isinstance(f, sp.Expr):
+        if values := values_of(idm, f, chances):
+            return linear(idm, f, values, side, given)
+        found = _symmetric(idm, f, chances, side, given)
+    return found or problem(idm, f, chances, given).bound(side)
+
+
+def values_of(idm: IDM, f: sp.Expr, chances: Chances, whole: sp.Expr | int = 1) -> list[sp.Expr] | None:
+    """The value of a linear gamble at each vertex of the simplex, whose coordinates add up to ``whole``."""
+    form = dirichlet.linear_form(f, chances)
+    if form is None:
+        return None
+    constant, slopes = form
+    values = {
+        chances[x]: slope if whole == 1 and constant == 0 else constant + whole * slope for x, slope in slopes.items()
+    }
+    return [values.get(label, constant) for label in idm.frame]
+
+
+def counts_by_value(idm: IDM, values: Sequence[sp.Expr]) -> dict[sp.Expr, sp.Expr]:
+    parts = defaultdict(list)
+    for value, count in zip(values, idm._counts.values(), strict=True):
+        parts[value].append(count)
+    return {value: sp.Add(*counts) for value, counts in parts.items()}
+
+
+def _vertex(idm: IDM, value: sp.Expr, label: Hashable) -> Candidate:
+    return Candidate(value, idm.s, {label: sp.S.One}, len(idm.frame) == 1)
+
+
+def linear(idm: IDM, gamble: Cell, values: list[sp.Expr], side: int, given: Conditions) -> Bound:
+    """The bound on the sum of values times chances, which is also that on the value of the next category."""
+    counts = counts_by_value(idm, values)
+    total, best = sp.Add(*(value * count for value, count in counts.items())), furthest(counts, side, given)
+    candidates = tuple(
+        _vertex(idm, updated_mean(idm.s, value, idm.size, total), idm.frame.labels[values.index(value)])
+        for value in best
+    )
+    mean = coordinate("y_0", False)
+    reach = sp.Rel(mean, extreme(best, side), "<=" if side == UPPER else ">=", evaluate=False)
+    objective = Objective(updated_mean(idm.s, mean, idm.size, total), (reach,))
+    reason = "It rises with the prior expectation of the gamble, which is extreme when one category has all the weight"
+    return Bound(side, gamble, candidates, reason, (objective,), given)
+
+
+def _half_space(idm: IDM, event: sp.Rel, chances: Chances, side: int, given: Conditions) -> Bound | None:
+    """Moving prior weight to a category of larger coefficient makes a linear form stochastically larger."""
+    # The lower probability is one minus the upper probability of the opposite.
+    values = values_of(idm, side * (event.gts - event.lts), chances)
+    if values is None or len(set(values)) < 2 or not all(value.is_comparable for value in values):
+        return None
+    shapes, top = counts_by_value(idm, values), max(values)
+    shapes[top] += idm.s
+    chance = dirichlet.chance_of_gain(shapes) if top > 0 else sp.S.Zero
+    if chance is None:
+        return None
+    candidate = _vertex(idm, chance if side == UPPER else 1 - chance, idm.frame.labels[values.index(top)])
+    reason = "A linear form grows stochastically as prior weight moves to the category with the largest coefficient"
+    return Bound(side, event, (candidate,), reason, (), given)
+
+
+def _symmetric(idm: IDM, f: sp.Expr, chances: Chances, side: int, given: Conditions) -> Bound | None:
+    """For a sum of one convex or concave function of every chance, the posterior is as even or as uneven as it can be."""
+    x, n = coordinate("theta", True), idm.size + idm.s
+    parts = defaultdict(list)
+    for term in sp.Add.make_args(f) if len(chances) == len(idm.frame) > 1 else ():
+        own = frozenset(symbol for symbol in term.free_symbols if symbol in chances)
+        parts[own].append(term.xreplace(dict.fromkeys(own, x)))
+    constant = sp.Add(*parts.pop(frozenset(), []))
+    functions = {sp.Add(*terms) for terms in parts.values()}
+    if len(functions) != 1 or any(len(own) > 1 for own in parts):
+        return None
+    (g,) = functions
+    weight, polynomial = -g.coeff(x * sp.log(x)), g.xreplace({sp.log(x): 0})
+    bend = next((sign for sign in (1, -1) if has_sign(sign * g.diff(x, 2), ">=", (*given, x < 1))), None)
+    if bend is None or g != polynomial - weight * x * sp.log(x) or not polynomial.is_polynomial(x):
+        return None
+
+    def candidate(shapes: Mapping[Hashable, sp.Expr]) -> Candidate:
+        terms = {
+            shape: dirichlet.expect_polynomial(polynomial, {x: shape, sp.Dummy(): n - shape})
+            + weight * dirichlet.expect_surprise(shape, n)
+            for shape in set(shapes.values())
+        }
+        mean = {label: compact(shapes[label] - idm._counts[label], idm.s) for label in idm.frame}
+        inside = sp.And(*(share > 0 for share in mean.values()))
+        shown = {label: share for label, share in mean.items() if share != 0}
+        return Candidate(
+            sp.Add(constant, *(terms[shape] for shape in shapes.values())),
+            idm.s,
+            shown,
+            inside if inside.free_symbols else bool(inside),
+        )
+
+    counts = idm._counts
+    if bend == side:
+        labels = {count: label for label, count in counts.items()}
+        options = [counts | {labels[count]: count + idm.s} for count in furthest(labels, UPPER, given)]
+        reason = "The bound lies where the most frequent category has all the prior weight"
+    else:
+        level = _water_level(list(counts.values()), idm.s, given)
+        options = [{label: extreme(furthest([c, level], UPPER, given), UPPER) for label, c in counts.items()}]
+        reason = "The bound lies where the prior weight fills up the rarest categories to one level"
+    return Bound(side, f, tuple(map(candidate, options)), reason, (), given)
+
+
+def _water_level(counts: list[sp.Expr], s: sp.Expr, given: Conditions) -> sp.Expr:
+    """The level L at which the sum of max(L - count, 0) is s."""
+    if all(count.is_Rational for count in counts):
+        sums = list(enumerate(accumulate(sorted(counts)), 1))
+    elif len(counts) <= MAX_SYMBOLIC_COUNTS:
+        sums = [(k, sp.Add(*chosen)) for k in range(1, len(counts) + 1) for chosen in combinations(counts, k)]
+    else:
+        raise TooLarge(f"this bound takes at most {MAX_SYMBOLIC_COUNTS} categories if a count is a symbol; use subs")
+    return extreme(furthest([(s + total) / k for k, total in sums], LOWER, given), LOWER)

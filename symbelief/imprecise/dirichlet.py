@@ -1,0 +1,111 @@
+"""Dirichlet previsions that have closed forms, and the merging of categories that a gamble does not tell apart."""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Mapping, Sequence
+
+import sympy as sp
+from flint import fmpq, fmpq_poly
+
+from symbelief.errors import TooLarge
+from symbelief.exact.special import BetaCDF, power
+
+MAX_EXACT_SHAPE = 3_000
+LONGEST_HARMONIC_SUM = 200
+
+
+def linear_form(f: sp.Expr, variables: Collection[sp.Symbol]) -> tuple[sp.Expr, dict[sp.Symbol, sp.Expr]] | None:
+    """The constant and the coefficients of an expression that is linear in the variables."""
+    constants, slopes = [], defaultdict(list)
+    for term in sp.Add.make_args(f):
+        weight, core = term.as_coeff_Mul()
+        if core in variables:
+            slopes[core].append(weight)
+            continue
+        varying = [factor for factor in sp.Mul.make_args(term) if any(x in variables for x in factor.free_symbols)]
+        if not varying:
+            constants.append(term)
+            continue
+        inner = linear_form(varying[0], variables) if len(varying) == 1 and varying[0] != term else None
+        if inner is None:
+            return None
+        weight = term / varying[0]
+        constants.append(weight * inner[0])
+        for x, slope in inner[1].items():
+            slopes[x].append(weight * slope)
+    return sp.Add(*constants), {x: sp.Add(*parts) for x, parts in slopes.items()}
+
+
+def merged(f: sp.Basic, variables: Collection[sp.Symbol]) -> tuple[sp.Basic, dict[sp.Symbol, list[sp.Symbol]]]:
+    """Group the variables that occur only through their sum, and write f with the first of each group for that sum."""
+    places: dict[sp.Symbol, set[Hashable]] = defaultdict(set)
+
+    def visit(node: sp.Basic) -> None:
+        for part in node.args:
+            weight, core = part.as_coeff_Mul() if node.is_Add else (None, part)
+            if node.is_Add and core in variables:
+                places[core].add((node, weight))
+            else:
+                visit(part)
+        if node in variables:
+            places[node].add(node)
+
+    visit(f)
+    groups = defaultdict(list)
+    for x in sorted(places, key=str):
+        groups[frozenset(places[x])].append(x)
+    others = {x: sp.S.Zero for group in groups.values() for x in group[1:]}
+    return f.xreplace(others), {group[0]: group for group in groups.values()}
+
+
+def moment(shapes: Sequence[sp.Expr], powers: Sequence[int]) -> sp.Expr:
+    """The expectation of a product of whole powers of the chances."""
+    total = sp.expand(sp.Add(*shapes))
+    top = (shape + i for shape, count in zip(shapes, powers, strict=True) for i in range(count))
+    return sp.Mul(*top) / sp.Mul(*(total + i for i in range(sum(powers))))
+
+
+def expect_polynomial(f: sp.Expr, shapes: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr:
+    return sp.Add(*(weight * moment(list(shapes.values()), powers) for powers, weight in sp.Poly(f, *shapes).terms()))
+
+
+def expect_surprise(shape: sp.Expr, total: sp.Expr) -> sp.Expr:
+    """The expectation of -theta log(theta), for a chance with this shape."""
+
+    def digamma(x: sp.Expr) -> sp.Expr:
+        return sp.polygamma(0, x, evaluate=bool(x.is_Integer and total.is_Integer and total < LONGEST_HARMONIC_SUM))
+
+    return shape / total * (digamma(total + 1) - digamma(shape + 1))
+
+
+def chance_of_gain(shapes: Mapping[sp.Expr, sp.Expr]) -> sp.Expr | None:
+    """The probability that the sum of c theta_c is positive, given the shape of each numerical coefficient c.
+
+    The shape of the largest must be positive. None if there is no closed form.
+    """
+    gains = {c: shape for c, shape in shapes.items() if c > 0 and shape != 0}
+    losses = {-c: shape for c, shape in shapes.items() if c < 0 and shape != 0}
+    if not (gains and losses):
+        return sp.Integer(bool(gains))
+    if len(gains) == len(losses) == 1:
+        ((gain, a),), ((loss, b),) = gains.items(), losses.items()
+        return BetaCDF(b, a, gain / (gain + loss))
+    if not all(part.is_Rational for item in shapes.items() for part in item):
+        return None
+    if sum(losses.values()) > MAX_EXACT_SHAPE:
+        raise TooLarge(f"an event that weighs three or more chances takes at most {MAX_EXACT_SHAPE:,} observations")
+    return 1 - sp.Add(*(_residue(-loss, shapes) for loss in losses))
+
+
+def _residue(c: sp.Rational, shapes: Mapping[sp.Rational, sp.Rational]) -> sp.Expr:
+    """What the pole at 1/c of the moment generating function of a sum of Gamma variables adds to its tail."""
+    length, scale = int(shapes[c]), sp.S.One
+    series = fmpq_poly([1] * length)
+    for other, shape in shapes.items():
+        if other != c:
+            ratio, exponent, terms = other / (other - c), fmpq(shape.p, shape.q), [fmpq(1)]
+            for i in range(1, length):
+                terms.append(terms[-1] * fmpq(ratio.p, ratio.q) * (exponent + i - 1) / i)
+            series = series.mul_low(fmpq_poly(terms), length)
+            scale *= power(1 - other / c, -shape)
+    last = series[length - 1]
+    return scale * sp.Rational(int(last.p), int(last.q))

@@ -1,0 +1,93 @@
+"""What every set of distributions in this package answers."""
+
+from typing import Any
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.budget import budget
+from symbelief.exact.conditions import Conditions, as_conditions, as_relation, check_names
+from symbelief.exact.numbers import exact, number
+from symbelief.imprecise import variance
+from symbelief.imprecise.bound import LOWER, UPPER, Bound
+from symbelief.imprecise.search import Problem
+from symbelief.models.spaces import require
+from symbelief.models.value import Value
+from symbelief.optimize.spans import membership
+
+
+class Envelope(Value):
+    """The lower and upper envelope of a set of previsions. ``f`` is a gamble or an event; ``given`` adds facts."""
+
+    conditions: Conditions
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        raise NotImplementedError
+
+    def lower(self, f: Any, given: Any = ()) -> sp.Expr:
+        """The lower prevision of a gamble, or the lower probability of an event."""
+        return self.lower_bound(f, given).value
+
+    def upper(self, f: Any, given: Any = ()) -> sp.Expr:
+        """The upper prevision of a gamble, or the upper probability of an event."""
+        return self.upper_bound(f, given).value
+
+    def bounds(self, f: Any, given: Any = ()) -> tuple[sp.Expr, sp.Expr]:
+        """`lower` and `upper`."""
+        return self.lower(f, given), self.upper(f, given)
+
+    def lower_bound(self, f: Any, given: Any = ()) -> Bound:
+        """`lower`, with the prior that attains or approaches it and how it is known."""
+        with budget():
+            return self._bound(f, LOWER, self._facts(given))
+
+    def upper_bound(self, f: Any, given: Any = ()) -> Bound:
+        """`upper`, with the prior that attains or approaches it and how it is known."""
+        with budget():
+            return self._bound(f, UPPER, self._facts(given))
+
+    def lower_variance(self, f: Any, given: Any = ()) -> sp.Expr:
+        """The least variance of a gamble under one member of the set."""
+        with budget():
+            return variance.lower(self._problem(f, self._facts(given)))
+
+    def upper_variance(self, f: Any, given: Any = ()) -> sp.Expr:
+        """The least upper prevision of (f - c)**2 over all c. It can exceed the variance under every single member."""
+        with budget():
+            return variance.upper(self._problem(f, self._facts(given)))
+
+    def _facts(self, given: Any) -> Conditions:
+        if isinstance(given, tuple) and not given:
+            return self.conditions
+        complaint = "the given facts contradict the conditions of the model; remove or correct one"
+        return (*self.conditions, *require(as_conditions(given, self.free_symbols), complaint, self.conditions))
+
+    def _bound(self, f: Any, side: int, given: Conditions) -> Bound:
+        return self._problem(f, given).bound(side)
+
+    def _problem(self, f: Any, given: Conditions) -> Problem:
+        raise NotImplementedError
+
+
+def as_gamble(f: Any, variables: Any, symbols: set[sp.Symbol]) -> sp.Basic:
+    """An expression or a relation. A set becomes the relation that puts the one variable in it."""
+    if hasattr(f, "items") or isinstance(f, set | frozenset | list | tuple):
+        raise InvalidInput(
+            f"{f!r:.60} is not an expression or a relation in the unknowns; ask about a future observation under .next"
+        )
+    known = symbols.union(variables)
+    if isinstance(f, bool):
+        return as_relation(f, "the event")
+    gamble = exact(f, known)
+    check_names(known | gamble.free_symbols)
+    if isinstance(gamble, sp.Set):
+        if len(variables) != 1:
+            raise InvalidInput(f"{gamble} does not say which unknown it confines; write a relation")
+        return membership(next(iter(variables)), gamble)
+    return number(gamble, "the gamble") if isinstance(gamble, sp.Expr) else as_relation(gamble, "the event")
+
+
+def raised(f: sp.Basic, order: int) -> sp.Basic:
+    """A power of a gamble. The indicator of an event is its own power."""
+    return f**order if isinstance(f, sp.Expr) else f

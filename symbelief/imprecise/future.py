@@ -1,0 +1,103 @@
+"""What a set of conjugate priors says about the next observation."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.conditions import Conditions, as_conditions
+from symbelief.exact.numbers import Number, number
+from symbelief.finite import Frame
+from symbelief.imprecise.envelope import Envelope, as_gamble, raised
+from symbelief.imprecise.search import Problem
+from symbelief.imprecise.shapes import Shape, shape_of
+from symbelief.models import Categorical
+from symbelief.models.spaces import hull, symbols_in, within
+from symbelief.notation.display import Display, Labels
+
+if TYPE_CHECKING:
+    from symbelief.imprecise.prior import ImprecisePrior
+
+MAX_LISTED_OUTCOMES = 1_000
+
+
+class NextObservation(Envelope):
+    """Gambles and events are written in `variable`. On a finite support they may be mappings and sets of outcomes."""
+
+    prior: ImprecisePrior
+
+    def __init__(self, prior: ImprecisePrior) -> None:
+        self._set(prior=prior, conditions=prior.conditions)
+
+    @property
+    def variable(self) -> Any:
+        """The symbol of the observation, or a tuple of them."""
+        return self.prior.model.variable
+
+    @property
+    def frame(self) -> Frame | None:
+        """The possible observations, if they are few."""
+        model = self.prior.model
+        if isinstance(model, Categorical):
+            return Frame(model.labels)
+        few = isinstance(model.support, sp.Range | sp.FiniteSet) and model.support.is_finite_set
+        return (
+            Frame([int(x) if x.is_Integer else x for x in model.support])
+            if few and len(model.support) <= MAX_LISTED_OUTCOMES
+            else None
+        )
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return self.prior.free_symbols
+
+    def cdf_bounds(self, x: Number, given: Any = ()) -> tuple[sp.Expr, sp.Expr]:
+        """The lower and upper probability that the next observation is at most x."""
+        return self.bounds(sp.Interval(-sp.oo, number(x, "the value", self.free_symbols)), given)
+
+    def subs(self, mapping: Mapping[Any, Number]) -> NextObservation:
+        return self.prior.subs(mapping).next
+
+    def _problem(self, f: Any, given: Conditions) -> Problem:
+        model = self.prior.model
+        listed = hasattr(f, "items") or isinstance(f, set | frozenset | list | tuple) or f is ...
+        if isinstance(model, Categorical) or (listed and self.frame):
+            return self._on_frame(f, given)
+        if isinstance(f, set | frozenset | list | tuple) or f is ...:
+            f = sp.Reals if f is ... else sp.FiniteSet(*(number(x, "an outcome") for x in f))
+        gamble = as_gamble(f, sorted(symbols_in(self.variable), key=str), self.free_symbols)
+        if gamble.has(*model.parameters):
+            raise InvalidInput(f"a gamble under .next is written in the observation {self.variable}, not the parameter")
+
+        def expect(member: Any, order: int) -> sp.Expr:
+            g = raised(gamble, order)
+            return member.expect(model.expect(g, given)) if self.prior.sample.uncertain else member.next.expect(g)
+
+        return self.prior._pose(gamble, expect, self._shape(gamble, given), given)
+
+    def _shape(self, gamble: sp.Basic, given: Conditions) -> Shape:
+        model, x = self.prior.model, self.variable
+        if len(model.statistic) != 1 or model.dimension:
+            return Shape.UNKNOWN
+        inside = (*given, *as_conditions(within(x, hull(model.support))))
+        return shape_of(gamble, x, inside).along(shape_of(model.statistic[0], x, inside))
+
+    def _on_frame(self, f: Any, given: Conditions) -> Problem:
+        model, frame = self.prior.model, self.frame
+        assert frame is not None
+        values = dict(zip(frame, frame.gamble(f, self.free_symbols), strict=True))
+        gamble = Labels([x for x in frame if values[x]]) if set(values.values()) <= {0, 1} else "f"
+
+        def expect(member: Any, order: int) -> sp.Expr:
+            return member.expect(sp.Add(*(value**order * model.density_at(x) for x, value in values.items() if value)))
+
+        return self.prior._pose(gamble, expect, Shape.UNKNOWN, given)
+
+    def _key(self) -> Hashable:
+        return self.prior
+
+    def _display_(self) -> Display:
+        return Display("The next observation", *self.prior._display_().parts, provided=self.conditions)

@@ -1,0 +1,243 @@
+"""A set of conjugate priors, and the data that has updated it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.budget import budget
+from symbelief.exact.compact import compact
+from symbelief.exact.conditions import Conditions, as_conditions, as_substitution, check_names, substitute_conditions
+from symbelief.exact.numbers import Number, number
+from symbelief.imprecise import credible, normal
+from symbelief.imprecise.bound import LOWER, UPPER, Bound
+from symbelief.imprecise.envelope import Envelope, as_gamble, raised
+from symbelief.imprecise.formulas import updated_mean
+from symbelief.imprecise.future import NextObservation
+from symbelief.imprecise.means import MeanSet, Polytope, admitted, as_means, as_range, ordered, patches_of
+from symbelief.imprecise.patch import Patch, Vector
+from symbelief.imprecise.search import Problem
+from symbelief.imprecise.shapes import Shape, shape_of
+from symbelief.models import ConjugatePrior, Distribution, ExponentialFamily, Multinomial, Normal
+from symbelief.models.conjugate import _check_model as check_model
+from symbelief.models.sample import Sample
+from symbelief.models.spaces import bounds, interior, require, symbols_in
+from symbelief.notation.derivation import Derivation, Step
+from symbelief.notation.display import Cell, Display, Formula, Name
+from symbelief.optimize.spans import spans_of
+
+
+class ImprecisePrior(Envelope):
+    """Every `ConjugatePrior` with a strength in ``strength`` and a mean in ``mean_statistic``.
+
+    The strength is a number or an interval. The means are an interval, a tuple of intervals, a finite set, a
+    `MomentBox`, a `Polytope` or the `Simplex`. They may touch the edge of their range, where bounds are limits.
+
+    >>> from symbelief import Bernoulli
+    >>> theta = sp.Symbol("theta")
+    >>> posterior = ImprecisePrior(Bernoulli(theta), 2, sp.Interval(0, 1)).update([1, 0, 1])
+    >>> posterior.bounds(theta), posterior.upper(theta * (1 - theta))
+    ((2/5, 4/5), 5/24)
+    """
+
+    model: ExponentialFamily
+    sample: Sample
+    """All the data so far."""
+    _strengths: sp.Set
+    _means: sp.Set | MeanSet
+    _patches: tuple[Patch, ...]
+
+    def __init__(self, model: ExponentialFamily, strength: Any, mean_statistic: Any, given: Any = ()) -> None:
+        check_model(model)
+        strengths, means = as_range(strength, "the strength"), as_means(mean_statistic, model)
+        symbols = strengths.free_symbols | means.free_symbols
+        check_names(symbols | model.free_symbols)
+        facts = as_conditions(
+            [model, given, ordered(strengths), getattr(means, "conditions", ordered(means))],
+            symbols | model.free_symbols,
+        )
+        if shared := (symbols | symbols_in(facts)) & set(model.parameters):
+            raise InvalidInput(f"the set of priors mentions the unknown parameter {shared.pop()}; use another symbol")
+        (span,) = spans_of(strengths)
+        complaint = f"the strength must be positive; got {strength} (Interval.Lopen(0, n) leaves 0 out)"
+        facts += require([span.lo >= 0 if span.left_open else span.lo > 0], complaint, facts)
+        patches = patches_of(means, model)
+        conditions = as_conditions([facts, [admitted(patch, model, facts) for patch in patches]])
+        self._set(model=model, sample=model.read([]), _strengths=strengths, _means=means, conditions=conditions)
+        self._set(_patches=tuple(patch.with_strength(span) for patch in patches))
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return symbols_in(self.model, self._strengths, self._means, self.sample, self.conditions)
+
+    def update(self, data: Any) -> ImprecisePrior:
+        """The set of posteriors. The data takes any form that the model reads."""
+        sample = self.model.read([self.sample, self.model.read(data)])
+        check_names(self.free_symbols | sample.free_symbols)
+        new = object.__new__(ImprecisePrior)
+        new._set(model=self.model, _strengths=self._strengths, _means=self._means, _patches=self._patches)
+        new._set(sample=sample, conditions=as_conditions([self.conditions, sample.conditions]))
+        return new
+
+    def subs(self, mapping: Mapping[Any, Number]) -> ImprecisePrior:
+        """The set with values in place of symbols other than the parameters."""
+        values = as_substitution(mapping, self.free_symbols)
+        if fixed := set(values) & set(self.model.parameters):
+            raise InvalidInput(f"{fixed.pop()} is the unknown parameter; substitute only the other symbols")
+        means = self._means.subs(values) if isinstance(self._means, MeanSet) else self._means.xreplace(values)
+        given = substitute_conditions(self.conditions, values)
+        prior = ImprecisePrior(self.model.subs(values), self._strengths.xreplace(values), means, given)
+        return prior.update(self.sample.subs(values))
+
+    @property
+    def strength(self) -> sp.Basic:
+        """The strength after the data: a number, or an interval."""
+        (span,), size = spans_of(self._strengths), self._precise_sample().size
+        return span.lo + size if span.is_point else span._replace(lo=span.lo + size, hi=span.hi + size).as_set()
+
+    @property
+    def mean_statistic(self) -> sp.Set | MeanSet:
+        """The set of the means after the data. With an interval of strengths, not every pair of the two occurs."""
+        if self.sample.size == 0 and not self.sample.uncertain:
+            return self._means
+        parts = [self._image(patch) for patch in self._patches]
+        return parts[0] if len(parts) == 1 else sp.Union(*parts)
+
+    @property
+    def mean_bounds(self) -> Any:
+        """The bounds on the expected statistic, which are the ends of `mean_statistic`: a pair for each component."""
+        pairs = tuple(self.bounds(mean) for mean in self.model.mean_statistic)
+        return pairs[0] if len(pairs) == 1 else pairs
+
+    def member(self, strength: Number, mean_statistic: Any) -> Distribution:
+        """The posterior that the data makes of one prior."""
+        return ConjugatePrior(self.model, strength, mean_statistic, self.conditions).update(self.sample)
+
+    @property
+    def next(self) -> NextObservation:
+        """The beliefs about the next observation."""
+        return NextObservation(self)
+
+    def predictive_bounds(self, x: Any, given: Any = ()) -> tuple[sp.Expr, sp.Expr]:
+        """The lower and upper probability, or density, of the next observation at x."""
+        lower, upper = self.explain_predictive(x, given)
+        return lower.value, upper.value
+
+    def explain_predictive(self, x: Any, given: Any = ()) -> tuple[Bound, Bound]:
+        """`predictive_bounds`, with the priors that attain or approach them."""
+        point, inside = self.model._point(x)
+        facts = (*self._facts(given), *inside)
+        check_names(self.free_symbols | symbols_in(point))
+
+        def density(member: Any, _: int) -> sp.Expr:
+            return member.expect(self.model.density_at(x)) if self.sample.uncertain else member.predictive(x)
+
+        # The likelihood of one observation is log-concave in the natural parameter.
+        problem = self._pose(Name("p", *symbols_in(self.model.variable)), density, Shape.PEAKED, facts)
+        with budget():
+            student = isinstance(self.model, Normal) and len(self.model.statistic) == 2 and not self.sample.uncertain
+            if student and isinstance(self._strengths, sp.FiniteSet):
+                return normal.bounds(problem, self.sample.size, self.sample.total, point)
+            return problem.bound(LOWER), problem.bound(UPPER)
+
+    def cdf_bounds(self, x: Number, given: Any = ()) -> tuple[sp.Expr, sp.Expr]:
+        """The lower and upper probability that the one parameter is at most x."""
+        return self.bounds(sp.Interval(-sp.oo, number(x, "the value", self.free_symbols)), given)
+
+    def credible_interval(self, level: Number, kind: str, parameter: sp.Symbol | None = None) -> sp.Interval:
+        """An interval whose lower probability is at least ``level``. Name the ``parameter`` if there are several.
+
+        ``kind`` is "shortest"; "likelihood", the narrowest level set of the likelihood; or "union", which joins the
+        equal-tailed intervals of all members.
+        """
+        with budget():
+            return credible.interval(self, number(level, "the level", self.free_symbols), kind, parameter)
+
+    def _problem(self, f: Any, given: Conditions) -> Problem:
+        model = self.model
+        gamble, shape = as_gamble(f, model.parameters, self.free_symbols), Shape.UNKNOWN
+        if len(model.statistic) == 1:
+            (theta,), inside = model.parameters, (*given, *bounds(interior(model.space)))
+            shape = shape_of(gamble, theta, inside).along(shape_of(model.mean_statistic[0], theta, inside))
+        return self._pose(gamble, lambda member, order: member.expect(raised(gamble, order)), shape, given)
+
+    def _pose(self, gamble: Cell, expect: Callable[[Any, int], sp.Expr], shape: Shape, given: Conditions) -> Problem:
+        """The problem of bounding ``expect(member, order)``, which has this shape in a mean of one component."""
+
+        def moment(patch: Patch, order: int) -> sp.Expr:
+            prior = ConjugatePrior(self.model, patch.strength, patch.mean, (*given, *patch.ranges))
+            return expect(prior.update(self.sample), order)
+
+        shapes = {p.mean[0]: shape for p in self._patches if len(p.mean) == 1 and p.mean[0] in p.spans}
+        return Problem(gamble, moment, self._patches, given, self._shown, shapes)
+
+    def _shown(self, mean: Vector) -> Any:
+        if isinstance(self.model, Multinomial):
+            return dict(zip(self.model.labels, mean, strict=True))
+        return mean[0] if len(mean) == 1 else mean
+
+    def _precise_sample(self) -> Sample:
+        if self.sample.uncertain:
+            raise InvalidInput("after uncertain data the posteriors are no longer conjugate; ask for bounds instead")
+        return self.sample
+
+    def _updated(self, patch: Patch) -> Vector:
+        sample = self._precise_sample()
+        pairs = zip(patch.mean, sample.total, strict=True)
+        return tuple(updated_mean(patch.strength, y, sample.size, total) for y, total in pairs)
+
+    def _image(self, patch: Patch) -> sp.Set | MeanSet:
+        """The updated means of one patch."""
+        mean = self._updated(patch)
+        if not patch.spans:
+            return sp.FiniteSet(mean[0] if len(mean) == 1 else mean)
+        if len(mean) == 1:
+            problem = Problem(mean[0], lambda *_: mean[0], [patch], self.conditions, self._shown)
+            lo, hi = problem.bound(LOWER), problem.bound(UPPER)
+            return sp.Interval(lo.value, hi.value, lo.attained is False, hi.attained is False)
+        corners = [tuple(compact(y.xreplace(corner)) for y in mean) for corner in patch.corners()] if patch.tied else []
+        if corners and patch.strength not in patch.spans:
+            return Polytope(corners)
+        symbols, box = tuple(patch.spans), sp.ProductSet(*(span.as_set() for span in patch.spans.values()))
+        base = sp.ConditionSet(symbols, sp.And(*patch.constraints), box) if patch.constraints else box
+        return sp.ImageSet(sp.Lambda((symbols,), mean), base)
+
+    def _key(self) -> Hashable:
+        return (
+            self.model,
+            self._strengths,
+            self._means,
+            self.sample.size,
+            self.sample.total,
+            frozenset(self.sample.uncertain),
+        )
+
+    def _display_(self) -> Display:
+        n0, y0, sample = Name("n", sub=0), Name("y", sub=0), self.sample
+        (span,) = spans_of(self._strengths)
+        means = self._means._display_().parts[0] if isinstance(self._means, MeanSet) else self._means
+        strength = Formula(n0, span.lo) if span.is_point else Formula(n0, self._strengths, sign="in")
+        parts = [self.model._display_().parts[0], (strength, ", ", Formula(y0, means, sign="in"))]
+        if sample.size != 0:
+            total = sample.total[0] if len(sample.total) == 1 else sp.Tuple(*sample.total)
+            parts.append(("updated with ", sample.size, " observations, whose statistic sums to ", total))
+        if sample.uncertain:
+            parts.append(
+                ("updated with ", sp.Add(*(count for _, count in sample.uncertain)), " uncertain observations")
+            )
+        return Display(*parts, provided=self.conditions)
+
+    def _derivation_(self) -> Derivation:
+        steps = [Step("The priors and the data", shown=self._display_())]
+        for patch in self._patches:
+            mean = self._updated(patch)
+            pair = (
+                Formula(Name("n"), patch.strength + self.sample.size),
+                ", ",
+                Formula(Name("y"), mean[0] if len(mean) == 1 else sp.Tuple(*mean)),
+            )
+            steps.append(Step("Each prior moves to a weighted average of its mean and the data's", shown=pair))
+        return Derivation("Updating a set of conjugate priors", steps)
