@@ -7,11 +7,13 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from functools import reduce
+from functools import cache, reduce
 from itertools import product
 from math import comb, factorial, prod
 
 from flint import acb, arb, ctx
+
+from symbelief.exact.budget import TICK, Expired, remaining
 
 UNKNOWN = arb("nan")
 ZERO, ONE = arb(0), arb(1)
@@ -27,7 +29,9 @@ class precision:
         self.bits = bits
 
     def __enter__(self) -> None:
-        _lock.acquire()
+        while not _lock.acquire(timeout=TICK):
+            if remaining() == 0:
+                raise Expired
         self.previous, ctx.prec = ctx.prec, self.bits
 
     def __exit__(self, *_: object) -> None:
@@ -156,35 +160,40 @@ def _gamma_cdf_at(a: arb, x: arb) -> arb:
     return x**a * (-x).exp() * (a + 1).rgamma() * (total + around_zero(term / (1 - x / shape)))
 
 
-def beta_density(a: arb, b: arb, x: arb) -> arb:
-    return power(x, a - 1) * power(1 - x, b - 1) / beta(a, b)
-
-
-def gamma_density(a: arb, x: arb) -> arb:
-    return power(x, a - 1) * (-x).exp() * a.rgamma()
-
-
-def shape_derivative(cdf: Callable[..., arb], density: Callable[..., arb], *arguments: arb) -> arb:
+def shape_derivative(cdf: Callable[..., arb], *arguments: arb) -> arb:
     """A derivative of a Beta or Gamma distribution function in its shapes; the arguments are shapes, x, orders.
 
-    It is a finite difference at the centre, widened by Cauchy's bound on the next derivative: while each shape s
-    moves in a complex disc of radius min(s, sqrt(s))/2, the density's modulus stays below 5 times a real density.
+    It is a finite difference at the centre of the box, widened by what the Cauchy-Schwarz inequality allows.
     """
     count = len(arguments) // 2
     shapes, x, orders = arguments[:count], arguments[count], [int(n.unique_fmpz()) for n in arguments[count + 1 :]]
     if not (all(shape > 0 for shape in shapes) and x.is_finite()):
         return UNKNOWN
-    radii = [shape.lower().min(shape.lower().sqrt()) / 2 for shape in shapes]
-    bound = 5 * prod(factorial(n) / radius**n for n, radius in zip(orders, radii, strict=True))
-    step = arb(2) ** -ctx.prec
-    error = sum((s.rad() + n * step) * (n + 1) / r for s, n, r in zip(shapes, orders, radii, strict=True))
+    order, least, step = sum(orders), min(shape.lower() for shape in shapes), arb(2) ** -ctx.prec
+    error = (sum(shape.rad() for shape in shapes) + order * step) * _score_size(order + 1, least) / 2
     if not x.is_exact():
-        mass = density(*(s + around_zero(r) for s, r in zip(shapes, radii, strict=True)), x) * x.rad()
-        error += mass.abs_upper() if mass.is_finite() else ONE
-    with precision(ctx.prec * (sum(orders) + 1) + 30):
+        error += (2 * cdf(*(shape.mid() for shape in shapes), x).rad()).sqrt() * _score_size(order, least)
+    with precision(ctx.prec * (order + 1) + 30):
         difference = sum(
             prod((-1) ** (n - k) * comb(n, k) for n, k in zip(orders, steps, strict=True))
             * cdf(*(s.mid() + k * step for s, k in zip(shapes, steps, strict=True)), x.mid())
             for steps in product(*(range(n + 1) for n in orders))
         )
-    return difference / step ** sum(orders) + around_zero(bound * error)
+    return difference / step**order + around_zero(error)
+
+
+def _score_size(order: int, shape: arb) -> arb:
+    """A bound on the root mean square of (a derivative of the density) / (the density), for shapes above ``shape``.
+
+    The mean square sums products of cumulants of the log statistics, each at most a polygamma function in size.
+    """
+    cumulant = {k: (factorial(k - 1) / shape + factorial(k - 2)) / shape ** (k - 1) for k in range(2, 2 * order + 1)}
+
+    @cache
+    def moment(m: int, n: int) -> arb:
+        if m * n == 0:
+            return ONE if m == n else ZERO
+        blocks = product(range(1, m + 1), range(1, n + 1))
+        return sum(comb(m - 1, i - 1) * comb(n, j) * cumulant[i + j] * moment(m - i, n - j) for i, j in blocks)
+
+    return moment(order, order).sqrt()

@@ -11,6 +11,7 @@ import sympy as sp
 from flint import arb
 from mpmath.libmp import from_man_exp
 from sympy.core.evalf import evalf_subs, evalf_table
+from sympy.polys.polyerrors import BasePolynomialError
 
 from symbelief.errors import InvalidInput, TooLarge, Undecided
 from symbelief.exact.balls import compile_balls, precision, to_rational
@@ -28,11 +29,12 @@ def refine(value: sp.Expr, bits: int, done: Callable[[arb], bool], estimate: boo
     """Evaluate at ``bits`` and more until the ball is ``done``, or more precision stops being worth its cost."""
     evaluate = compile_balls(value, (), estimate)
     costly = any(getattr(node, "costly", False) for node in sp.preorder_traversal(value))
-    extra, most = GUARD_BITS, most or (500 if costly else max(30_000, 2 * bits))
+    extra, most = GUARD_BITS, most or (500 + 4 * bits if costly else max(30_000, 2 * bits))
     while True:
         with precision(bits + extra):
             ball = evaluate()
-            if (ball.is_finite() and done(ball)) or extra * (4 if ball.is_finite() else 5) > most:
+            hopeless = extra > (100 if costly else 2000) and not ball.is_finite()
+            if (ball.is_finite() and done(ball)) or hopeless or 4 * extra > most:
                 return ball
         extra *= 4
 
@@ -101,15 +103,27 @@ def constant_sign(value: sp.Expr) -> int | None:
 
 
 def _is_zero(value: sp.Expr) -> bool:
-    if value.has(sp.Float) or is_numerical(value):
+    """Try the identities that balls cannot see: of logarithms, of huge powers, and of algebraic numbers."""
+    if value.has(sp.Float):
         return False
-    expanded = sp.expand(value.replace(lambda e: hasattr(e, "multiplied_out"), lambda e: e.multiplied_out()))
-    expanded = expanded.replace(lambda e: isinstance(e, sp.log) and e.args[0].is_Rational, _log_of_primes).expand()
-    return expanded == 0 or bool(expanded.is_algebraic and sp.minimal_polynomial(expanded).is_Symbol)
+    if value.is_Add and len(value.args) == 2:
+        factors = sp.Mul.make_args(-value.args[0] / value.args[1])
+        if _over_primes(sp.Add(*(f.logarithm() if hasattr(f, "logarithm") else sp.log(f) for f in factors))) == 0:
+            return True
+    try:
+        value = _over_primes(value.replace(lambda e: hasattr(e, "multiplied_out"), lambda e: e.multiplied_out()))
+        return value == 0 or bool(value.is_algebraic and sp.minimal_polynomial(value).is_Symbol)
+    except (TooLarge, NotImplementedError, BasePolynomialError):
+        return False
 
 
-def _log_of_primes(logarithm: sp.log) -> sp.Expr:
-    return sp.Add(*(count * sp.log(prime) for prime, count in sp.factorrat(logarithm.args[0], limit=10_000).items()))
+def _over_primes(value: sp.Expr) -> sp.Expr:
+    """Expand, with each logarithm of a positive rational written through those of its factors."""
+
+    def split(logarithm: sp.log) -> sp.Expr:
+        return sp.Add(*(n * sp.log(prime) for prime, n in sp.factorrat(logarithm.args[0], limit=10_000).items()))
+
+    return value.expand().replace(lambda e: isinstance(e, sp.log) and e.args[0].is_Rational, split).expand()
 
 
 def compare(a: sp.Expr, b: sp.Expr) -> int | None:

@@ -12,7 +12,7 @@ from flint import arb, ctx
 from symbelief.exact.ball_functions import ONE, UNKNOWN, ZERO, around_zero, precision
 
 SLACK_BITS = 24  # of the working precision, given up to rounding
-MAX_SPLITS = 60
+MAX_SPLITS = 40
 LAST_NODE = 9  # there u is exp(-12,700); terms that still matter mean divergence, or near enough
 
 Function = Callable[[arb], arb]
@@ -37,7 +37,7 @@ def _rule(f: Function, a: arb, b: arb, scale: arb) -> tuple[arb, arb]:
     """The integral over (a, b) and that of the absolute value, halving the step until two results agree."""
     goal = arb(2) ** (SLACK_BITS - ctx.prec)
     total, size, value = ZERO, ZERO, UNKNOWN
-    for level in range(2, max(6, ctx.prec.bit_length() - 1)):
+    for level in range(2, ctx.prec.bit_length() + 1):
         step = (b - a) * arb(2) ** -level
         for end, inward in ((a, b - a), (b, a - b)):
             for j in range(int(level > 2 or end is b), LAST_NODE << level, 1 if level == 2 else 2):
@@ -46,7 +46,7 @@ def _rule(f: Function, a: arb, b: arb, scale: arb) -> tuple[arb, arb]:
                 total, size = total + term.mid(), (size + abs(term)).mid()
                 if not term.is_finite():
                     return UNKNOWN, UNKNOWN
-                if distance < 2**-20 and abs(term.mid()) <= (goal * size / 256).mid() and _is_past(distance, term):
+                if _is_negligible(term, size, distance, goal):
                     break
             else:
                 return UNKNOWN, UNKNOWN
@@ -56,9 +56,13 @@ def _rule(f: Function, a: arb, b: arb, scale: arb) -> tuple[arb, arb]:
     return value + around_zero(value - previous), size * step
 
 
-def _is_past(distance: arb, term: arb) -> bool:
-    """Zero terms say nothing about what lies nearer to the end, until the distance itself is negligible."""
-    return not term.is_zero() or distance < arb(2) ** -ctx.prec
+def _is_negligible(term: arb, size: arb, distance: arb, goal: arb) -> bool:
+    """Whether to go no nearer to the end. The farther from it, the smaller the term must be; a zero says little."""
+    if term.is_zero():
+        return distance < goal
+    return any(
+        distance < near and abs(term.mid()) < share * size for near, share in ((2**-20, goal / 256), (2**-4, goal**3))
+    )
 
 
 def _sample(f: Function, end: arb, offset: arb) -> arb:

@@ -70,6 +70,8 @@ def _parts(f: Any, limit: Any) -> tuple[sp.Expr, sp.Tuple]:
         raise InvalidInput(f"a range is (symbol, low, high), not {limit!r}")
     x = limit[0]
     f, lo, hi = (v if isinstance(v, sp.Expr) and not v.has(sp.Float) else exact(v, [x]) for v in (f, *limit[1:]))
+    if not all(isinstance(part, sp.Expr) for part in (f, lo, hi)):
+        raise InvalidInput("the function and the ends must be expressions; write an event as a Piecewise of 1 and 0")
     if x in lo.free_symbols | hi.free_symbols:
         twin = twin_of(x)
         f, x = f.xreplace({x: twin}), twin

@@ -15,6 +15,8 @@ def find_root(f: Function, lo: arb, hi: arb) -> arb:
     """A ball on whose two sides ``f`` has proved, opposite signs; NaN if none is found. The ends may be infinite."""
     if lo.is_finite() and hi.is_finite() and lo.overlaps(hi):
         return lo.union(hi)
+    if not lo < hi:
+        return UNKNOWN
     seen: dict[bool, tuple[arb, arb]] = {}
     for point in _probes(lo, hi):
         value = f(point)
@@ -29,8 +31,6 @@ def find_root(f: Function, lo: arb, hi: arb) -> arb:
 def _probes(lo: arb, hi: arb) -> Iterator[arb]:
     """The ends, the middle, and then points ever nearer to the ends, where ``f`` may be undefined."""
     left, right = (lo.upper() if lo.is_finite() else None), (hi.lower() if hi.is_finite() else None)
-    if not lo < hi:
-        return
     yield from (end for end in (left, right) if end is not None)
     width = ONE if left is None or right is None else right - left
     for depth in (2**k for k in range(21)):

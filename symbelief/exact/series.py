@@ -27,15 +27,17 @@ class Summation:
         k, lo, hi = limit
         self.term = compile_balls(f, (k, *parameters), estimate)
         self.ends = [compile_balls(end, parameters) for end in (lo, hi)]
-        self.tails = [_Tail(part, k, parameters) for part in sp.Add.make_args(f)] if hi is sp.oo else []
+        self.endless = hi is sp.oo
+        lasting = [part for part in sp.Add.make_args(f) if substitute(part, {k: sp.Dummy(positive=True)}) != 0]
+        self.tails = [_Tail(part, k, parameters) for part in lasting if self.endless]
         self.estimate = estimate
 
     def __call__(self, *balls: arb) -> arb:
         lo, hi = (end(*balls) for end in self.ends)
-        if not (lo.is_integer() and (self.tails or hi.is_integer())):
+        if not (lo.is_integer() and (self.endless or hi.is_integer())):
             return UNKNOWN
         first = int(lo.unique_fmpz())
-        return self._infinite(first, balls) if self.tails else self._block(first, int(hi.unique_fmpz()) + 1, balls)
+        return self._infinite(first, balls) if self.endless else self._block(first, int(hi.unique_fmpz()) + 1, balls)
 
     def _block(self, start: int, stop: int, balls: Sequence[arb]) -> arb:
         if stop - start > MAX_TERMS:
@@ -53,7 +55,7 @@ class Summation:
             rest = sum((tail.bound(stop, balls) for tail in self.tails), ZERO)
             if rest.is_finite() and rest.rad() <= total.rad().max(total.abs_lower() * arb(2) ** -ctx.prec):
                 break
-            if count > SLOW_AFTER and not quick:
+            if count > SLOW_AFTER and not quick and all(tail.has_settled(stop, balls) for tail in self.tails):
                 return total + self._extrapolated(stop, balls)
         return total + rest
 
@@ -113,6 +115,11 @@ class _Tail:
         excess = self.excess[ratio < 0].below(h, balls).range()
         order, factor = self.slow.below(h, balls)
         return order - excess.upper() if factor.is_finite() else UNKNOWN
+
+    def has_settled(self, start: int, balls: Sequence[arb]) -> bool:
+        """Whether the terms keep their final shape from ``start`` on, as extrapolation presumes."""
+        near, far = (self.slow.below(h, balls).factor for h in (1 / arb(start), arb(self.FAR)))
+        return near.rel_accuracy_bits() >= min(4, far.rel_accuracy_bits()) and self._decay(1 / arb(start), balls) > 0
 
     def is_geometric(self, balls: Sequence[arb]) -> bool:
         h = arb(self.FAR)

@@ -11,16 +11,26 @@ import mpmath
 import sympy as sp
 from flint import fmpq
 
+from symbelief.errors import TooLarge
 from symbelief.exact import ball_functions as on
 from symbelief.exact.enclosure import BallEvaluated
+from symbelief.exact.numbers import exact
 
 MAX_BITS = 13_000  # Python refuses to print integers not much longer than this
+MAX_MULTIPLIED_BITS = 2_000_000
 MAX_FACTORIAL = 1000
 MAX_TERMS = 30  # of a sum that is written out
 
 
 class SpecialFunction(BallEvaluated, sp.Function):
     """A real function whose digits come from its rule on balls."""
+
+    def __new__(cls, *arguments: Any, **options: Any) -> sp.Expr:
+        # SymPy would run text as Python, and keep a float as a Float.
+        symbols = {symbol for a in arguments if isinstance(a, sp.Basic) for symbol in a.free_symbols}
+        return super().__new__(
+            cls, *(a if isinstance(a, sp.Basic) else exact(a, symbols) for a in arguments), **options
+        )
 
     @classmethod
     def _imp_(cls, *arguments: Any) -> Any:
@@ -164,7 +174,7 @@ class GammaCDF(DistributionFunction):
         if a == sp.S.Half:
             return sp.erf(sp.sqrt(x))
         # A tiny x would leave a difference that cancels beyond what SymPy's N recovers.
-        if a.is_Integer and a <= MAX_TERMS and not x.is_Float and not (x.is_Rational and a * _bits(x) > 250):
+        if a.is_Integer and a <= MAX_TERMS and not x.is_Float and not (x.is_Rational and x**a * 2**150 < 1):
             return 1 - sp.exp(-x) * sp.Add(*(x**j / sp.factorial(j) for j in range(int(a))))
         return None
 
@@ -206,12 +216,12 @@ class ShapeDerivative(SpecialFunction):
 
 class BetaCDFDerivative(ShapeDerivative):
     density = staticmethod(BetaCDF.density)
-    _on_balls_ = staticmethod(partial(on.shape_derivative, on.beta_cdf, on.beta_density))
+    _on_balls_ = staticmethod(partial(on.shape_derivative, on.beta_cdf))
 
 
 class GammaCDFDerivative(ShapeDerivative):
     density = staticmethod(GammaCDF.density)
-    _on_balls_ = staticmethod(partial(on.shape_derivative, on.gamma_cdf, on.gamma_density))
+    _on_balls_ = staticmethod(partial(on.shape_derivative, on.gamma_cdf))
 
 
 class Power(SpecialFunction):
@@ -221,11 +231,15 @@ class Power(SpecialFunction):
     _on_balls_ = staticmethod(on.power)
 
     def multiplied_out(self) -> sp.Expr:
-        """The same number as an ordinary SymPy power, however long."""
+        """The same number as an ordinary SymPy power."""
+        _check_length(_bits(self.args[0]) * abs(self.args[1].p))
         return sp.Pow(*self.args)
 
     def _eval_rewrite_as_Pow(self, *_: sp.Expr, **__: object) -> sp.Expr:
         return self.multiplied_out()
+
+    def logarithm(self) -> sp.Expr:
+        return self.args[1] * sp.log(self.args[0])
 
     def _eval_power(self, exponent: sp.Expr) -> sp.Expr | None:
         return power(self.args[0], self.args[1] * exponent) if exponent.is_Rational else None
@@ -247,6 +261,8 @@ class BigGamma(SpecialFunction):
     _on_balls_ = staticmethod(on.gamma)
 
     def multiplied_out(self) -> sp.Expr:
+        """The same number as an ordinary SymPy value."""
+        _check_length(self.args[0] * int(self.args[0]).bit_length())
         return sp.gamma(*self.args)
 
     def _eval_is_positive(self) -> bool | None:
@@ -263,6 +279,11 @@ def big_gamma(x: sp.Expr | int) -> sp.Expr:
     """``gamma(x)``, except that a factorial with thousands of digits stays a `BigGamma`."""
     x = sp.sympify(x, strict=True)
     return BigGamma(x) if x.is_Rational and x > MAX_FACTORIAL else sp.gamma(x)
+
+
+def _check_length(bits: int) -> None:
+    if bits > MAX_MULTIPLIED_BITS:
+        raise TooLarge(f"written out, the number would pass {MAX_MULTIPLIED_BITS:,} bits; use sympy.N for its digits")
 
 
 def _raised(latex: str, exponent: str | None) -> str:

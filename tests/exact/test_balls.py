@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from symbelief.errors import Undecided
 from symbelief.exact.balls import compile_balls, precision, to_ball, to_rational
+from symbelief.exact.budget import budget
 from symbelief.exact.special import BetaCDF, GammaCDF
 
 x, y = sp.symbols("x y")
@@ -93,3 +94,12 @@ def test_threads_get_the_digits_of_one_thread():
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(digits, sizes)) == list(map(digits, sizes))
     assert flint.ctx.prec == before
+
+
+def test_the_budget_also_ends_a_wait_for_the_precision():
+    def wait():
+        with budget(0.05), precision(64):
+            pass
+
+    with precision(100), ThreadPoolExecutor(1) as pool, pytest.raises(Undecided):
+        pool.submit(wait).result()

@@ -50,3 +50,11 @@ def test_signs():
     assert compare(power(R(1, 4), 20_000), power(R(1, 2), 40_000)) == 0
     assert compare(big_gamma(2001), 2000 * big_gamma(2000)) == 0
     assert [compare(sp.pi, sp.oo), compare(sp.oo, sp.oo), compare(sp.oo, -sp.oo)] == [-1, 0, 1]
+
+
+def test_huge_powers_cancel_without_being_multiplied_out():
+    n = 10**12
+    assert compare(power(R(3, 10), n) * power(R(10, 3), n + 1), R(10, 3)) == 0
+    assert compare(power(R(3, 10), n) * power(R(10, 3), n + 1), R(10, 3) + R(1, 10**50)) == -1
+    with pytest.raises(TooLarge):
+        power(3, n).multiplied_out()

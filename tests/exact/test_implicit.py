@@ -181,3 +181,9 @@ def test_a_subclass_needs_one_method():
     value = AtUpperEnd(w * exp(x), sp.Tuple(x, 0, 1))
     assert float(value.subs(w, 2)) == float(2 * E)
     assert float(Root(value - 1, w, 0, 1)) == float(1 / E)
+
+
+def test_a_series_is_extrapolated_only_once_it_has_settled():
+    expected = 10**4 * (sp.zeta(3) + mpmath.psi(2, 10**4 + 1) / 2) + mpmath.psi(1, 10**4 + 1)
+    assert float(Sum(sp.Max(1 / k**2, 10**4 / k**3), (k, 1, oo))) == pytest.approx(float(expected), rel=1e-14)
+    assert float(Sum(w**k, (k, 0, oo)).subs(w, 0)) == 1

@@ -88,3 +88,8 @@ def test_printing_and_pickling():
     assert sp.latex(BetaCDF(a, b, x)) == r"I_{x}\left(a, b\right)"
     for value in (BetaCDF(a, b, x), GammaCDF(a, x).diff(a), power(3, 10**6), big_gamma(10**6)):
         assert pickle.loads(pickle.dumps(value)) == value
+
+
+def test_text_and_floats_are_read_exactly():
+    assert BetaCDF("2", 3, 0.5) == R(11, 16)
+    assert GammaCDF("beta", x).args[0] == sp.Symbol("beta")
