@@ -163,8 +163,8 @@ def _words(pieces: Iterable[Box]) -> list[list[Box]]:
 
 def stack(lines: Sequence[Box]) -> str:
     """LaTeX for lines one below the other, flush left."""
-    if len(lines) == 1:
-        return lines[0].tex
+    if len(lines) < 2:
+        return row(lines).tex
     gaps = [2 if line.tex.startswith(r"\begin{array}") else 1 for line in lines]
     return "\\begin{aligned}\n" + array_rows([f"&{line.tex}" for line in lines], gaps) + "\n\\end{aligned}"
 

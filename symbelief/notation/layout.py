@@ -99,7 +99,7 @@ def as_display(obj: Any) -> Display:
         return obj._display_()
     if isinstance(obj, (list, tuple, Mapping)) and obj:
         named = list(obj.items() if isinstance(obj, Mapping) else enumerate(obj, 1))
-        if any(isinstance(result, Displayable) for _, result in named):
+        if any(isinstance(result, (Displayable, Mapping)) for _, result in named):
             return side_by_side({name: as_display(result) for name, result in named}, isinstance(obj, Mapping))
     if isinstance(obj, Mapping):
         if obj and all(isinstance(key, sp.Basic) for key in obj):
@@ -127,7 +127,7 @@ def _as_cell(value: Any) -> Cell:
         return _as_cell(value.tolist())
     if isinstance(value, (list, tuple)):
         cells = [_as_cell(item) for item in value]
-        in_sentence = isinstance(value, tuple) and any(isinstance(cell, str) for cell in cells)
+        in_sentence = isinstance(value, tuple) and any(isinstance(cell, str) and cell != cell.strip() for cell in cells)
         return tuple(cells) if in_sentence else Name("", *cells) if cells else Labels(())
     try:
         return exact(value)
@@ -137,7 +137,8 @@ def _as_cell(value: Any) -> Cell:
 
 def _blocks(display: Display, outer: Printer, said: tuple[Cell, ...] = ()) -> Iterator[Block]:
     """``said`` holds the definitions and conditions that an enclosing display states."""
-    show = replace(outer, definitions=Definitions([*outer.definitions.pairs, *display.where]))
+    where = _usable(display, outer)
+    show = replace(outer, definitions=Definitions([*outer.definitions.pairs, *where])) if where else outer
     for part in display.parts:
         if isinstance(part, (Display, Displayable)):
             yield from _blocks(as_display(part), show, (*said, *display.where, *display.provided))
@@ -149,11 +150,27 @@ def _blocks(display: Display, outer: Printer, said: tuple[Cell, ...] = ()) -> It
             yield Sentence(list(_items(part, show)))
         else:
             yield show.flagged(part)
-    defined = [Formula(name, value) for name, value in display.where if (name, value) not in said]
+    defined = [Formula(name, value) for name, value in where if (name, value) not in said]
     if defined := [formula for formula in defined if not _is_stated(formula, display)]:
         yield _listing("where", [show(formula) for formula in defined])
     if conditions := [condition for condition in display.provided if condition not in (sp.true, *said)]:
         yield _listing("provided", show.conditions(conditions))
+
+
+def _usable(display: Display, show: Printer) -> list[tuple[Cell, Any]]:
+    """The definitions whose names look like none of the user's own symbols."""
+    if not display.where:
+        return []
+    taken = {show(symbol).tex for symbol in _symbols(display)}
+    return [(name, value) for name, value in display.where if not isinstance(name, Name) or show(name).tex not in taken]
+
+
+def _symbols(content: Any) -> set[sp.Symbol]:
+    if isinstance(content, sp.Basic):
+        return content.atoms(sp.Symbol)
+    if isinstance(content, (Display, Table, Formula)):
+        content = tuple(vars(content).values())
+    return set().union(*map(_symbols, content)) if isinstance(content, tuple) else set()
 
 
 def _is_stated(definition: Formula, display: Display) -> bool:

@@ -120,6 +120,10 @@ def test_the_conflict_is_named_in_its_complement(conflict):
     assert text(shown).splitlines() == ["mu/(1 - K)", "v/(1 - K)", f"where K = {text(conflict)}", "provided K < 1"]
 
 
+def test_a_name_that_the_user_has_taken_is_not_used():
+    assert text(Display(sp.Symbol("K") / (1 - p * q), where=[(Name("K"), p * q)])) == "K/(1 - p*q)"
+
+
 def test_a_number_is_defined_but_not_replaced():
     assert text(Display(half * p, half, where=[(Name("K"), half)])) == "p/2\n1/2\nwhere K = 1/2"
 

@@ -60,6 +60,8 @@ def test_digits_round_a_table():
         (Labels([1, "theta", None]), r"\{1, \text{theta}, \text{None}\}", "{1, theta, None}"),
         (Label(("a", 2)), r"(\text{a}, 2)", "(a, 2)"),
         (Label("a, b"), r"\text{{``}a, b{''}}", "“a, b”"),
+        (("a", "b"), r"(\text{a}, \text{b})", "(a, b)"),
+        (("at most ", p), r"\text{at most }p", "at most p"),
         ({"b", "a"}, r"\{\text{a}, \text{b}\}", "{a, b}"),
         (Name("Bel", Name("A")), r"\mathrm{Bel}(A)", "Bel(A)"),
         (Name("E", p, mark="lower", square=True), r"\underline{E}[p]", "lower E[p]"),
