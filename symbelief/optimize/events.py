@@ -7,10 +7,11 @@ from typing import Any
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from symbelief.errors import InvalidInput
+from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import budget as time_limit
 from symbelief.exact.conditions import as_relation
-from symbelief.exact.numbers import number
+from symbelief.exact.numbers import exact, number
+from symbelief.exact.special import substitute
 from symbelief.optimize.cases import explore, gather
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.problem import Problem, as_region
@@ -71,7 +72,25 @@ def _region(problem: Problem, event: Boolean) -> sp.Set:
         spans = select([facts.reduce(part) for part in parts], x, facts)
         return sp.Union(*map(_whole_numbers, spans)) if whole else union_of(spans)
 
-    return gather(explore(calculate, Facts(problem.conditions)))
+    try:
+        return gather(explore(calculate, Facts(problem.conditions)))
+    except Undecided:
+        if not sp.And(*parts).free_symbols - {x}:
+            raise
+        return ImplicitSet(x, sp.And(*problem.constraints, event).xreplace(problem.plain), problem.regions[0])
+
+
+class ImplicitSet(sp.ConditionSet):
+    """A set whose pieces have no closed form in its symbols. It is worked out as soon as they have values."""
+
+    def __new__(cls, symbol: sp.Symbol, condition: Boolean, space: sp.Set) -> sp.Set:
+        if (condition.free_symbols | space.free_symbols) - {symbol}:
+            return sp.Basic.__new__(cls, symbol, condition, space)
+        return event_set(condition, symbol, space)
+
+    def _eval_subs(self, old: sp.Basic, new: sp.Basic) -> sp.Set:
+        values = {} if old == self.sym else {old: exact(new)}
+        return self.func(self.sym, substitute(self.condition, values), substitute(self.base_set, values))
 
 
 def _whole_numbers(span: Span) -> sp.Set:

@@ -50,14 +50,15 @@ class _Search:
         self.slope_over = compile_ranges(derivative(g, x), x)
 
     def behaviour(self, box: Range) -> Behaviour:
-        if sign := self.over(box).sign:
-            return Behaviour(sign=sign)
+        values = self.over(box)
+        if values.sign:
+            return Behaviour(sign=values.sign)
         slope, ball = self.slope_over(box), box.ball()
         if ball.is_finite() and (sign := around(self.at_point(ball.mid()) + slope.ball() * (ball - ball.mid())).sign):
             return Behaviour(sign=sign)
-        if slope.sign or box.is_finite:
+        if slope.sign or (values.is_finite and box.is_finite):
             return Behaviour(direction=slope.sign)
-        return Behaviour(sign=self.by_dominance(box) or self.by_stirling(box))
+        return Behaviour(sign=self.by_stirling(box) or (None if box.is_finite else self.by_dominance(box)))
 
     def by_dominance(self, tail: Range) -> int | None:
         """The sign of a term that outweighs the opposing terms where a tail starts, and gains on each from there."""
@@ -74,19 +75,18 @@ class _Search:
             return signs[top] if all(compile_ranges(gain, x)(tail).sign == outward for gain in gains) else None
         return None
 
-    def by_stirling(self, tail: Range) -> int | None:
+    def by_stirling(self, box: Range) -> int | None:
         """digamma(z) is log(z) - u/z for some u between 1/2 and 1, and the logarithms often cancel."""
-        shares = {part: sp.Dummy() for part in self.g.atoms(sp.polygamma) if part.args[0] == 0}
-        if not shares:
+        x = self.x
+        digammas = sp.ordered(part for part in self.g.atoms(sp.polygamma) if part.args[0] == 0)
+        shares = {part: sp.Symbol(f"share_{index}") for index, part in enumerate(digammas)}
+        if not shares or box.lo < 0:
             return None
         g = self.g.xreplace({part: sp.log(part.args[1]) - u / part.args[1] for part, u in shares.items()})
-        apart = {
-            part: sp.log(self.x) + sp.log(sp.expand_mul(part.args[0] / self.x))
-            for part in g.atoms(sp.log)
-            if part.args[0].has(self.x)
-        }
-        over = compile_ranges(sp.expand_mul(g.xreplace(apart)), self.x, *shares.values())
-        return over(tail, *[Range(arb(0.5), arb(1))] * len(shares)).sign if tail.lo > 0 else None
+        logs = [part for part in g.atoms(sp.log) if x in part.free_symbols]
+        apart = g.xreplace({part: sp.log(x) + sp.log(sp.expand_mul(part.args[0] / x)) for part in logs})
+        over = compile_ranges(sp.expand_mul(apart), x, *shares.values())
+        return over(box, *[Range(arb(0.5), arb(1))] * len(shares)).sign
 
     def cut_point(self, box: Range) -> arb | None:
         """A point near the middle where the function is proved not to vanish."""

@@ -33,20 +33,20 @@ class Gradient:
         lower = [[entry(*box) for entry in row] for row in self.second]
         return arb_mat([[lower[max(i, j)][min(i, j)] for j in range(len(box))] for i in range(len(box))])
 
-    def newton(self, start: Sequence[arb], steps: int = 40, damping: float = 0) -> Balls | None:
-        """An estimate of a stationary point, with its last step as radius. Damping lets it settle on a ridge."""
+    def newton(self, start: Sequence[arb], steps: int = 40, damped: bool = False) -> Balls | None:
+        """An estimate of a stationary point. Levenberg and Marquardt's damping lets it settle on a ridge too."""
         point = [ball.mid() for ball in start]
         for _ in range(steps):
             slope, matrix = self.at(point).mid(), self.hessian(point).mid()
-            shift = damping * max(abs(entry) for entry in slope.entries())
-            for i in range(len(point)):
-                matrix[i, i] -= shift
+            if damped:
+                damping = (slope.transpose() * slope)[0, 0] / 2**20
+                slope, matrix = (matrix * slope).mid(), (matrix * matrix + _identity(len(point)) * damping).mid()
             still = all(entry.is_zero() for entry in slope.entries())
             step = (slope if still else matrix.solve(slope, nonstop=True, algorithm="approx")).entries()
             if not all(move.is_finite() for move in step):
                 return None
             point = [(x - move).mid() for x, move in zip(point, step, strict=True)]
-            tolerance = arb(2) ** (-3 * ctx.prec // 4) * (1 + max(abs(x) for x in point))
+            tolerance = arb(2) ** (-ctx.prec // 2) * (1 + max(abs(x) for x in point))
             if all(abs(move) < tolerance for move in step):
                 return [x + arb(0, tolerance.upper()) for x in point]
         return None
@@ -54,12 +54,15 @@ class Gradient:
     def has_one_zero(self, box: Sequence[arb]) -> bool:
         """Krawczyk's test: whether the box is proved to hold exactly one stationary point."""
         centre = [ball.mid() for ball in box]
-        size = len(box)
-        identity = arb_mat([[int(i == j) for j in range(size)] for i in range(size)])
+        identity = _identity(len(box))
         inverse = self.hessian(centre).mid().solve(identity, nonstop=True, algorithm="approx").mid()
         offsets = arb_mat([[arb(0, ball.rad())] for ball in box])
         moves = (identity - inverse * self.hessian(box)) * offsets - inverse * self.at(centre)
         return all(abs(move) < ball.rad() for move, ball in zip(moves.entries(), box, strict=True))
+
+
+def _identity(size: int) -> arb_mat:
+    return arb_mat([[int(i == j) for j in range(size)] for i in range(size)])
 
 
 @lru_cache(maxsize=128)
@@ -107,9 +110,9 @@ class Estimate(ImplicitNumber):
 @lru_cache(maxsize=256)
 def _located(f: sp.Expr, limits: tuple[sp.Tuple, ...], bits: int, certify: bool) -> Balls | None:
     gradient = gradient_of(f, tuple(limit[0] for limit in limits), not certify)
-    with precision(bits * 4 // 3 + 30):
+    with precision(2 * bits + 20):
         box = [to_ball(lo).union(to_ball(hi)) for _, lo, hi in limits]
-        point = gradient.newton(box, damping=0 if certify else 1)
+        point = gradient.newton(box) if certify else gradient.newton(box, 3 * bits, damped=True)
         if point is None or not certify:
             return point
         inside = all(outer.contains(ball) for outer, ball in zip(box, point, strict=True))

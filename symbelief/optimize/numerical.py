@@ -133,9 +133,8 @@ class _Landscape:
         lagrangian = self.f + sp.Add(*(w * side.slack for w, side in zip(weights, binding, strict=True)))
         unknowns = self.variables + weights
         with precision(2 * BITS):
-            point = gradient_of(lagrangian, unknowns, True).newton(
-                [*map(arb, top), *[arb(1)] * len(weights)], damping=1
-            )
+            start = [*map(arb, top), *[arb(0)] * len(weights)]
+            point = gradient_of(lagrangian, unknowns, True).newton(start, 3 * BITS, damped=True)
             if point is None or any(abs(x - at) > 1e-2 * (1 + abs(at)) for x, at in zip(point, top, strict=False)):
                 return None
             if any(slack([float(x) for x in point[: len(top)]]) < -1e-14 for slack in self.slacks):

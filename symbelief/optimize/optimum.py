@@ -23,6 +23,9 @@ from symbelief.optimize.ladder import Task
 from symbelief.optimize.problem import Problem
 from symbelief.optimize.spans import exclusive_cases, integer_hull
 
+PROVED = "No point of the domain does better than the best of these candidates."
+SEARCHED = "A numerical search, which proves nothing, ends at these candidates."
+
 Place = tuple[sp.Basic, ...]
 
 
@@ -91,30 +94,28 @@ class Optimum(Displayable):
     def __repr__(self) -> str:
         return str(self)
 
-    def _name(self) -> Name:
-        return Name("sup" if self.direction > 0 else "inf", self.problem.objective)
+    def _formula(self) -> Formula:
+        problem = self.problem
+        ranges = _coordinates(dict(zip(problem.variables, problem.regions, strict=True)))
+        domain = (*ranges, *(cell for constraint in problem.constraints for cell in (", ", constraint)))
+        return Formula(Name("sup" if self.direction > 0 else "inf", problem.objective, sub=domain), self.value)
 
     def _display_(self) -> Display:
         verb = "attained" if self.attained is True else "approached" if self.attained is False else "found"
         places = [(f"{verb} at ", *_coordinates(point)) for point in self.points]
-        return Display(Formula(self._name(), self.value), *places, f"method: {self.method}", provided=self.conditions)
+        return Display(self._formula(), *places, f"method: {self.method}", provided=self.conditions)
 
     def _derivation_(self) -> Derivation:
-        f, steps = self.problem.objective, []
+        steps, point = [], self.at
         if self.candidates:
             cased = any(case is not sp.true for case, _ in self.candidates)
             rows = [[_coordinates(dict(c.point)), c.kind, c.value, *[case][:cased]] for case, c in self.candidates]
             table = Table(["place", "kind", "value", *["case"][:cased]], rows)
-            steps.append(Step("Every other point is beaten by one of these candidates", shown=table))
-        if self.method == "numerical":
-            steps = [replace(step, reason="A numerical search, which proves nothing, ends here") for step in steps]
-        point = self.at
+            steps.append(Step(SEARCHED if self.method == "numerical" else PROVED, shown=table))
         if self.attained is True and self.method == "closed form" and not sp.Tuple(*point.values()).has(sp.Piecewise):
-            claim = equals(substitute(f, point), self.value)
-            steps.append(Step(("The function takes that value at ", *_coordinates(point)), claim, self.conditions))
-        steps.append(
-            Step(f"The best candidate gives the bound ({self.method})", shown=Formula(self._name(), self.value))
-        )
+            claim = equals(substitute(self.problem.objective, point), self.value)
+            steps.append(Step("Evaluate at the best candidate.", claim, self.conditions, Name("f", *point.values())))
+        steps.append(Step(f"This gives the bound ({self.method}).", shown=self._formula()))
         return Derivation("Supremum" if self.direction > 0 else "Infimum", steps)
 
 

@@ -140,7 +140,7 @@ def _collected(expr: sp.Expr, x: sp.Symbol) -> sp.Expr:
             waiting += [rest * term for term in inner.args]
         else:
             weights[sp.Mul(*others)] = weights.get(sp.Mul(*others), 0) + weight
-    return sp.Add(*(compact(*weight.as_numer_denom()) * kernel for kernel, weight in weights.items()))
+    return sp.Add(*(sp.collect(compact(*weight.as_numer_denom()), x) * kernel for kernel, weight in weights.items()))
 
 
 def _is_positive(constant: sp.Expr) -> bool:

@@ -5,7 +5,7 @@ from symbelief import enclose, infimum, supremum
 from tests.optimize.corpus import CORPUS, reference
 
 
-@pytest.mark.parametrize("problem", CORPUS[:-1], ids=lambda problem: problem.name)
+@pytest.mark.parametrize("problem", CORPUS, ids=lambda problem: problem.name)
 def test_value_and_rung(problem):
     found = (supremum if problem.sign > 0 else infimum)(problem.f, problem.domain, problem.given)
     expected = reference(problem)
