@@ -107,7 +107,7 @@ def _juxtapose(factors: list[Box]) -> Box:
 
 def _times(before: Box, after: Box) -> Box:
     """A dot only where two factors would run together."""
-    if re.match(r"\d|\\frac", after.tex) or ("/" in before.tex and before.level == PRODUCT):
+    if re.match(r"\d|\\frac", after.tex) or ("/" in before.tex and before.level == PRODUCT and before.height == 1):
         return Box(r" \cdot ", "*", 0.8)
     if after.tex.startswith((r"\text", r"\mathrm", r"\Gamma(")) or before.tex.startswith((r"\text", r"\Gamma(")):
         return Box(r" \, ", "*", 0.2)

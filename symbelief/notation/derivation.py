@@ -97,10 +97,18 @@ class Derivation(Displayable):
         parts: list[Any] = [Heading(self.title)]
         # Neighbouring steps with one reason share a number.
         for number, (reason, steps) in enumerate(groupby(self, lambda step: step.reason), 1):
-            parts.append((f"{number}. ", reason))
+            parts.append((f"{number}. ", *_as_sentence(reason)))
             for step in steps:
                 parts += [*step._content(), Display(provided=step.conditions)]
         return Display(*parts, where=self.where, provided=common)
+
+
+def _as_sentence(reason: Cell) -> list[Cell]:
+    """A reason with a capital and a full stop."""
+    items = list(reason) if isinstance(reason, tuple) else [reason]
+    if isinstance(items[0], str):
+        items[0] = items[0][:1].upper() + items[0][1:]
+    return items if isinstance(items[-1], str) and items[-1].endswith((".", ":")) else [*items, "."]
 
 
 def derive(result: Any) -> Derivation:
@@ -109,7 +117,7 @@ def derive(result: Any) -> Derivation:
         return result
     if not hasattr(result, "_derivation_"):
         raise InvalidInput(
-            f"a {type(result).__name__} keeps no record of its derivation; "
+            f"this {type(result).__name__} keeps no record of its derivation; "
             "pass the object that it was read from, such as a mass function, a belief, an optimum or a verdict"
         )
     return result._derivation_()

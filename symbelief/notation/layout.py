@@ -147,7 +147,9 @@ def _blocks(display: Display, outer: Printer, said: tuple[Cell, ...] = ()) -> It
         elif isinstance(part, Heading):
             yield Sentence(list(_items(part.title, show)), "heading")
         elif isinstance(part, (str, tuple)):
-            yield Sentence(list(_items(part, show)))
+            sentence = Sentence(list(_items(part, show)))
+            has_words = any(isinstance(item, str) and item.strip(" ,;") for item in sentence.items)
+            yield sentence if has_words else sentence.box(show)
         else:
             yield show.flagged(part)
     defined = [Formula(name, value) for name, value in where if (name, value) not in said]

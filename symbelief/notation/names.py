@@ -59,7 +59,8 @@ def labels(cell: Labels, show: "Printer") -> Box:
 
 def name(cell: Name, show: "Printer") -> Box:
     if isinstance(cell.head, str):
-        head = _letter(cell.head) or _upright(cell.head, show)
+        letter = None if cell.head == "Gamma" else _letter(cell.head)  # the law, not the function
+        head = letter or _upright(cell.head, show)
     else:
         head = replace(show, definitions=Definitions())(cell.head)
     if cell.mark:

@@ -139,6 +139,7 @@ class Printer:
                 box = replace(self, definitions=self.definitions.without(cell))(cell)
             if not sides or box.tex != sides[-1].tex:
                 sides.append(box)
+        sides *= 2 if len(sides) == 1 < len(cells) else 1
         pieces = sides[:1]
         for before, after in pairwise(sides):
             relation = _SIGNS["approx" if before.rounded or after.rounded else "="]
@@ -150,6 +151,6 @@ class Printer:
 
     def _chain(self, items: Sequence[Any]) -> Box:
         """Sides and the signs between them, in turn."""
-        if items[1] == "==" and self(items[0]).tex != self(items[2]).tex:
+        if items[1] == "==":
             return self._equation(items[::2])
         return row([_SIGNS[item] if index % 2 else self.flagged(item) for index, item in enumerate(items)], SUM)

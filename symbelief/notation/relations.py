@@ -64,8 +64,13 @@ def stated_apart(tests: Sequence[sp.Basic]) -> Iterator[tuple[list[sp.Basic], bo
         if len(unshared) == 1 and isinstance(unshared[0], Relational):
             opposite = unshared[0].negated
             if len(cases[index - 1]) > 1 or any(_link(opposite, part) or _link(part, opposite) for part in parts):
-                parts = parts if _exclusive(unshared, parts) else [*parts, opposite]
+                kept = [part for part in parts if not _exclusive([opposite], [_negation(part)])]
+                parts = parts if _exclusive(unshared, parts) else [*kept, opposite]
         yield parts, all(_exclusive(earlier, parts) for earlier in cases[:index])
+
+
+def _negation(condition: sp.Basic) -> sp.Basic:
+    return condition.negated if isinstance(condition, Relational) else sp.Not(condition)
 
 
 def _exclusive(first: Sequence[sp.Basic], second: Sequence[sp.Basic]) -> bool:

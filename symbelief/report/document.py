@@ -4,6 +4,7 @@ import base64
 import os
 import sys
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
@@ -106,9 +107,13 @@ class Report:
             ) from None
 
     def _body(self, page: Page) -> str:
-        body = "\n\n".join(part.latex(page) for part in self._parts)
-        # An equation belongs to the paragraph before it; on its own it would leave a gap.
-        return body.replace("\n\n\\[", "\n\\[").replace("\n\n\\begin{align*}", "\n\\begin{align*}")
+        pieces = []
+        for before, part in pairwise([None, *self._parts]):
+            tex = part.latex(page)
+            # An equation or a table belongs to the paragraph that introduces it.
+            introduced = isinstance(before, Text) and tex.startswith((r"\[", r"\begin{align*}"))
+            pieces += ["\n" if introduced else "\n\n", tex]
+        return "".join(pieces[1:])
 
     def _needs(self, body: str) -> list[str]:
         """The lines of the preamble, each once."""

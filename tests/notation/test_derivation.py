@@ -14,7 +14,7 @@ steps = [
     Step("Tabulate.", shown=Table(["a", "b"], [[p, q]])),
     Step("The conflict.", equals(p * q, p * q), [p > 0], name=Name("K")),
     Step(("Divide by ", 1 - p * q, "."), equals((p - p**2 * q) / (1 - p * q), p), [p > 0, p * q < 1]),
-    Step("Multiply.", equals(sp.Mul(half, half, evaluate=False), half**2)),
+    Step("multiply", equals(sp.Mul(half, half, evaluate=False), half**2)),
 ]
 derivation = Derivation("An example", steps, where=[(Name("K"), p * q)])
 

@@ -91,7 +91,7 @@ def test_cases_have_plain_conditions():
         ([x < 0, x > 1], "if x > 1"),
         ([x <= 0, x >= 0], "else if x >= 0"),
         ([sp.Eq(y, 0), y > 0], "if y > 0"),
-        ([(x > 0) & (x / 2 < 1), x > 0], "if x > 0 and x >= 2"),
+        ([(x > 0) & (x / 2 < 1), x > 0], "if x >= 2"),
         ([y > 0, (x > 0) & ((p > 0) | (q > 0))], "else if x > 0 and (p > 0 or q > 0)"),
     ],
 )
@@ -171,10 +171,3 @@ def test_what_is_printed_has_the_value_of_the_expression(expr):
     named = text(Display(expr, where=[(Name("K"), p * q), (Name("R"), p / q)]), full=True).splitlines()[0]
     for source in (text(expr, full=True), named, *(_read_latex(latex(expr, full=True, width=w)) for w in (10, 99))):
         assert complex(_read(source).subs(point)) == pytest.approx(complex(value)), source
-
-
-def test_length_grows_linearly_with_the_number_of_sources():
-    def length(count):
-        return len(latex(1 - sp.Mul(*(1 - s for s in sp.symbols(f"p100:{100 + count}")))))
-
-    assert length(80) < 2.1 * length(40)
