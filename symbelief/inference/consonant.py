@@ -1,0 +1,301 @@
+"""Belief functions whose focal sets are nested: the cuts of a contour."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, Self
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from symbelief.errors import InvalidInput, SymbeliefError, TotalConflict, Undecided
+from symbelief.exact.budget import attempt, budget
+from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names, substitute_conditions
+from symbelief.exact.numbers import Number, number
+from symbelief.exact.special import substitute
+from symbelief.finite import Mass
+from symbelief.inference.belief import ParameterBelief, in_each_case
+from symbelief.inference.kernels import on_support, relative, signature, split_support
+from symbelief.inference.line import by_cases, crest, largest
+from symbelief.inference.steps import likelihood_steps
+from symbelief.models.integrals import as_event, integrate_cases
+from symbelief.models.spaces import Space, as_space, bounds, require
+from symbelief.notation.derivation import Derivation
+from symbelief.notation.display import Display, Formula, Name
+from symbelief.optimize import infimum, level_set, supremum
+from symbelief.optimize.facts import INFINITIES, Facts
+from symbelief.optimize.spans import exclusive_cases
+from symbelief.proof.refine import refine
+from symbelief.proof.signs import decide, has_sign, holds
+
+
+class ConsonantBelief(ParameterBelief):
+    """The belief function with Pl(A) = sup of the contour over A. The contour must have supremum 1 on ``space``.
+
+    >>> x = sp.Symbol("x")
+    >>> ConsonantBelief(4 * x * (1 - x), {x: sp.Interval(0, 1)}).pl(x <= 0.25)
+    3/4
+    """
+
+    likelihood: sp.Expr
+    """Proportional to the contour, wherever that is not 0 by a restriction of the parameters."""
+    _estimate: Substitution | None = None
+    """A maximiser that is known without a search."""
+    _single: bool = False
+    """Whether the likelihood is known to be continuous, and to rise up to `_estimate` and then fall."""
+
+    def __init__(self, contour: Number, space: Any, given: Any = ()) -> None:
+        vars(self).update(vars(ConsonantBelief.from_likelihood(contour, space, given)))
+        complaint = f"the supremum of the contour is {self._total}, not 1; from_likelihood rescales it"
+        if not holds(sp.Eq(self._total, 1), self.conditions):
+            raise InvalidInput(complaint)
+
+    @staticmethod
+    def from_likelihood(likelihood: Number, space: Any, given: Any = ()) -> ConsonantBelief:
+        """The belief whose contour is the likelihood over its supremum. ``given`` may also constrain the parameters."""
+        with budget():
+            space = as_space(space)
+            relations = as_conditions(given, space)
+            formula = number(likelihood, "the likelihood", sp.Tuple(*space, *relations).free_symbols)
+            check_names(formula.free_symbols | set(space))
+            constraints, conditions = sp.sift(relations, lambda relation: relation.has(*space), binary=True)
+            belief = ConsonantBelief._of(formula, space, tuple(conditions), sp.And(*constraints))
+            belief._check_sign()
+            return belief._checked()
+
+    @staticmethod
+    def logical(event: Any, space: Any, given: Any = ()) -> ConsonantBelief:
+        """The event is certain, and nothing more is known."""
+        whole = ConsonantBelief.vacuous(space)
+        relation = as_event(event, whole._space, whole.free_symbols)
+        with budget():
+            return whole._restricted(relation, whole._facts(given, relation))
+
+    @staticmethod
+    def vacuous(space: Any) -> ConsonantBelief:
+        """Total ignorance."""
+        return ConsonantBelief._of(sp.S.One, as_space(space), (), _total=sp.S.One)
+
+    @classmethod
+    def _of(cls, likelihood: sp.Expr, space: Space, conditions: Any, inside: Boolean = sp.true, **known: Any) -> Self:
+        if not space:
+            raise InvalidInput("there is no unknown parameter; write one as a symbol")
+        kernel, support = split_support(likelihood)
+        belief = cls.__new__(cls)
+        belief._set(likelihood=kernel, _space=space, _inside=inside & support, conditions=as_conditions(conditions))
+        belief._set(**known)
+        return belief
+
+    def _check_sign(self) -> None:
+        if has_sign(self.likelihood, ">=", [*self.conditions, *bounds(self._space), self._inside]):
+            return
+        with suppress(Undecided):
+            low = attempt(lambda: infimum(self.likelihood, self._space, [*self.conditions, self._inside]).value, 1)
+            if low is not None and (low == -sp.oo or decide(low < 0, self.conditions)):
+                raise InvalidInput(f"{self.likelihood} is negative in part of the space; a log-likelihood needs exp")
+
+    def _checked(self, if_zero: SymbeliefError | None = None) -> Self:
+        """Make sure that there is a contour. Where that depends on symbols, it becomes a condition."""
+        if self._estimate is not None:
+            return self
+        top = None
+        with suppress(Undecided):  # much can be done without the supremum, such as combining with a prior
+            top = attempt(lambda: self._total, share=0.8)
+        if top is None:
+            return self
+        cases = exclusive_cases(top) if isinstance(top, sp.Piecewise) else [(top, sp.true)]
+        bad = [case for value, case in cases if value in (0, sp.oo)]
+        if len(bad) == len(cases) and top.has(sp.oo):
+            raise InvalidInput("the likelihood is unbounded, so there is no contour; add data, or narrow the space")
+        if len(bad) == len(cases):
+            raise if_zero or InvalidInput("the likelihood is 0 everywhere; check the data against the model")
+        positive = [top > 0] if top.is_polynomial() and not has_sign(top, ">", self.conditions) else []
+        self._set(conditions=as_conditions([self.conditions, refine(~sp.Or(*bad), self.conditions), positive]))
+        if bad:
+            self._set(_total=refine(top, self.conditions))
+        return self
+
+    @cached_property
+    def _total(self) -> sp.Expr:  # type: ignore[override]
+        if self._estimate is not None:
+            return substitute(self.likelihood, self._estimate)
+        return self._highest(sp.true, self.conditions)
+
+    @cached_property
+    def _curve(self) -> sp.Expr:
+        return relative(self.likelihood, self._total)
+
+    @property
+    def contour(self) -> sp.Expr:  # type: ignore[override]
+        with budget():
+            return on_support(self._curve, refine(self._inside, [*self.conditions, *self._everywhere()]))
+
+    def _everywhere(self) -> Conditions:
+        return (*bounds(self._space), *(self.model.constraints if self.model else ()))
+
+    @property
+    def mle(self) -> Substitution:
+        """A most plausible value of each parameter; a limit, if the supremum is not attained."""
+        if self._estimate is not None:
+            return dict(self._estimate)
+        return dict(supremum(self.likelihood, self._space, [*self.conditions, self._inside]).at)
+
+    def cut(self, level: Number, given: Any = ()) -> sp.Set:
+        """The parameters whose contour is at least ``level``. A symbolic level is taken to be above 0."""
+        with budget():
+            height = number(level, "the level", self.free_symbols)
+            facts = self._facts(given, height)
+            if height.has(*self._space):
+                raise InvalidInput(f"the level {height} mentions a parameter; use another symbol")
+            require([height >= 0, height <= 1], f"the level must lie between 0 and 1; got {height}", facts)
+            if height == 0:
+                return sp.ProductSet(*self._space.values()) if len(self._space) > 1 else self._space[self.parameters[0]]
+            # The ends are continuous as the level rises to 1, so that case needs no formula of its own.
+            strict = [r for r in (height > 0, height < 1) if decide(r, facts) is None]
+            return self._cut(height, (*facts, *strict))
+
+    def _cut(self, level: sp.Expr, facts: Conditions) -> sp.Set:
+        return level_set(self._curve, level, self._space, [*facts, self._inside])
+
+    def marginal(self, quantity: Any, name: sp.Symbol | str = "phi") -> ConsonantBelief:
+        """The belief about some of the parameters, or about an expression in them, which is then called ``name``.
+
+        Its contour is the relative profile likelihood.
+        """
+        from symbelief.inference.marginal import marginal
+
+        with budget():
+            return marginal(self, quantity, name)
+
+    def widen(self, delta: Any, scale: Any = None) -> ConsonantBelief:
+        """The belief about parameters that lie within ``delta`` of those that this belief is about.
+
+        ``scale`` is "log", "log-odds" or an expression in the parameter, on which the distance is measured. With
+        several parameters, both may be mappings from parameters; one that ``delta`` leaves out is not widened.
+        """
+        from symbelief.inference.relevance import widen
+
+        with budget():
+            return widen(self, delta, scale)
+
+    def _profile(self, quantity: sp.Expr, symbol: sp.Symbol) -> ConsonantBelief | None:
+        """The marginal in closed form, if one is known."""
+        return None
+
+    def _ridge(self) -> list[tuple[sp.Symbol, sp.Expr]] | None:
+        """Each parameter with the single peak along it, which depends only on the parameters that come later."""
+        return list(self._estimate.items()) if self._single and self._estimate else None
+
+    def _about(self, subject: sp.Basic) -> ConsonantBelief | None:
+        """A closed-form marginal that is enough to answer a question about this subject."""
+        mentioned = subject.free_symbols & set(self._space)
+        return self._profile(*mentioned, *mentioned) if len(mentioned) == 1 < len(self._space) else None
+
+    def _pl(self, event: Boolean, facts: Conditions) -> sp.Expr:
+        if self._single:
+            return by_cases(lambda case: self._nearest_the_peak(event, case), facts)
+        if part := self._about(event):
+            return part._pl(event, facts)
+        if self._estimate is not None and holds(substitute(event, self._estimate), facts):
+            return sp.S.One
+        top = refine(self._total, facts)
+        return in_each_case(lambda value: relative(value, top), self._highest(event, facts))
+
+    def _highest(self, event: Boolean, facts: Conditions) -> sp.Expr:
+        return highest(self.likelihood, self._space, self._inside & event, facts)
+
+    def _nearest_the_peak(self, event: Boolean, facts: Facts) -> sp.Expr:
+        ((x, mode),) = self.mle.items()
+        mode, ends = facts.reduce(mode), {}
+        for span in self._spans(event, facts):
+            if span.hi != sp.oo and facts.less(span.hi, mode):
+                ends["left"] = span.hi
+            elif span.lo != -sp.oo and facts.less(mode, span.lo):
+                ends["right"] = span.lo
+                break
+            else:
+                return sp.S.One
+        curve = facts.reduce(self._curve)
+        return largest([refine(substitute(curve, {x: end}), facts.given) for end in ends.values()])
+
+    def _upper(self, f: sp.Expr, facts: Conditions) -> sp.Expr:
+        if part := self._about(f):
+            return part._upper(f, facts)
+        if self._single and self._inside is sp.true and not f.has(sp.Piecewise):
+            with suppress(Undecided):
+                return by_cases(lambda case: self._area(f, case), facts)
+        if self._on_line:
+            from symbelief.inference.intervals import as_interval
+
+            with suppress(Undecided):
+                return as_interval(self)._swept(f, facts)
+        return super()._upper(f, facts)
+
+    def _area(self, f: sp.Expr, facts: Facts) -> sp.Expr:
+        """f at the mode, plus the integral of f' times the contour from there to the peak of f."""
+        ((x, mode),) = self.mle.items()
+        f, mode = facts.reduce(f), facts.reduce(mode)
+        peak, start = crest(f, x, self._spans(sp.true, facts), facts), substitute(f, {x: mode})
+        if start.has(sp.nan, sp.zoo, *INFINITIES):
+            raise Undecided(f"{f} is not finite at the mode")
+        sign = 1 if peak == sp.oo or (peak != -sp.oo and decide(mode <= peak, facts.given)) else facts.order(peak, mode)
+        if sign == 0 or peak == mode:
+            return start
+        between = sp.Interval(*(mode, peak)[::sign], True, True)
+        return start + sign * integrate_cases(f.diff(x) * facts.reduce(self._curve), {x: between}, facts.given)
+
+    def _masses(self, events: dict[Hashable, Boolean], facts: Conditions) -> Any:
+        contour = {label: self._pl(event, facts) for label, event in events.items()}
+        return dict(Mass.consonant(list(events), contour, given=facts).items())
+
+    def _restricted(self, event: Boolean, conditions: Conditions) -> ConsonantBelief:
+        facts = as_conditions([self.conditions, conditions])
+        if facts == self.conditions and holds(event, [*facts, *bounds(self._space), self._inside]):
+            return self
+        result = ConsonantBelief._of(self.likelihood, self._space, facts, self._inside & event, model=self.model)
+        return result._checked(TotalConflict(f"the belief rules out {event}, so nothing is left to normalise"))
+
+    def _substituted(self, values: Substitution) -> ConsonantBelief:
+        conditions = substitute_conditions(self.conditions, values)
+        space = {x: substitute(region, values) for x, region in self._space.items()}
+        estimate = self._estimate and {x: substitute(value, values) for x, value in self._estimate.items()}
+        known = {"model": self.model and self.model.subs(values), "_estimate": estimate, "_single": self._single}
+        likelihood, inside = substitute(self.likelihood, values), substitute(self._inside, values)
+        return ConsonantBelief._of(likelihood, space, conditions, inside, **known)._checked()
+
+    def _formulas(self) -> tuple[sp.Basic, ...]:
+        return (self.likelihood,)
+
+    def _weight(self) -> sp.Expr:
+        return on_support(self.likelihood, self._inside)
+
+    def _key(self) -> Hashable:
+        return signature(self.likelihood, self._space), self._possible()
+
+    def _display_(self) -> Display:
+        return Display(Formula(Name("pl", *self._space), self.contour), provided=self._ranges())
+
+    def _derivation_(self) -> Derivation:
+        with budget():
+            return likelihood_steps(self)
+
+
+def highest(f: sp.Expr, space: Space, event: Boolean, facts: Conditions) -> sp.Expr:
+    """The supremum over an event of a function that is not negative; 0 if the event is empty."""
+    if event is sp.false:
+        return sp.S.Zero
+    try:
+        value = supremum(f, space, [*facts, event]).value
+    except InvalidInput:
+        if _is_empty(space, event, facts):
+            return sp.S.Zero
+        raise
+    return in_each_case(lambda part: sp.S.Zero if part == -sp.oo else part, value)
+
+
+def _is_empty(space: Space, event: Boolean, facts: Conditions) -> bool:
+    with suppress(InvalidInput):
+        return supremum(0, space, [*facts, event]).value == -sp.oo
+    return True

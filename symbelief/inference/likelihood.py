@@ -1,0 +1,173 @@
+"""The likelihood-based belief function of a sample, and of several samples together."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput, TotalConflict
+from symbelief.exact.budget import budget
+from symbelief.exact.compact import compact
+from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names, substitute_conditions
+from symbelief.exact.special import power, substitute
+from symbelief.inference.consonant import ConsonantBelief
+from symbelief.inference.kernels import gathered, tidied
+from symbelief.models import Bernoulli, Categorical, ConjugatePrior, Distribution, Normal, Summary
+from symbelief.models.algebra import solve_for
+from symbelief.models.family import Family
+from symbelief.models.model import Model
+from symbelief.models.sample import Sample
+from symbelief.models.spaces import Space
+
+
+def likelihood_belief(model: Model, data: Any, given: Any = ()) -> ConsonantBelief:
+    """The consonant belief whose contour is the relative likelihood of the data, precise or uncertain.
+
+    >>> theta = sp.Symbol("theta")
+    >>> belief = likelihood_belief(Bernoulli(theta), [1, 0])
+    >>> belief.contour, belief.mle
+    (4*theta*(1 - theta), {theta: 1/2})
+    """
+    sample, conditions = observed(model, data, given)
+    likelihood = model.likelihood(sample)
+    with budget():
+        conditions = as_conditions([conditions, model.estimable(sample)])
+        estimate = model.maximiser(sample)
+        single = estimate is not None and len(estimate) == 1 and isinstance(model, Family)
+        known = {"model": model, "sample": sample, "_estimate": estimate, "_single": single}
+        return SampleBelief._of(likelihood, model.space, conditions, sp.And(*model.constraints), **known)._checked()
+
+
+def observed(model: Model, data: Any, given: Any) -> tuple[Sample, Conditions]:
+    """The data as the model reads it, and all that is known about the symbols."""
+    if not isinstance(model, Model):
+        raise InvalidInput(f"the first argument is a model, such as Bernoulli(theta); got {model!r:.60}")
+    sample = model.read(data)
+    extra = as_conditions(given, model.free_symbols | sample.free_symbols)
+    if about := [relation for relation in extra if relation.has(*model.parameters)]:
+        raise InvalidInput(f"{about[0]} is about a parameter, so it cannot be given; use condition(event) afterwards")
+    return sample, as_conditions([model.conditions, sample.conditions, extra])
+
+
+def conjugate_posterior(prior: Distribution, model: Model, sample: Sample) -> Distribution | None:
+    """The update of a prior from the model's own conjugate family, which keeps its name and its predictive."""
+    conjugate = isinstance(prior, ConjugatePrior) and prior.model == model and not sample.uncertain
+    return prior.update(sample) if conjugate else None  # type: ignore[attr-defined]
+
+
+class SampleBelief(ConsonantBelief):
+    """A consonant belief that knows its sample, and so what the sample's family has in closed form."""
+
+    model: Model
+    sample: Sample
+
+    def _substituted(self, values: Substitution) -> ConsonantBelief:
+        # The conditions for a maximiser are left to the new sample: an empty one needs none.
+        kept = [relation for relation in self.conditions if relation not in self.model.estimable(self.sample)]
+        return likelihood_belief(self.model.subs(values), self.sample.subs(values), substitute_conditions(kept, values))
+
+    def _posterior(self, prior: Distribution) -> Distribution:
+        return conjugate_posterior(prior, self.model, self.sample) or super()._posterior(prior)
+
+    def _normal(self) -> tuple[sp.Symbol, sp.Symbol, sp.Expr, sp.Expr] | None:
+        """For a normal sample with two unknowns: those, the sample's variance, and the squared error of the mean."""
+        model, estimate = self.model, self._estimate
+        if not isinstance(model, Normal) or estimate is None or len(estimate) != 2:
+            return None
+        centre, spread = sorted(estimate, key=model.variance.has)
+        error = (model.mean - substitute(model.mean, estimate)) ** 2
+        return centre, spread, compact(substitute(model.variance, estimate)), error
+
+    def _ridge(self) -> list[tuple[sp.Symbol, sp.Expr]] | None:
+        if normal := self._normal():
+            centre, spread, variance, error = normal
+            return [(spread, solve_for(spread, self.model.variance, variance + error)), (centre, self.mle[centre])]
+        return super()._ridge()
+
+    def _profile(self, quantity: sp.Expr, symbol: sp.Symbol) -> ConsonantBelief | None:
+        if isinstance(self.model, Categorical) and not self.sample.uncertain and self._estimate is not None:
+            return self._merged_categories(quantity, symbol)
+        if quantity != symbol or not (normal := self._normal()):
+            return None
+        centre, _, variance, error = normal
+        if symbol == centre:
+            contour = power(1 + error / variance, -self.sample.size / 2)
+        else:
+            contour = tidied(substitute(self._curve, {centre: self.mle[centre]}))
+        known = {"_estimate": {symbol: self.mle[symbol]}, "_single": True, "_total": sp.S.One}
+        return ConsonantBelief._of(contour, {symbol: self._space[symbol]}, self.conditions, **known)
+
+    def _merged_categories(self, quantity: sp.Expr, symbol: sp.Symbol) -> ConsonantBelief | None:
+        """A sum of chances has the contour of a Bernoulli sample."""
+        if set(sp.Add.make_args(quantity)) < set(self.parameters) == set(self.model.chances):  # type: ignore[attr-defined]
+            count = compact(self.sample.size * substitute(quantity, self.mle))
+            return likelihood_belief(Bernoulli(symbol), Summary(self.sample.size, count), self.conditions)
+        return None
+
+
+class IndependentBelief(ConsonantBelief):
+    """The product of beliefs about different parameters."""
+
+    parts: tuple[ConsonantBelief, ...]
+
+    def _substituted(self, values: Substitution) -> ConsonantBelief:
+        return pool(*(part._substituted(values) for part in self.parts))
+
+    def _ridge(self) -> list[tuple[sp.Symbol, sp.Expr]] | None:
+        ridges = [part._ridge() for part in self.parts]
+        return None if None in ridges else [step for ridge in ridges for step in ridge or ()]
+
+    def _profile(self, quantity: sp.Expr, symbol: sp.Symbol) -> ConsonantBelief | None:
+        holders = [part for part in self.parts if quantity.has(*part.parameters)]
+        return holders[0].marginal(quantity, symbol) if len(holders) == 1 else None
+
+
+def pool(*beliefs: ConsonantBelief) -> ConsonantBelief:
+    """The belief of the joint sample: the product of the contours, over its supremum. The parameters may differ.
+
+    >>> theta = sp.Symbol("theta")
+    >>> pool(likelihood_belief(Bernoulli(theta), [1]), likelihood_belief(Bernoulli(theta), [0])).contour
+    4*theta*(1 - theta)
+    """
+    if len(beliefs) == 1 and isinstance(beliefs[0], list | tuple):
+        return pool(*beliefs[0])
+    if not beliefs or not all(isinstance(belief, ConsonantBelief) for belief in beliefs):
+        raise InvalidInput("pool takes one or more consonant beliefs; combine other kinds with &")
+    check_names(set().union(*(belief.free_symbols for belief in beliefs)))
+    conditions, space, model = as_conditions(beliefs), joint_space(beliefs), shared_model(beliefs)
+    samples = [belief.sample for belief in beliefs if isinstance(belief, SampleBelief)]
+    if model and len(samples) == len(beliefs):
+        needed = {relation for sample in samples for relation in model.estimable(sample)}
+        return likelihood_belief(model, samples, [relation for relation in conditions if relation not in needed])
+    with budget():
+        likelihood = gathered(sp.Mul(*(belief.likelihood for belief in beliefs)))
+        inside = sp.And(*(belief._inside for belief in beliefs))
+        if len(space) < sum(len(belief.parameters) for belief in beliefs):
+            return ConsonantBelief._of(likelihood, space, conditions, inside, model=model)._checked()
+        estimates = [belief._estimate for belief in beliefs]
+        estimate = None if None in estimates else {x: value for each in estimates for x, value in (each or {}).items()}
+        curve, total = sp.Mul(*(belief._curve for belief in beliefs)), sp.Mul(*(belief._total for belief in beliefs))
+        known = {"parts": beliefs, "_estimate": estimate, "_curve": curve, "_total": total}
+        return (
+            beliefs[0] if len(beliefs) == 1 else IndependentBelief._of(likelihood, space, conditions, inside, **known)
+        )
+
+
+def joint_space(beliefs: Any) -> Space:
+    """Every parameter of any of the beliefs, in the set that all of them allow."""
+    space: Space = {}
+    for belief in beliefs:
+        for x, region in belief.space.items():
+            space[x] = region if space.get(x, region) == region else space[x] & region
+            if space[x] is sp.EmptySet:
+                raise TotalConflict(f"the beliefs allow no common value of {x}; check their spaces")
+    for belief in beliefs:
+        if stray := (belief.free_symbols - set(belief.space)) & set(space):
+            raise InvalidInput(f"{stray.pop()} is a parameter of one belief and a known symbol of another; rename one")
+    return space
+
+
+def shared_model(beliefs: Any) -> Model | None:
+    models = {belief.model for belief in beliefs} - {None}
+    return models.pop() if len(models) == 1 else None

@@ -1,0 +1,199 @@
+"""The belief about a new observation X = F^-1(U; theta), from a belief about theta."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from itertools import pairwise
+from typing import Any
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput, Undecided
+from symbelief.exact.budget import budget
+from symbelief.exact.conditions import Conditions, as_conditions
+from symbelief.exact.implicit import ImplicitIntegral
+from symbelief.exact.numbers import Number
+from symbelief.exact.special import substitute
+from symbelief.finite import Mass
+from symbelief.inference.belief import ParameterBelief, is_event
+from symbelief.inference.consonant import ConsonantBelief
+from symbelief.inference.fiducial import FiducialBelief
+from symbelief.inference.line import by_cases, cells
+from symbelief.models import Categorical, Model, Normal
+from symbelief.models.family import Family
+from symbelief.models.integrals import as_event, as_gamble
+from symbelief.models.spaces import bounds, ends, hull, interior
+from symbelief.models.value import Value
+from symbelief.notation.derivation import Derivation, Step
+from symbelief.notation.display import Display, Formula, Name
+from symbelief.optimize.events import select
+from symbelief.optimize.facts import Facts
+from symbelief.optimize.spans import integer_ends, map_cases, membership, spans_of
+
+
+def predict(belief: ParameterBelief, model: Model) -> Mass | NextObservation:
+    if not isinstance(model, Model) or not set(model.parameters) <= set(belief.parameters):
+        raise InvalidInput(f"give a model whose parameters are among {belief.parameters}")
+    outcomes = _outcomes(model)
+    if outcomes is None or len(outcomes) != 2:
+        return NextObservation(belief, model)
+    chance = model.density_at(outcomes[1])
+    low, high = belief.lower(chance), belief.upper(chance)
+    masses = [({outcomes[1]}, low), ({outcomes[0]}, 1 - high), (..., high - low)]
+    return Mass(outcomes, masses, given=[belief.conditions, model.conditions])
+
+
+def _outcomes(model: Model) -> list[Hashable] | None:
+    if isinstance(model, Categorical):
+        return list(model.labels)
+    finite = not model.dimension and isinstance(model.support, sp.Range | sp.FiniteSet) and model.support.is_finite_set
+    return [int(x) if x.is_Integer else x for x in model.support] if finite and model.support.is_iterable else None
+
+
+class NextObservation(Value):
+    """Bel, Pl and expectations of one new observation. Events and gambles are written in `variable`."""
+
+    belief: ParameterBelief
+    model: Model
+
+    def __init__(self, belief: ParameterBelief, model: Model) -> None:
+        self._set(belief=belief, model=model)
+
+    @property
+    def variable(self) -> sp.Symbol:
+        return self.model.variable
+
+    @property
+    def conditions(self) -> Conditions:
+        return as_conditions([self.belief, self.model])
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return (self.belief.free_symbols | self.model.free_symbols) - set(self.belief.parameters)
+
+    @property
+    def _is_averaged(self) -> bool:
+        """Labels and vectors have no order to invert; and for a precise belief the order does not matter."""
+        return (
+            isinstance(self.model, Categorical) or bool(self.model.dimension) or isinstance(self.belief, FiducialBelief)
+        )
+
+    def pl(self, event: Any, given: Any = ()) -> sp.Expr:
+        if self._is_averaged:
+            return self.belief.upper(self.model.prob(event, given), given)
+        with budget():
+            relation = self._relation(event)
+            return by_cases(lambda facts: self._meets(relation, facts), self.belief._facts(given, relation))
+
+    def bel(self, event: Any, given: Any = ()) -> sp.Expr:
+        if self._is_averaged:
+            return self.belief.lower(self.model.prob(event, given), given)
+        return 1 - self.pl(~self._relation(event), given)
+
+    def upper(self, f: Any, given: Any = ()) -> sp.Expr:
+        """The upper expectation of a gamble, or the plausibility of an event."""
+        return self._bound(f, given, 1)
+
+    def lower(self, f: Any, given: Any = ()) -> sp.Expr:
+        """The lower expectation of a gamble, or the belief in an event."""
+        return self._bound(f, given, -1)
+
+    def subs(self, mapping: Mapping[Any, Number]) -> Mass | NextObservation:
+        return predict(self.belief.subs(mapping), self.model.subs(mapping))
+
+    def _relation(self, event: Any) -> sp.Basic:
+        single = isinstance(event, int | float | sp.Number) and not isinstance(event, bool)
+        event = {event} if single else sp.true if event is ... else event
+        return as_event(event, {self.variable: self.model.support}, self.free_symbols | {self.variable})
+
+    def _bound(self, f: Any, given: Any, sign: int) -> sp.Expr:
+        of_parameter, x = self.belief.upper if sign > 0 else self.belief.lower, self.variable
+        if self._is_averaged:
+            return of_parameter(self.model.expect(f, given), given)
+        if is_event(f, self.free_symbols | {x}):
+            return self.pl(f, given) if sign > 0 else self.bel(f, given)
+        with budget():
+            gamble = as_gamble(f, {x: self.model.support}, self.free_symbols | {x})
+            if self._moves_one_way(gamble):
+                return of_parameter(self.model.expect(gamble, given), given)
+            return sign * self._choquet(sign * gamble, given)
+
+    def _moves_one_way(self, gamble: sp.Expr) -> bool:
+        """Whether the gamble's value moves one way with the parameter, whatever U is."""
+        model, x = self.model, self.variable
+        spread_unknown = isinstance(model, Normal) and model.variance.has(*model.parameters)
+        if not isinstance(model, Family) or len(model.parameters) != 1 or spread_unknown or gamble.has(sp.Piecewise):
+            return False
+
+        def monotone(facts: Facts) -> sp.Expr:
+            chart = cells([gamble], x, spans_of(self._reach()), facts)
+            return sp.Integer(not {1, -1} <= {cell.curves[0].direction for cell in chart})
+
+        return by_cases(monotone, self.conditions) == 1
+
+    def _choquet(self, gamble: sp.Expr, given: Any) -> sp.Expr:
+        values = {x: substitute(gamble, {self.variable: sp.S(x)}) for x in _outcomes(self.model) or ()}
+        if not values or any(value.free_symbols for value in values.values()):
+            raise Undecided("the gamble must be monotone, or numeric on finitely many outcomes; ask about events")
+        levels = sorted(set(values.values()))
+        above = [(b - a) * self.pl({x for x in values if values[x] >= b}, given) for a, b in pairwise(levels)]
+        return sp.Add(levels[0], *above)
+
+    def _reach(self) -> sp.Interval:
+        """An interval that holds X whatever the parameters are."""
+        lo, hi = ends(hull(self.model.support))
+        return sp.Interval(
+            -sp.oo if lo.has(*self.model.parameters) else lo, sp.oo if hi.has(*self.model.parameters) else hi
+        )
+
+    def _meets(self, event: sp.Basic, facts: Facts) -> sp.Expr:
+        """X ranges over an interval, which meets each run (a, b] of the event and covers some gaps between them."""
+        x, runs = self.variable, []
+        for span in select([facts.reduce(membership(x, self._reach())), facts.reduce(event)], x, facts):
+            first, last = integer_ends(span) if self._on_integers else (span.lo + 1, span.hi)
+            if not (self._on_integers and facts.less(last, first)):
+                runs.append((self._below(first - 1, facts), self._below(last, facts)))
+        met = [self.belief.upper(b, facts.given) - self.belief.lower(a, facts.given) for a, b in runs]
+        twice = [self._covers(before[1], after[0], facts.given) for before, after in pairwise(runs)]
+        return facts.reduce(sp.Add(*met) - sp.Add(*twice))
+
+    @property
+    def _on_integers(self) -> bool:
+        model = self.model
+        if model.discrete and isinstance(model.support, sp.FiniteSet) and not all(x.is_Integer for x in model.support):
+            raise Undecided("prediction needs a support of whole numbers or an interval; code the outcomes as integers")
+        return model.discrete
+
+    def _below(self, x: sp.Expr, facts: Facts) -> sp.Expr:
+        if x in (-sp.oo, sp.oo):
+            return sp.Integer(x == sp.oo)
+        return self.model.prob(self.variable <= x, [facts.given, bounds(interior(self.model.space))])
+
+    def _covers(self, before: sp.Expr, after: sp.Expr, facts: Conditions) -> sp.Expr:
+        """The chance that U lies below the greatest value of one distribution function and above the least of another."""
+        belief, level = self.belief, sp.Dummy("w")
+        if before == after:
+            return belief.upper(before, facts) - belief.lower(before, facts)
+        if not (isinstance(belief, ConsonantBelief) and belief._single and isinstance(self.model, Family)):
+            raise Undecided("an event with a gap needs a one-peaked consonant belief; ask about half-lines, or for pl")
+
+        def width(cut: sp.Set) -> sp.Expr:
+            (span,), (parameter,) = spans_of(cut), belief.parameters
+            highs, lows = ([substitute(f, {parameter: end}) for end in span[:2]] for f in (before, after))
+            return sp.Max(0, sp.Max(*highs, evaluate=False) - sp.Min(*lows, evaluate=False), evaluate=False)
+
+        return ImplicitIntegral(map_cases(width, belief.cut(level, facts)), (level, 0, 1))
+
+    def _key(self) -> Hashable:
+        return self.belief, self.model
+
+    def _display_(self) -> Display:
+        return Display("The next observation", self.model, self.belief)
+
+    def _derivation_(self) -> Derivation:
+        t = sp.Symbol("t")
+        bound = Formula(
+            Name("Pl", Formula(Name("X"), t, sign="<=")), Name("E", Name("F", t), mark="upper", square=True)
+        )
+        step = Step("X is at most t for some plausible parameter when U is at most the greatest F(t)", shown=bound)
+        return Derivation("The belief about the next observation", [*self.belief._derivation_(), step])

@@ -1,0 +1,142 @@
+"""Partially relevant data: evidence about parameters that are only close to those of interest."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.compact import compact
+from symbelief.exact.conditions import Substitution, as_conditions, substitute_conditions
+from symbelief.exact.numbers import number
+from symbelief.exact.special import substitute
+from symbelief.inference.belief import in_each_case
+from symbelief.inference.consonant import ConsonantBelief, highest
+from symbelief.inference.kernels import relative
+from symbelief.inference.line import at_end, cells
+from symbelief.models.algebra import solve_for
+from symbelief.models.spaces import bounds, hull, interior, require
+from symbelief.optimize.facts import INFINITIES, Facts
+from symbelief.optimize.spans import spans_of
+from symbelief.proof.refine import refine
+
+SCALES = {"log": sp.log, "log-odds": lambda x: sp.log(x / (1 - x)), "logit": lambda x: sp.log(x / (1 - x))}
+
+
+@dataclass(frozen=True)
+class Ball:
+    """The values within ``delta`` of x on a scale. ``steps`` are its two ends, if they have a formula everywhere."""
+
+    x: sp.Symbol
+    delta: sp.Expr
+    scale: sp.Expr
+    steps: tuple[sp.Expr, sp.Expr] | None
+
+    def holds(self, other: sp.Symbol) -> Boolean:
+        if self.steps:
+            return (other >= self.steps[0]) & (other <= self.steps[1])
+        gap = self.scale.xreplace({self.x: other}) - self.scale
+        return (gap >= -self.delta) & (gap <= self.delta)
+
+
+def widen(belief: ConsonantBelief, delta: Any, scale: Any) -> ConsonantBelief:
+    scales = _by_parameter(belief, scale, "scale")
+    balls, conditions = {}, [*belief.conditions]
+    for x, value in _by_parameter(belief, delta, "delta").items():
+        radius = number(value, "delta", belief.free_symbols)
+        if radius.has(*belief.parameters):
+            raise InvalidInput(f"delta mentions a parameter: {radius}; for a relative distance pass scale='log'")
+        conditions += require([radius >= 0], f"delta must not be negative; got {radius}", belief.conditions)
+        if radius != 0:
+            balls[x] = _ball(x, belief.space[x], radius, scales.get(x))
+    if not balls:
+        return belief
+    widened = Widened.__new__(Widened)
+    widened._set(source=belief, balls=balls, _space=belief.space, conditions=as_conditions(conditions))
+    widened._set(model=belief.model, _estimate=belief._estimate, _total=sp.S.One)
+    widened._set(_inside=sp.And(*(belief.model.constraints if belief.model else ())))
+    ridge = belief._ridge()
+    if ridge and all(ball.steps for ball in balls.values()):
+        contour, inside = belief._curve, belief._inside
+        for x, mode in ridge:
+            if x in balls:
+                contour, inside = _spread(contour, inside, balls[x], mode, alone=len(ridge) == 1)
+        widened._set(likelihood=contour, _inside=inside, _single=belief._single)
+    return widened
+
+
+def _by_parameter(belief: ConsonantBelief, value: Any, what: str) -> dict[sp.Symbol, Any]:
+    if not isinstance(value, Mapping):
+        return dict.fromkeys(belief.parameters, value)
+    found = {number(key, f"a key of {what}", belief.parameters): part for key, part in value.items()}
+    if stray := set(found) - set(belief.parameters):
+        raise InvalidInput(f"{what} names {stray.pop()}, which is not one of the parameters {belief.parameters}")
+    return found
+
+
+def _ball(x: sp.Symbol, region: sp.Set, delta: sp.Expr, scale: Any) -> Ball:
+    if scale is None or scale == x:
+        return Ball(x, delta, x, (x - delta, x + delta))
+    g = SCALES[scale](x) if isinstance(scale, str) and scale in SCALES else number(scale, "the scale", [x])
+    if g.free_symbols != {x}:
+        raise InvalidInput(f"the scale is 'log', 'log-odds' or an expression in {x} alone; got {scale}")
+    (span,) = spans_of(interior({x: hull(region)})[x])
+    chart = cells([g], x, [span], Facts())
+    level, direction = sp.Dummy(), chart[0].curves[0].direction
+    inverse = solve_for(x, g, level) if len(chart) == 1 else None
+    if inverse is None or any(at_end(g, x, span, end, Facts()) not in INFINITIES for end in (-1, 1)):
+        return Ball(x, delta, g, None)
+    down, up = (compact(sp.expand(inverse.xreplace({level: g + side * direction * delta}))) for side in (-1, 1))
+    return Ball(x, delta, g, (down, up))
+
+
+def _spread(contour: sp.Expr, inside: Boolean, ball: Ball, mode: sp.Expr, alone: bool) -> tuple[sp.Expr, Boolean]:
+    """With one peak, the best value in the ball is the one that is nearest to it."""
+    x, (down, up) = ball.x, ball.steps or ()
+    left, right = x < substitute(down, {x: mode}), x > substitute(up, {x: mode})
+    places = [(up, left), (mode, ~right), (down, sp.true)]
+    values = [(substitute(contour, {x: place}), case) for place, case in places]
+    if alone:
+        values[1] = (sp.S.One, ~right)
+    possible = (~left | substitute(inside, {x: up})) & (~right | substitute(inside, {x: down}))
+    return sp.Piecewise(*values), possible & substitute(inside, {x: mode})
+
+
+class Widened(ConsonantBelief):
+    """A belief whose contour is the supremum of another's over a ball, inside the space."""
+
+    source: ConsonantBelief
+    balls: dict[sp.Symbol, Ball]
+
+    @cached_property
+    def likelihood(self) -> sp.Expr:  # type: ignore[override]
+        source, twins = self.source, {x: sp.Dummy(x.name) for x in self.balls}
+        near = sp.And(source._inside.xreplace(twins), *(ball.holds(twins[x]) for x, ball in self.balls.items()))
+        space, facts = {twins[x]: self._space[x] for x in twins}, (*self.conditions, *bounds(self._space))
+        top = highest(source.likelihood.xreplace(twins), space, near, facts)
+        return refine(in_each_case(lambda value: relative(value, source._total), top), facts)
+
+    @property
+    def mle(self) -> Substitution:
+        return self.source.mle
+
+    def _again(self, source: ConsonantBelief, values: Substitution) -> ConsonantBelief:
+        balls = [ball for x, ball in self.balls.items() if x in source.parameters]
+        deltas = {ball.x: substitute(ball.delta, values) for ball in balls}
+        return widen(source, deltas, {ball.x: ball.scale for ball in balls})
+
+    def _profile(self, quantity: sp.Expr, symbol: sp.Symbol) -> ConsonantBelief | None:
+        part = self.source._profile(quantity, symbol) if quantity == symbol else None
+        return part and self._again(part, {})
+
+    def _substituted(self, values: Substitution) -> ConsonantBelief:
+        substitute_conditions(set(self.conditions) - set(self.source.conditions), values)
+        return self._again(self.source._substituted(values), values)
+
+    def _formulas(self) -> tuple[sp.Basic, ...]:
+        return (*self.source.free_symbols, *(ball.delta for ball in self.balls.values()))

@@ -1,0 +1,61 @@
+"""Dempster's rule between beliefs on the same parameters."""
+
+from functools import partial, reduce
+from typing import Any
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput, TotalConflict
+from symbelief.exact.conditions import as_conditions, check_names
+from symbelief.inference.belief import ParameterBelief, in_each_case
+from symbelief.inference.consonant import ConsonantBelief
+from symbelief.inference.counts import CountInterval, count_belief
+from symbelief.inference.fiducial import FiducialBelief, common_jacobian
+from symbelief.inference.focal import FiniteMixture
+from symbelief.inference.intervals import RandomInterval, as_interval
+from symbelief.inference.likelihood import joint_space, shared_model
+from symbelief.optimize.spans import membership
+
+
+def combined(first: ParameterBelief, second: ParameterBelief) -> ParameterBelief:
+    """The belief of the intersection of two independent random sets, given that it is not empty."""
+    pair = (first, second)
+    check_names(first.free_symbols | second.free_symbols)
+    if set(first.parameters) != set(second.parameters):
+        raise InvalidInput(
+            f"the beliefs are about different parameters, {first.parameters} and {second.parameters}; "
+            "use pool for the belief of the joint sample"
+        )
+    space, conditions, model = joint_space(pair), as_conditions(pair), shared_model(pair)
+    for one, other in (pair, pair[::-1]):
+        if isinstance(one, FiniteMixture):
+            return FiniteMixture._of(one._mapped(partial(combined, other)), conditions)
+    for one, other in (pair, pair[::-1]):
+        if _is_logical(other):
+            narrower = [membership(x, region) for x, region in space.items() if region != one.space[x]]
+            return one._restricted(sp.And(other._inside, *narrower), other.conditions)
+    if jacobians := [each.jacobian for each in pair if isinstance(each, FiducialBelief)]:
+        jacobian = common_jacobian(jacobians, space)
+        return FiducialBelief._of(first._weight() * second._weight(), jacobian, space, conditions, model=model)
+    if isinstance(first, CountInterval) and isinstance(second, CountInterval) and first.model == second.model:
+        return count_belief(model, first.model.read([first.sample, second.sample]), conditions)
+    bands = [band for each in pair for band in as_interval(each).bands]
+    return RandomInterval._of(bands, space, conditions, first._inside & second._inside, model=model)._checked()
+
+
+def _is_logical(belief: ParameterBelief) -> bool:
+    return isinstance(belief, ConsonantBelief) and belief.likelihood == 1
+
+
+def conflict(*sources: Any) -> sp.Expr:
+    """The probability that the random sets have nothing in common."""
+    if not all(isinstance(source, ParameterBelief) for source in sources):
+        raise InvalidInput("the conflict is between beliefs on the same parameters; coarsen them to mix with a Mass")
+    if sum(isinstance(source, FiducialBelief) for source in sources) > 1:
+        return sp.S.One  # two random points never coincide
+    try:
+        agreement = reduce(combined, sources)._total
+    except TotalConflict:
+        return sp.S.One
+    scale = sp.Mul(*(source._total for source in sources))
+    return in_each_case(lambda part: 1 - part / scale, agreement)

@@ -1,0 +1,73 @@
+"""The derivation of a contour from a likelihood."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from symbelief.exact.compact import compact
+from symbelief.exact.conditions import Conditions, as_conditions
+from symbelief.exact.special import substitute
+from symbelief.models.spaces import bounds, interior
+from symbelief.notation.derivation import Derivation, Step, equals
+from symbelief.notation.display import Formula, Name
+from symbelief.optimize.events import first_kink
+from symbelief.optimize.facts import INFINITIES
+from symbelief.optimize.slopes import log_derivative
+from symbelief.proof.refine import refine
+from symbelief.proof.signs import decide, has_sign
+
+if TYPE_CHECKING:
+    from symbelief.inference.consonant import ConsonantBelief
+
+
+def likelihood_steps(belief: ConsonantBelief) -> Derivation:
+    """Likelihood, score, maximiser and contour."""
+    likelihood, parameters = belief.likelihood, belief.parameters
+    within = as_conditions([belief.conditions, bounds(interior(belief.space)), belief._inside])
+    name = Name("L", *parameters)
+    steps = [Step("The likelihood, up to a constant factor", shown=Formula(name, belief._weight(), sign="propto"))]
+    smooth = all(isinstance(region, sp.Interval) for region in belief.space.values())
+    scores = {}
+    if smooth and likelihood.has(*parameters) and first_kink(likelihood, set(parameters)) is None:
+        scores = {x: log_derivative(likelihood, x) for x in parameters}
+    for x, score in scores.items():
+        slope = sp.Derivative(sp.log(likelihood, evaluate=False), x, evaluate=False)
+        steps.append(Step(("The score for ", x), equals(slope, score), within))
+    steps += _maximiser_steps(belief, scores, within)
+    top = belief._total
+    ratio = sp.Mul(likelihood, sp.Pow(top, -1, evaluate=False), evaluate=False)
+    shown = Formula(Name("pl", *parameters), belief.contour)
+    steps.append(
+        Step("The contour is the likelihood over its supremum", equals(ratio, belief._curve), within, shown=shown)
+    )
+    return Derivation("The likelihood-based belief function", steps)
+
+
+def _maximiser_steps(belief: ConsonantBelief, scores: dict[sp.Symbol, sp.Expr], within: Conditions) -> Iterator[Step]:
+    mle = belief.mle
+    for x, value in mle.items():
+        shown = Formula(Name(x, mark="hat"), value)
+        score = scores.get(x)
+        if score is not None and (inner := _interior_conditions(belief, mle)) is not None:
+            there = substitute(score, mle)
+            if there.is_number or compact(there) == 0:
+                if decide(sp.Ne(there, 0, evaluate=False), inner) is not True:
+                    yield Step("The score vanishes at the maximiser", equals(there, 0), inner, shown=shown)
+                    continue
+        signs = [sp.Rel(score, 0, op, evaluate=False) for op in ("<=", ">=") if score and has_sign(score, op, within)]
+        if signs:
+            yield Step("The score keeps its sign, so the maximiser is at an end", signs[0], within, shown=shown)
+        else:
+            yield Step("The maximiser, from a comparison of all the candidates", shown=shown)
+    yield Step("The supremum", shown=Formula(Name("sup", "L"), belief._total))
+
+
+def _interior_conditions(belief: ConsonantBelief, mle: dict[sp.Symbol, sp.Expr]) -> Conditions | None:
+    """The conditions for the maximiser to lie inside the space; None if it does not."""
+    if any(value in INFINITIES for value in mle.values()):
+        return None
+    inner = [refine(substitute(relation, mle), belief.conditions) for relation in bounds(interior(belief.space))]
+    return None if sp.false in inner else as_conditions([belief.conditions, inner])
