@@ -42,6 +42,24 @@ def isolate(g: sp.Expr, x: sp.Symbol, span: Span) -> list[tuple[Span, Behaviour]
     return joined((part, behaviour) for _, part, behaviour in sorted(done, key=lambda entry: entry[0]))
 
 
+def high_ground(f: sp.Expr, x: sp.Symbol, span: Span) -> list[Span]:
+    """The span without the parts where f is proved to lie below a value that it takes."""
+    with precision(BITS):
+        boxes, values = [range_of(span.lo, span.hi)], []
+        for _ in range(8):
+            cuts = [(box, split_point(box, 0.4375)) for box in boxes]
+            values += [compile_balls(f, [x])(at) for _, at in cuts]
+            boxes = [half for box, at in cuts for half in (box._replace(hi=at), box._replace(lo=at))]
+        best = max((value.lower() for value in values if value.is_finite()), default=None)
+        if best is None:
+            return [span]
+    with precision(16):
+        bar = to_rational((best - abs(best) / 1000).lower())
+    parts = joined((part, behaviour.sign != -1) for part, behaviour in isolate(f - bar, x, span.interior()))
+    kept = [part for part, may_be_high in parts if may_be_high]
+    return [Span(lo, hi, span.left_open and lo == span.lo, span.right_open and hi == span.hi) for lo, hi, *_ in kept]
+
+
 class _Search:
     def __init__(self, g: sp.Expr, x: sp.Symbol) -> None:
         self.g, self.x = g, x

@@ -76,6 +76,8 @@ class Task:
         share = 0.6 if self.may_search else 1
         if len(variables) == 1:
             yield partial(line_candidates, f, variables[0], list(self.events), facts, bool(self.whole)), share
+            if self.may_search and not sp.Tuple(f, *self.events).free_symbols - set(variables):
+                yield self.by_cases, 1
         else:
             if sides is not None:
                 yield partial(at_vertices, f, variables, sides, facts), 1

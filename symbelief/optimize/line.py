@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,14 +10,13 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, Undecided
-from symbelief.exact.balls import compile_balls, precision
 from symbelief.optimize.candidates import Candidate
 from symbelief.optimize.events import first_kink, pieces, select
 from symbelief.optimize.facts import INFINITIES, Facts
-from symbelief.optimize.isolate import split_point
+from symbelief.optimize.isolate import high_ground
 from symbelief.optimize.limits import defined_value, limit, tidy, value_at
-from symbelief.optimize.ranges import BITS, compile_ranges, range_of
-from symbelief.optimize.shape import Shape
+from symbelief.optimize.shape import Chart, Shape
+from symbelief.optimize.slopes import guards
 from symbelief.optimize.spans import Span, integer_ends
 
 
@@ -38,7 +38,7 @@ def line_candidates(
     shift, scale, core = _normalised(f, x, facts)
     found = []
     for span in spans:
-        stretches = monotone_stretches(core, x, span, facts)
+        stretches = monotone_stretches(core, x, span, facts, summits_only=not whole)
         found += _at_integers(stretches, x, facts) if whole else _peaks(stretches, x, facts)
     if not (found or whole or f.free_symbols - {x}):
         raise InvalidInput(f"the function is not defined anywhere on the domain of {x}; choose another domain")
@@ -56,45 +56,48 @@ def _normalised(f: sp.Expr, x: sp.Symbol, facts: Facts) -> tuple[sp.Expr, sp.Exp
     return (shift, scale, core) if known else (shift, sp.S.One, rest)
 
 
-def monotone_stretches(f: sp.Expr, x: sp.Symbol, span: Span, facts: Facts) -> list[Stretch]:
+def monotone_stretches(f: sp.Expr, x: sp.Symbol, span: Span, facts: Facts, summits_only: bool = False) -> list[Stretch]:
+    """The span in order. With ``summits_only``, parts that are proved to lie below others may be left out."""
     stretches = []
     for piece, formula in pieces(f, x, span, facts):
         if formula is None:
             raise InvalidInput(f"no case of the function covers {piece.as_set()}; add one, or narrow the domain of {x}")
         if formula == -sp.oo:
             continue
-        for part, direction in Shape(x, facts).directions(formula, _trimmed(formula, x, piece)):
+        for part, direction in (
+            _directions(formula, x, piece, facts) if summits_only else Shape(x, facts).directions(formula, piece)
+        ):
             if direction is None:
                 raise InvalidInput(f"the function is not real for {x} in {part.as_set()}; narrow the domain")
             stretches.append(Stretch(part, formula, direction))
     return stretches
 
 
-def _trimmed(f: sp.Expr, x: sp.Symbol, span: Span) -> Span:
-    """An infinite span cut short, for a function that swings for ever: by its period, or where it has died down."""
+def _directions(f: sp.Expr, x: sp.Symbol, span: Span, facts: Facts) -> Chart:
+    """The directions of f, at least on every part of the span where it could reach its supremum."""
+    shape = Shape(x, facts)
+    if f.free_symbols != {x} or not span.is_numeric:
+        return shape.directions(f, span)
+    endless = f.has(sp.sin, sp.cos) and (span.lo in INFINITIES or span.hi in INFINITIES)
+    if endless and (period := _period(f, x)):
+        start = span.sample()
+        return shape.directions(f, Span(start, start + period) if span.hi == sp.oo else Span(start - period, start))
+    if not endless:
+        with suppress(Undecided):
+            return shape.directions(f, span)
+    guards(f, x)  # raises if f is not made of known functions
+    return [part for high in high_ground(f, x, span) for part in shape.directions(f, high)]
+
+
+def _period(f: sp.Expr, x: sp.Symbol) -> sp.Expr | None:
     waves = [wave for wave in f.atoms(sp.sin, sp.cos) if x in wave.free_symbols]
-    if not (waves and f.free_symbols == {x} and span.is_numeric and (span.lo in INFINITIES or span.hi in INFINITIES)):
-        return span
-    start = span.sample()
     slopes = [wave.args[0].diff(x) for wave in waves]
+    if x in sp.Tuple(f.xreplace(dict.fromkeys(waves, sp.Dummy())), *slopes).free_symbols:
+        return None
     ratios = [slope / slopes[0] for slope in slopes]
-    if x not in f.xreplace(dict.fromkeys(waves, sp.Dummy())).free_symbols | slopes[0].free_symbols and all(
-        ratio.is_Rational for ratio in ratios
-    ):
-        period = 2 * sp.pi * sp.ilcm(1, *(ratio.q for ratio in ratios)) / abs(slopes[0])
-        return Span(start, start + period) if span.hi == sp.oo else Span(start - period, start)
-    with precision(BITS):
-        over, at_point, box = compile_ranges(f, x), compile_balls(f, [x]), range_of(span.lo, span.hi)
-        for reach in (2**k for k in range(1, 12)):
-            lo, hi = (
-                start + side * reach if end in INFINITIES else end for end, side in zip(span[:2], (-1, 1), strict=True)
-            )
-            core = range_of(lo, hi)
-            values = [at_point(split_point(core, step / 33)) for step in range(1, 33)]
-            tails = [box._replace(hi=core.lo)] * (lo != span.lo) + [box._replace(lo=core.hi)] * (hi != span.hi)
-            if all(any(over(tail).hi < value for value in values) for tail in tails):
-                return Span(lo, hi, span.left_open and lo == span.lo, span.right_open and hi == span.hi)
-    raise Undecided("the function keeps swinging as far out as it was followed")
+    if not all(ratio.is_Rational for ratio in ratios):
+        return None
+    return 2 * sp.pi * sp.ilcm(1, *(ratio.q for ratio in ratios)) / abs(slopes[0])
 
 
 def _peaks(stretches: list[Stretch], x: sp.Symbol, facts: Facts) -> list[Candidate]:

@@ -38,7 +38,7 @@ class Problem:
             raise InvalidInput(f"the keys of the domain must be different symbols, not {variables}")
         known |= set(variables)
         regions = tuple(as_region(region, x, known) for x, region in zip(variables, domain.values(), strict=True))
-        objective = _with_gamma(number(f, "the function", known), variables)
+        objective = _with_gamma(_real(number(f, "the function", known)), variables)
         relations = as_conditions(given, known) + _ends_in_order(regions)
         constraints = tuple(relation for relation in relations if relation.free_symbols & set(variables))
         problem = cls(objective, variables, regions, constraints, tuple(r for r in relations if r not in constraints))
@@ -69,6 +69,12 @@ class Problem:
         domain = {x: substitute(region, values) for x, region in zip(self.variables, self.regions, strict=True)}
         constraints = [substitute(constraint, values) for constraint in self.constraints]
         return Problem.read(substitute(self.objective, values), domain, [*constraints, *conditions])
+
+
+def _real(f: sp.Expr) -> sp.Expr:
+    """Without the real and imaginary parts that SymPy makes of plain symbols, as in Abs(exp(x))."""
+    parts = [part for part in f.atoms(sp.re, sp.im, sp.conjugate) if part.args[0].is_rational_function()]
+    return f.xreplace({part: sp.S.Zero if isinstance(part, sp.im) else part.args[0] for part in parts})
 
 
 def _with_gamma(f: sp.Expr, variables: tuple[sp.Symbol, ...]) -> sp.Expr:

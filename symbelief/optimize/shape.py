@@ -39,15 +39,19 @@ class Shape:
 
     def directions(self, f: sp.Expr, span: Span) -> Chart:
         """The sign of the slope. f is smooth on each open part; a point has sign 0."""
+        cells = self.refined(self.smooth_cells(f, span), derivative(f, self.x))
+        return [(part, 0 if part.is_point else sign) for (part, _), sign in cells]
+
+    def smooth_cells(self, f: sp.Expr, span: Span) -> list[Cell]:
+        """The span cut at its closed ends and wherever f may break down."""
         if not self.facts.less(span.lo, span.hi):
-            return [(Span(span.lo, span.lo), 0)]
+            return [(Span(span.lo, span.lo), None)]
         cells: list[Cell] = [(span.interior(), {})]
         for guard, need in guards(f, self.x).items():
             signed = self.refined(cells, guard)
             cells = [(part, None if sign == -1 and need.rules_out(guard) else known) for (part, known), sign in signed]
-        inner = [(part, 0 if part.is_point else sign) for (part, _), sign in self.refined(cells, derivative(f, self.x))]
-        ends = [[] if is_open else [(Span(end, end), 0)] for end, is_open in zip(span[:2], span[2:], strict=True)]
-        return [*ends[0], *inner, *ends[1]]
+        first, last = (Span(span.lo, span.lo), None), (Span(span.hi, span.hi), None)
+        return [first] * (not span.left_open) + cells + [last] * (not span.right_open)
 
     def refined(self, cells: list[Cell], g: sp.Expr) -> list[tuple[Cell, int | None]]:
         """Cut the open cells at the zeros of the factors of g, and give the sign of g in each."""
@@ -66,7 +70,18 @@ class Shape:
     def compared(self, f: sp.Expr, level: sp.Expr, span: Span) -> Chart:
         """The sign of f - level."""
         chart: Chart = []
-        for part, direction in self.directions(f, span):
+        for cell in self.smooth_cells(f, span):
+            try:
+                chart += self.compared_on(f, level, cell)
+            except Undecided:  # the slope can be harder than the function itself
+                if self.depth or (f - level).free_symbols != {self.x} or cell[1] is None or not span.is_numeric:
+                    raise
+                chart += self.isolated_signs(f - level, cell[0])
+        return chart
+
+    def compared_on(self, f: sp.Expr, level: sp.Expr, cell: Cell) -> Chart:
+        chart: Chart = []
+        for (part, _), direction in self.refined([cell], derivative(f, self.x)):
             if part.is_point:
                 value = defined_value(f, self.x, part.lo, self.facts)
                 chart.append((part, None if value is None else self.facts.order(value, level)))

@@ -154,7 +154,8 @@ def _polynomial_factors(expr: sp.Expr, x: sp.Symbol) -> Factors:
     back = {dummy: part for part, dummy in opaque.items()}
     factors = []
     for side, direction in zip(expr.xreplace(opaque).as_numer_denom(), (1, -1), strict=True):
-        scale, irreducible = sp.factor_list(side) if side.free_symbols else (side, [])
+        side = sp.expand(side)
+        scale, irreducible = sp.factor_list(side, expand=False) if side.free_symbols else (side, [])
         factors += [(factor.xreplace(back), direction * power) for factor, power in [(scale, 1), *irreducible]]
     return factors
 

@@ -114,7 +114,7 @@ def spans_of(region: sp.Set) -> list[Span]:
         return [Span(region.start, region.end, bool(region.left_open), bool(region.right_open))]
     if isinstance(region, sp.Union):
         spans = [span for part in region.args for span in spans_of(part)]
-    elif region.is_finite_set and region.is_iterable:
+    elif region is sp.EmptySet or (region.is_finite_set and region.is_iterable):
         spans = [Span(point, point) for point in region]
     else:
         raise InvalidInput(f"{region} is not a finite union of intervals and points")
