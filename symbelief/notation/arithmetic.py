@@ -15,13 +15,24 @@ if TYPE_CHECKING:
     from symbelief.notation.printer import Printer
 
 
-def integer(value: int, show: "Printer") -> Box:
-    digits = decimals.all_digits(abs(value))
+def _natural(value: int, show: "Printer") -> Box:
+    digits = decimals.all_digits(value)
     box = Box(digits, digits, 0.5 * len(digits))
     if show.target == "document" and box.width > show.width / 2:
         groups = (digits[start : start + 10] for start in range(0, len(digits), 10))
         box = join(GAP, (Box(group, group, 0.5 * len(group)) for group in groups))
-    return row([MINUS, box], SUM) if value < 0 else box
+    return box
+
+
+def rational(value: sp.Rational, show: "Printer") -> Box:
+    box = _natural(abs(value.p), show)
+    if value.q != 1:
+        box = _over(box, _natural(value.q, show), show)
+    return row([MINUS, box], SUM) if value.p < 0 else box
+
+
+def _over(top: Box, bottom: Box, show: "Printer") -> Box:
+    return boxes.slash(top, bottom) if show.small else boxes.fraction(top, bottom)
 
 
 def total(expr: sp.Add, show: "Printer") -> Box:
@@ -78,12 +89,12 @@ def _quotient(factors: list[Factor], show: "Printer") -> Box:
         behind = [factor for factor in top if factor in behind or not factor[1].is_Number or factor[0].func is sp.exp]
     above = [factor for factor in top if factor not in behind]
     inner = show.slashed if all(_is_worked_number(*factor) for factor in factors) else show
-    quotient = (boxes.slash if show.small else boxes.fraction)(_factors(above, inner), _factors(bottom, inner))
+    quotient = _over(_factors(above, inner), _factors(bottom, inner), show)
     return _juxtapose([quotient, *(_power(*factor, show) for factor in behind)])
 
 
 def _factors(factors: Sequence[Factor], show: "Printer") -> Box:
-    return _juxtapose([_power(*factor, show) for factor in factors]) if factors else integer(1, show)
+    return _juxtapose([_power(*factor, show) for factor in factors]) if factors else _natural(1, show)
 
 
 def _power(base: sp.Expr, exponent: sp.Expr, show: "Printer") -> Box:

@@ -12,7 +12,7 @@ Factor = tuple[sp.Expr, sp.Expr]  # base and exponent
 def is_negative(term: sp.Expr) -> bool:
     """Whether a term is written with a minus sign."""
     first = term.args[0] if term.is_Mul else term
-    return bool(first.is_Number and first.is_extended_negative)
+    return first.p < 0 if first.is_Rational else bool(first.is_Number and first.is_extended_negative)
 
 
 def negated(term: sp.Expr) -> sp.Expr:

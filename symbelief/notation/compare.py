@@ -47,6 +47,8 @@ def _in_frame_order(stubs: dict[Any, Labels]) -> dict[Any, Labels]:
     largest_first = sorted(stubs.values(), key=lambda stub: -len(stub.values))
     labels = dict.fromkeys(label for stub in largest_first for label in stub.values)
     place = {label: index for index, label in enumerate(labels)}
+    if any(stub.whole and len(stub.values) < len(labels) for stub in stubs.values()):  # the frames differ
+        stubs = {key: Labels(stub.values) for key, stub in stubs.items()}
     keys = {key: (stub.whole, len(stub.values), sorted(place[x] for x in stub.values)) for key, stub in stubs.items()}
     return {key: stubs[key] for key in sorted(stubs, key=keys.__getitem__)}
 

@@ -1,6 +1,7 @@
 """The "where" lines of a display: names that stand in for subexpressions."""
 
 from collections.abc import Iterable
+from copy import copy
 
 import sympy as sp
 
@@ -37,6 +38,12 @@ class Definitions:
         if not isinstance(expr, sp.Expr):
             return Definitions()
         return Definitions((name, other) for name, other in self.pairs if other != expr and expr.has(other))
+
+    def renaming(self, symbols: dict[sp.Symbol, sp.Symbol]) -> "Definitions":
+        """The same definitions, with some symbols shown as others."""
+        renamed = copy(self)
+        renamed.names = self.names | symbols
+        return renamed
 
     def apply(self, expr: sp.Basic) -> sp.Basic:
         """The expression in terms of a name, if as a whole it has one."""

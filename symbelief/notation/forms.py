@@ -65,7 +65,7 @@ def special_form(expr: sp.Basic, show: "Printer") -> Box:
     if kind in _FUNCTIONS:
         return call(_FUNCTIONS[kind], map(show, expr.args))
     if kind in _OPERATORS:
-        return _operator(_OPERATORS[kind], expr, show)
+        return _operator(_OPERATORS[kind], expr, show.binding(expr))
     if kind in _SET_OPERATIONS:
         return join(_SET_OPERATIONS[kind], (boxes.at_least(POWER, show(part)) for part in expr.args), SUM)
     return _FORMS.get(kind, _as_sympy_prints)(expr, show)
@@ -216,7 +216,7 @@ _FORMS: dict[str, Callable[[Any, "Printer"], Box]] = {
     "BetaCDFDerivative": _shape_derivative,
     "GammaCDFDerivative": _shape_derivative,
     "LambertW": lambda expr, show: show(Name("W", expr.args[0], sub=(*expr.args, 0)[1])),
-    "ImplicitRoot": _implicit_root,
+    "ImplicitRoot": lambda expr, show: _implicit_root(expr, show.binding(expr)),
     "UnevaluatedExpr": lambda expr, show: show(expr.args[0]),
     "Piecewise": _cases,
     "And": lambda expr, show: _all_of(list(sp.ordered(expr.args)), show),

@@ -88,7 +88,7 @@ def _narrowed(widths: list[float], line: float) -> list[float]:
 
 
 def blocks(obj: Any, show: Printer) -> list[Block]:
-    return list(_blocks(as_display(obj), show))
+    return list(_blocks(as_display(obj), show, frozenset([sp.true])))
 
 
 def as_display(obj: Any) -> Display:
@@ -135,13 +135,13 @@ def _as_cell(value: Any) -> Cell:
         raise InvalidInput(f"cannot print a {type(value).__name__}: {error}") from None
 
 
-def _blocks(display: Display, outer: Printer, said: tuple[Cell, ...] = ()) -> Iterator[Block]:
+def _blocks(display: Display, outer: Printer, said: frozenset[Cell]) -> Iterator[Block]:
     """``said`` holds the definitions and conditions that an enclosing display states."""
     where = _usable(display, outer)
     show = replace(outer, definitions=Definitions([*outer.definitions.pairs, *where])) if where else outer
     for part in display.parts:
         if isinstance(part, (Display, Displayable)):
-            yield from _blocks(as_display(part), show, (*said, *display.where, *display.provided))
+            yield from _blocks(as_display(part), show, said.union(display.where, display.provided))
         elif isinstance(part, Table):
             yield Grid([[show.flagged(cell) for cell in row] for row in (part.header, *part.rows)])
         elif isinstance(part, Heading):
@@ -155,7 +155,7 @@ def _blocks(display: Display, outer: Printer, said: tuple[Cell, ...] = ()) -> It
     defined = [Formula(name, value) for name, value in where if (name, value) not in said]
     if defined := [formula for formula in defined if not _is_stated(formula, display)]:
         yield _listing("where", [show(formula) for formula in defined])
-    if conditions := [condition for condition in display.provided if condition not in (sp.true, *said)]:
+    if conditions := [condition for condition in display.provided if condition not in said]:
         yield _listing("provided", show.conditions(conditions))
 
 

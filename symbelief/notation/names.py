@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Hashable
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import sympy as sp
 
 from symbelief.notation import boxes
 from symbelief.notation.boxes import COMMA, EMPTY, GAP, Box, fence, join, text_width
-from symbelief.notation.definitions import Definitions
 from symbelief.notation.display import Labels, Name
 from symbelief.notation.escape import GREEK, math_text, printable, syllables
 
@@ -43,7 +41,7 @@ def label(value: Hashable, show: "Printer") -> Box:
     if isinstance(value, frozenset):
         return labels(Labels(sorted(value, key=str)), show)
     if isinstance(value, sp.Basic) or type(value) is int:
-        return replace(show, digits=None, full=True, small=True, definitions=Definitions())(value)
+        return show.verbatim(sp.Integer(value) if type(value) is int else value)
     text = str(value)
     hard_to_delimit = not text or text != text.strip() or "," in text
     return show(f"“{text}”" if hard_to_delimit else text)
@@ -62,7 +60,7 @@ def name(cell: Name, show: "Printer") -> Box:
         letter = None if cell.head == "Gamma" else _letter(cell.head)  # the law, not the function
         head = letter or _upright(cell.head, show)
     else:
-        head = replace(show, definitions=Definitions())(cell.head)
+        head = show.verbatim(cell.head)
     if cell.mark:
         head = _marked(head, cell.mark)
     if cell.sub is not None:

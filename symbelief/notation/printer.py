@@ -92,6 +92,19 @@ class Printer:
     def slashed(self) -> "Printer":
         return self if self.small else replace(self, small=True)
 
+    @cached_property
+    def verbatim(self) -> "Printer":
+        """The printer for labels and names, in which nothing is rounded or abbreviated."""
+        return Printer(full=True, width=self.width, target=self.target, small=True)
+
+    def binding(self, expr: sp.Basic) -> "Printer":
+        """A printer for the inside of a sum or integral, whose variable gets a prime if a free symbol has its name."""
+        free = expr.free_symbols
+        taken = {symbol.name for symbol in free}
+        clashing = [bound for bound in expr.bound_symbols if bound.name in taken and bound not in free]
+        primed = {bound: sp.Symbol(f"{bound.name}'") for bound in clashing}
+        return replace(self, definitions=self.definitions.renaming(primed)) if primed else self
+
     def conditions(self, conditions: Sequence[Cell]) -> list[Box]:
         """Conditions as they are usually stated: 0 <= p <= 1, K < 1."""
         simple = [condition for condition in conditions if isinstance(condition, Relational)]
@@ -104,13 +117,13 @@ class Printer:
         if not isinstance(expr, sp.Expr) or not expr.is_number:
             return False
         if self.digits is not None and not expr.is_Integer:
-            return not expr.is_Atom or bool(expr.is_real)
+            return expr.is_Rational or not expr.is_Atom or bool(expr.is_real)
         return not self.full and decimals.is_unreadable(expr)
 
     def _expression(self, expr: sp.Basic) -> Box:
         expr = self.definitions.apply(expr)
         if expr in self.definitions.names:
-            return replace(self, definitions=Definitions())(self.definitions.names[expr])
+            return self.verbatim(self.definitions.names[expr])
         if expr.is_Symbol:
             return names.symbol(expr.name, self)
         if expr.is_Float:
@@ -120,11 +133,11 @@ class Printer:
                 return decimals.decimal(rounded)
             if self.digits is not None:  # rounding its parts instead could show wrong digits
                 return replace(self, digits=None)(expr)
-        if expr.is_Integer:
-            return arithmetic.integer(expr.p, self)
+        if expr.is_Rational:
+            return arithmetic.rational(expr, self)
         if expr.is_Add:
             return arithmetic.total(expr, self)
-        if expr.is_Mul or expr.is_Pow or expr.is_Rational:
+        if expr.is_Mul or expr.is_Pow:
             return arithmetic.product(expr, self)
         if isinstance(expr, Relational):
             return self._chain([expr.lhs, expr.rel_op, expr.rhs])

@@ -1,5 +1,6 @@
 """Conditions in the form in which a textbook states them. Nothing here changes where they hold."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any
@@ -31,17 +32,23 @@ def balanced(relation: Relational) -> Relational:
 
 def chains(relations: Sequence[Relational]) -> list[list[Any]]:
     """Relations as lists of sides and signs, with two bounds on one quantity joined: [0, "<=", p, "<=", 1]."""
-    pending = list(dict.fromkeys(relations))
-    result = []
-    while pending:
-        relation = pending.pop(0)
-        partner = next((other for other in pending if _link(relation, other) or _link(other, relation)), None)
-        if partner is None:
-            result.append([relation.lhs, relation.rel_op, relation.rhs])
+    by_side = defaultdict(list)
+    for relation in relations:
+        for side in relation.args:
+            by_side[side].append(relation)
+    result, done = [], set()
+    for relation in relations:
+        if relation in done:
             continue
-        pending.remove(partner)
-        low, high = (relation, partner) if _link(relation, partner) else (partner, relation)
-        result.append([low.lts, low.rel_op.replace(">", "<"), low.gts, high.rel_op.replace(">", "<"), high.gts])
+        done.add(relation)
+        near = (other for side in relation.args if not side.is_number for other in by_side[side] if other not in done)
+        pairs = (pair for other in near for pair in ((relation, other), (other, relation)) if _link(*pair))
+        if pair := next(pairs, None):
+            done.update(pair)
+            low, high = pair
+            result.append([low.lts, low.rel_op.replace(">", "<"), low.gts, high.rel_op.replace(">", "<"), high.gts])
+        else:
+            result.append([relation.lhs, relation.rel_op, relation.rhs])
     return result
 
 
@@ -92,4 +99,5 @@ def _margins(condition: sp.Basic) -> list[sp.Expr]:
     if condition.has(sp.oo, -sp.oo) or condition.rel_op == "!=":
         return []
     difference = condition.lhs - condition.rhs
+    difference /= difference.as_coeff_Add()[1].primitive()[0]
     return {"=": [difference, -difference], ">": [difference], "<": [-difference]}[condition.rel_op[0]]

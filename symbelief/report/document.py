@@ -4,7 +4,6 @@ import base64
 import os
 import sys
 from collections.abc import Iterable
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
@@ -108,7 +107,7 @@ class Report:
 
     def _body(self, page: Page) -> str:
         pieces = []
-        for before, part in pairwise([None, *self._parts]):
+        for before, part in zip([None, *self._parts], self._parts, strict=False):
             tex = part.latex(page)
             # An equation or a table belongs to the paragraph that introduces it.
             introduced = isinstance(before, Text) and tex.startswith((r"\[", r"\begin{align*}"))

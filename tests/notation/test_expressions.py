@@ -12,7 +12,7 @@ from symbelief.exact.special import BetaCDF, GammaCDF, power
 from symbelief.notation.display import Display, Formula, Name
 
 p, q, n, x, y, v, mu, theta = sp.symbols("p q n x y v mu theta")
-half = sp.S.Half
+half, bound = sp.S.Half, sp.Dummy("x")
 
 
 @pytest.mark.parametrize(
@@ -46,6 +46,7 @@ half = sp.S.Half
         (sp.Interval.Lopen(0, 1) | sp.FiniteSet(2), r"(0, 1] \cup \{2\}", "(0, 1] ∪ {2}"),
         (sp.erfc(x + 1), r"\operatorname{erfc}{\left(x + 1 \right)}", "erfc(x + 1)"),
         (sp.Mul(half, half, evaluate=False), r"\frac{1}{2} \cdot \frac{1}{2}", "1/2*1/2"),
+        (sp.Sum(x * bound, (bound, 0, n)), r"\sum_{{x'} = 0}^{n} x {x'}", "sum(x*x', x' = 0..n)"),
         (0.8, r"\frac{4}{5}", "4/5"),
         ((0, p), "(0, p)", "(0, p)"),
     ],

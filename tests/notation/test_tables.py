@@ -1,7 +1,7 @@
 import pytest
 import sympy as sp
 
-from symbelief import InvalidInput, latex, text
+from symbelief import InvalidInput, Mass, latex, text
 from symbelief.notation.display import Display, Formula, Label, Labels, Name
 from tests.notation.support import Shown, masses
 
@@ -41,6 +41,11 @@ def test_named_results_keep_their_own_definitions():
         ["{a}", "1/(1 - K_Dempster)", "1/(1 - K_R&D)"],
         ["where K_Dempster = p*q and K_R&D = p^2"],
     ]
+
+
+def test_different_frames_are_spelt_out():
+    rows = cells(text([Mass.vacuous(["b", "a"]), Mass.vacuous(["b", "a", "c"])]))[2:]
+    assert rows == [["{b, a}", "1", "0"], ["{b, a, c}", "0", "1"]]
 
 
 def test_other_results_go_one_below_the_other():
