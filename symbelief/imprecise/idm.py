@@ -19,7 +19,7 @@ from symbelief.imprecise.envelope import Envelope, as_gamble
 from symbelief.imprecise.idm_future import NextCategory
 from symbelief.imprecise.joint import JointIDM
 from symbelief.imprecise.search import Problem
-from symbelief.models.data import _is_missing as is_missing
+from symbelief.models.data import is_missing
 from symbelief.models.sample import Summary, as_count, is_sequence
 from symbelief.models.spaces import require, symbols_in
 from symbelief.notation.display import Display, Formula, Label, Name, Table

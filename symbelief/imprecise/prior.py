@@ -22,7 +22,7 @@ from symbelief.imprecise.patch import Patch, Vector
 from symbelief.imprecise.search import Problem
 from symbelief.imprecise.shapes import Shape, shape_of
 from symbelief.models import ConjugatePrior, Distribution, ExponentialFamily, Multinomial, Normal
-from symbelief.models.conjugate import _check_model as check_model
+from symbelief.models.conjugate import check_model
 from symbelief.models.sample import Sample
 from symbelief.models.spaces import bounds, interior, require, symbols_in
 from symbelief.notation.derivation import Derivation, Step
