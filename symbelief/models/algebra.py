@@ -1,11 +1,12 @@
 """Small, safe rewritings that make derived formulas read like the textbook."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import sympy as sp
 
 from symbelief.exact.compact import compact
+from symbelief.proof.rational import coefficients
 
 
 def exponential(exponent: sp.Expr) -> sp.Expr:
@@ -30,25 +31,38 @@ def joined_powers(product: sp.Expr) -> sp.Expr:
     return sp.Mul(number, *(base**exponent for base, exponent in exponents.items()))
 
 
-def complete_square(expr: sp.Expr, symbols: Iterable[sp.Symbol]) -> sp.Expr:
-    """Write a quadratic in the first symbol that fits as a (symbol - centre)**2 + rest."""
+def complete_square(expr: sp.Expr, symbols: Sequence[sp.Symbol]) -> sp.Expr:
+    """Write a quadratic in each symbol in turn as a (symbol - centre)**2 + rest."""
     for symbol in symbols:
-        terms = sp.collect(sp.expand(expr), symbol, evaluate=False)
-        if (
-            symbol**2 in terms
-            and set(terms) <= {1, symbol, symbol**2}
-            and not any(t.has(symbol) for t in terms.values())
-        ):
-            a, b, c = (sp.factor(terms.get(symbol**degree, sp.S.Zero)) for degree in (2, 1, 0))
-            return sp.Mul(a, (symbol + b / (2 * a)) ** 2) + sp.factor(c - b**2 / (4 * a))
-    return expr
+        weights = coefficients(expr, symbol) if expr.has(symbol) else None
+        if weights is not None and len(weights) == 3:
+            c, b, a = map(compact, weights)
+            rest = complete_square(compact(c - b**2 / (4 * a)), symbols)
+            return sp.Mul(a, (symbol + compact(b, 2 * a)) ** 2) + rest
+    return sp.factor_terms(sp.expand_mul(expr)) if expr.is_Mul else expr
 
 
-def tidy_exponent(product: sp.Expr, symbols: Iterable[sp.Symbol]) -> sp.Expr:
-    """Gather the exponentials of a product into one, with its square completed."""
-    parts = sp.sift(sp.Mul.make_args(product), lambda factor: isinstance(factor, sp.exp), binary=True)
-    exponent = complete_square(sp.Add(*(factor.exp for factor in parts[0])), symbols)
-    return sp.exp(exponent) * sp.Mul(*parts[1])
+def completed(product: sp.Expr, symbols: Sequence[sp.Symbol]) -> sp.Expr:
+    """The product with its exponentials gathered, and squares completed in the exponent and in the bases."""
+    factors = []
+    for base, exponent in (factor.as_base_exp() for factor in sp.Mul.make_args(joined_powers(product))):
+        if base is sp.E:
+            exponent = complete_square(exponent, symbols)
+        elif base.has(*symbols) and base.has(sp.Pow):
+            base = complete_square(base, symbols)
+        factors.append(base**exponent)
+    return sp.Mul(*factors)
+
+
+def without_constant(product: sp.Expr, symbols: Sequence[sp.Symbol]) -> sp.Expr:
+    """The product without its factors that are free of the symbols, those inside an exponential too."""
+    factors = []
+    for factor in sp.Mul.make_args(product):
+        if isinstance(factor, sp.exp):
+            factor = sp.exp(factor.exp.as_independent(*symbols, as_Add=True)[1]) if symbols else factor
+        if factor.has(*symbols):
+            factors.append(factor)
+    return sp.Mul(*factors)
 
 
 def solve_for(symbol: sp.Symbol, expr: sp.Expr, value: sp.Expr) -> sp.Expr | None:
@@ -85,7 +99,7 @@ def solve_in_turn(
         for expr, value in pending:
             expr = expr.xreplace(found)
             left = expr.free_symbols & wanted
-            if len(left) == 1 and (solution := solve_for(*left, expr, value)) is not None:
+            if len(left) == 1 and (solution := solve_for(next(iter(left)), expr, value)) is not None:
                 found[left.pop()] = solution
                 break
         else:

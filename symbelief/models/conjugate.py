@@ -12,13 +12,14 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import as_conditions, check_names, substitute_conditions
 from symbelief.exact.numbers import Number, number
 from symbelief.exact.special import power, substitute
-from symbelief.models.algebra import joined_powers, solve_in_turn, tidy_exponent
+from symbelief.models.algebra import completed, joined_powers, solve_in_turn
 from symbelief.models.distribution import Distribution
 from symbelief.models.exponential_family import ExponentialFamily
 from symbelief.models.law import Law
 from symbelief.models.predictive import Predictive
 from symbelief.models.sample import MOST_LISTED_POINTS, Sample, Vector, as_count, as_vector, replaced
-from symbelief.models.spaces import require, symbols_in
+from symbelief.models.spaces import bounds, interior, require, symbols_in
+from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.proof.products import Setting, tidy
 
@@ -39,10 +40,10 @@ class ConjugatePrior(Distribution):
     strength: sp.Expr
     total: Vector
     """The strength times the mean of the statistic."""
-    _history: "tuple[ConjugatePrior, Sample] | None" = None
+    _origin: "ConjugatePrior | None" = None
 
     def __init__(self, model: ExponentialFamily, strength: Number, mean_statistic: Any, given: Any = ()) -> None:
-        _check_model(model)
+        check_model(model)
         n = number(strength, "the strength", model.free_symbols)
         mean = model.as_mean(mean_statistic)
         symbols = symbols_in(n, mean)
@@ -64,13 +65,13 @@ class ConjugatePrior(Distribution):
     @classmethod
     def from_law(cls, model: ExponentialFamily, /, **parameters: Any) -> "ConjugatePrior":
         """The prior with the given textbook parameters, named as in `law`: ``from_law(coin, a=2, b=3)``."""
-        _check_model(model)
+        check_model(model)
         n, total = _stand_ins(model)
         law = model.conjugate_law(n, total)
         if law is None or not parameters or not set(parameters) <= set(law.parameters):
             wanted = f"{law.name}, with {', '.join(law.parameters)}" if law else "nameless; give strength and mean"
             raise InvalidInput(f"the conjugate law of this model is {wanted}")
-        equations = []
+        equations: list[tuple[sp.Expr, sp.Expr]] = []
         for name, value in parameters.items():
             formulas = tuple(law[name]) if isinstance(law[name], sp.Tuple | sp.MatrixBase) else (law[name],)
             equations += zip(formulas, as_vector(value, len(formulas), name, model.free_symbols), strict=True)
@@ -107,7 +108,7 @@ class ConjugatePrior(Distribution):
         return self._filled(_density_formula(self.model))
 
     @cached_property
-    def kernel(self) -> sp.Expr:  # type: ignore[override]
+    def kernel(self) -> sp.Expr:
         return self._filled(_density_formula(self.model).as_independent(*self._space, as_Add=False)[1])
 
     def natural_density(self, *psi: sp.Symbol) -> sp.Expr:
@@ -127,7 +128,7 @@ class ConjugatePrior(Distribution):
         total = tuple(old + new for old, new in zip(self.total, sample.total, strict=True))
         posterior = ConjugatePrior.__new__(ConjugatePrior)
         posterior._define(self.model, self.strength + sample.size, total, [self.conditions, sample.conditions])
-        posterior._set(_history=(self, sample))
+        posterior._set(_origin=self._origin or self)
         return posterior.times(self.model.uncertain_likelihood(sample)) if sample.uncertain else posterior
 
     def predictive(self, x: Any, draws: Number = 1) -> sp.Expr:
@@ -137,7 +138,9 @@ class ConjugatePrior(Distribution):
         point, inside = model._point(x)
         if draws != 1:
             return self.expect(model._density_at(point), [implied, inside, model.conditions])
-        return self._evidence(sp.S.One, model._total([(point, sp.S.One)]), model._carrier_at(point))
+        if not model.discrete:
+            return self._filled(_predictive_formula(self.model), model._values(point))
+        return self._evidence(sp.S.One, model._total([(point, sp.S.One)]), self.model._carrier_at(point))
 
     def marginal_likelihood(self, data: Any) -> sp.Expr:
         """The prior probability or density of the observations, in their order."""
@@ -164,11 +167,10 @@ class ConjugatePrior(Distribution):
 
     def _evidence(self, size: sp.Expr, added: Vector, carrier: sp.Expr) -> sp.Expr:
         """carrier * c(before) / c(after), with the gamma functions cancelled before large numbers go in."""
-        n, total = _stand_ins(self.model)
-        extra = [sp.Dummy("x") if not part.is_Rational else part for part in added]
-        after = self.model.normaliser(n + size, tuple(old + new for old, new in zip(total, extra, strict=True)))
-        ratio = tidy(Setting([n > 0]), self.model.normaliser(n, total) / after)
-        return joined_powers(carrier * self._filled(ratio, dict(zip(extra, added, strict=True))))
+        extra = tuple(part if part.is_Rational and abs(part) < 100 else sp.Dummy("x") for part in (size, *added))
+        ratio = _normaliser_ratio(self.model, extra[0], extra[1:])
+        values = {stand_in: part for stand_in, part in zip(extra, (size, *added), strict=True) if stand_in.is_Dummy}
+        return joined_powers(carrier * self._filled(ratio, values))
 
     def _filled(self, formula: sp.Expr, more: Mapping[sp.Expr, sp.Expr] | None = None) -> sp.Expr:
         n, total = _stand_ins(self.model)
@@ -178,15 +180,49 @@ class ConjugatePrior(Distribution):
         values = self._substitution(mapping)
         conditions = substitute_conditions(self.conditions, values)
         strength, total = replaced((self.strength, self.total), values)
-        return ConjugatePrior.__new__(ConjugatePrior)._define(self.model.subs(values), strength, total, conditions)
+        result = ConjugatePrior.__new__(ConjugatePrior)._define(self.model.subs(values), strength, total, conditions)
+        result._set(_origin=self._origin and self._origin.subs(values))
+        return result
+
+    def _derivation_(self) -> Derivation:
+        model, prior = self.model, self._origin or self
+        facts = (*self.conditions, *bounds(interior(self._space)))
+        form = model.kernel(prior.strength, prior.total) * model.jacobian
+        steps = [
+            Step("The sampling model, in exponential form.", shown=model.exponential_form()),
+            Step(
+                "The conjugate prior, with the Jacobian of the natural parameter.",
+                equals(sp.Mul(prior.normaliser, form, evaluate=False), prior.density),
+                facts,
+                name=Name("p", *self._space),
+            ),
+        ]
+        if prior is not self:
+            size = self.strength - prior.strength
+            added = tuple(new - old for new, old in zip(self.total, prior.total, strict=True))
+            likelihood = model.kernel(size, added)
+            bayes = sp.Mul(self.normaliser, form, likelihood, evaluate=False)
+            update = [Formula(Name("n"), self.strength), Formula(Name("y"), _plain(sp.Tuple(*self._mean)))]
+            steps += [
+                Step("The likelihood of the data.", shown=Formula(Name("L", *self._space), likelihood, sign="propto")),
+                Step(
+                    "The data add their number to the strength, and their statistic to its total.",
+                    shown=Display(*update),
+                ),
+                Step("Bayes's rule.", equals(bayes, self.density), facts, name=Name("p", *self._space, given="data")),
+            ]
+        if self.law:
+            steps.append(Step("The law by its textbook name.", shown=self.law.formula()))
+        return Derivation("Conjugate prior" if prior is self else "Conjugate update", steps)
 
     def _display_(self) -> Display:
         law = self.law
         density = Formula(Name("p", *self._space), self.density)
-        return Display(*(law._display_().parts if law else ()), density, provided=self.conditions)
+        return Display(*([law.formula()] if law else []), density, provided=self.conditions)
 
 
-def _check_model(model: Any) -> None:
+def check_model(model: Any) -> None:
+    """Refuse a model that has no conjugate prior."""
     if not isinstance(model, ExponentialFamily):
         raise InvalidInput("only an exponential family has a conjugate prior; use Distribution for any other model")
     if not model.parameters:
@@ -202,7 +238,24 @@ def _stand_ins(model: ExponentialFamily) -> tuple[sp.Symbol, Vector]:
     return sp.Dummy("n", positive=True), tuple(sp.Dummy("t") for _ in model.statistic)
 
 
+@cacheit
 def _density_formula(model: ExponentialFamily) -> sp.Expr:
     n, total = _stand_ins(model)
     product = model.normaliser(n, total) * model.kernel(n, total) * model.jacobian
-    return tidy_exponent(joined_powers(product), model.parameters)
+    return completed(product, model.parameters)
+
+
+@cacheit
+def _predictive_formula(model: ExponentialFamily) -> sp.Expr:
+    ratio = _normaliser_ratio(model, sp.S.One, model.statistic)
+    return completed(model.carrier * ratio, list(model._sample_space))
+
+
+def _normaliser_ratio(model: ExponentialFamily, size: sp.Expr, added: Vector) -> sp.Expr:
+    n, total = _stand_ins(model)
+    after = model.normaliser(n + size, tuple(old + new for old, new in zip(total, added, strict=True)))
+    gammas, rest = sp.sift(sp.Mul.make_args(model.normaliser(n, total) / after), lambda f: f.has(sp.gamma), binary=True)
+    return sp.Mul(tidy(Setting([n > 0]), *gammas), *rest)
+
+
+_check_model = check_model

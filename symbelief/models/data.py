@@ -1,143 +1,213 @@
 """Read data, in whatever form it is given, into a `Sample`."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from symbelief.errors import InvalidInput
+from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.conditions import as_conditions, check_names
-from symbelief.models.sample import Point, Sample, Summary, as_count, is_sequence
+from symbelief.finite import Mass
+from symbelief.models.sample import MOST_LISTED_POINTS, Point, Sample, Summary, as_count, is_sequence
 from symbelief.models.uncertain import Uncertain
 
 if TYPE_CHECKING:
     from symbelief.models.model import Model
 
+MOST_DISTINCT_ITEMS = 50_000
+
+Place = Callable[[Any], str]
+"""Says where in the data an item stands."""
+
 
 def read(model: "Model", data: Any) -> Sample:
-    points: Counter[Point] = Counter()
-    uncertain: Counter[Uncertain] = Counter()
-    samples, conditions = [], []
-    for item, count, place in _groups(model, data):
-        try:
-            observed = _observation(model, item)
-            if isinstance(observed, Sample):
-                samples += [observed] * count
-            elif isinstance(observed, Uncertain):
-                uncertain[observed] += count
-                conditions += observed.conditions
-            elif item is not ...:
-                point, implied = model._point(observed)
-                points[point] += count
-                conditions += implied
-        except InvalidInput as error:
-            raise InvalidInput(f"{place()}{error}") from None
-        if isinstance(count, sp.Basic):
-            conditions.append(count >= 0)
-    counted = tuple((point, sp.S(count)) for point, count in points.items() if count != 0)
-    grouped = tuple((each, sp.S(count)) for each, count in uncertain.items() if count != 0)
-    size = sp.Add(*(count for _, count in counted))
-    sample = _joined(model, [Sample(size, model._total(counted), counted, grouped, tuple(conditions)), *samples])
-    _check_symbols(model, sample)
+    if isinstance(data, Mapping) and not isinstance(data, Mass):
+        counts = {item: as_count(count, f"the count of {item!r}")[0] for item, count in data.items()}
+        samples = _tallied(model, counts, lambda item: "")
+    elif is_sequence(data) and not _is_evidence(data):
+        samples = _listed(model, _items(model, data))
+    elif data is None:
+        raise InvalidInput("data is a list, an array or a Summary, not None; an empty list means no data")
+    else:
+        samples = _tallied(model, {data[()] if hasattr(data, "dtype") else data: 1}, lambda item: "")
+    sample = _joined(model, samples)
+    symbols = sample.free_symbols
+    check_names(symbols | model.free_symbols)
+    if shared := symbols & set(model.parameters):
+        raise InvalidInput(f"the data mentions the unknown parameter {shared.pop()}; use another symbol in the data")
     return sample
 
 
-def _groups(model: "Model", data: Any) -> Iterator[tuple[Any, Any, Any]]:
-    """Each distinct item with its count, and a function that says where it stands."""
-    if isinstance(data, Mapping):
-        for item, count in data.items():
-            yield item, as_count(count, f"the count of {item!r}")[0], str
-        return
-    items = _items(model, data)
-    try:
-        counts = Counter(items)
-    except TypeError:
-        items = [_hashable(item) for item in items]
-        counts = Counter(items)
-    for item, count in counts.items():
-        yield item, count, lambda item=item: _place(items, item) if is_sequence(data) else ""
+def is_missing(item: Any) -> bool:
+    return item is None or item is sp.nan or type(item).__name__ in ("NAType", "NaTType") or bool(item != item)
 
 
-def _place(items: list[Any], item: Any) -> str:
-    return f"at position {next(i for i, other in enumerate(items) if other is item)} of the data: "
-
-
-def _items(model: "Model", data: Any) -> list[Any]:
-    if data is None or isinstance(data, set | frozenset):
-        raise InvalidInput(f"data is a list, an array or a Summary, not {data!r:.60}; an empty list means no data")
-    if not is_sequence(data) or _is_evidence(data):
-        return [data[()] if hasattr(data, "dtype") else data]
+def _items(model: "Model", data: Any) -> Any:
+    """A list, or a flat array of numbers."""
+    if isinstance(data, set | frozenset):
+        raise InvalidInput("a set cannot hold repeated observations; give a list, or Uncertain(set) for one of them")
     if hasattr(data, "to_numpy"):
-        data = data.to_numpy()
+        data = data.to_numpy(dtype=object) if str(getattr(data, "dtype", "")).istitle() else data.to_numpy()
     shape = getattr(data, "shape", ())
-    if len(shape) == 2 and model.dimension is None:
-        if min(shape) > 1:
+    if len(shape) > 1 and model.dimension is None:
+        if sum(length > 1 for length in shape) > 1:
             raise InvalidInput(f"the data is a table of shape {tuple(shape)}; pass one column of it")
-        data = data.reshape(-1) if hasattr(data, "dtype") else list(data)
-    # Narrow floats keep their type, which tells how many of their digits were meant.
-    narrow = hasattr(data, "dtype") and data.dtype.kind == "f" and data.dtype.itemsize < 8
-    items = data.tolist() if hasattr(data, "tolist") and not narrow else list(data)
+        data = data.ravel() if hasattr(data, "dtype") else list(data)
+    if hasattr(data, "dtype") and data.dtype.kind in "fiu" and data.ndim == 1 and not hasattr(data, "mask"):
+        return [tuple(data)] if model.dimension else data
+    items = data.tolist() if hasattr(data, "tolist") else list(data)
     if model.dimension and items and not any(is_sequence(x) or _is_evidence(x) for x in items):
         return [tuple(items)]
     return items
 
 
+def _listed(model: "Model", items: Any) -> list[Sample]:
+    def place(item: Any) -> str:
+        same = (i for i, other in enumerate(map(_hashable, items)) if other is item or _alike(other, item))
+        return f"at position {next(same)} of the data: "
+
+    column, rest = _split(items)
+    samples = []
+    if column is not None and (sample := _column(model, column, place)):
+        samples, items_left = [sample], rest
+    else:
+        # Narrow floats keep their type, which tells how many of their digits were meant.
+        items_left = (
+            items
+            if isinstance(items, list)
+            else list(items)
+            if items.itemsize < 8 and items.dtype.kind == "f"
+            else items.tolist()
+        )
+    try:
+        counts = Counter(items_left)
+    except TypeError:
+        counts = Counter(map(_hashable, items_left))
+    return samples + _tallied(model, counts, place)
+
+
+def _alike(first: Any, second: Any) -> bool:
+    if type(first).__name__ == "NAType":
+        return False
+    return bool(first == second or (first != first and second != second))
+
+
+def _split(items: Any) -> tuple[Any, list[Any]]:
+    """The plain numbers of a long list as an array, and the other items."""
+    if len(items) <= MOST_LISTED_POINTS:
+        return None, []
+    if not isinstance(items, list):
+        return items, []
+    import numpy as np
+
+    plain = (float, int, np.float64, np.int64)
+    rest = [] if set(map(type, items)) <= set(plain) else [item for item in items if type(item) not in plain]
+    column = np.array([item for item in items if type(item) in plain] if rest else items)
+    rounded = column.dtype.kind == "f" and any(np.abs(column[np.isfinite(column)]) >= 2**53) and int in map(type, items)
+    return (None if column.dtype == object or rounded else column), rest
+
+
+def _column(model: "Model", values: Any, place: Place) -> Sample | None:
+    """Summarise many distinct numbers without making a SymPy number of each, if the model allows it."""
+    import numpy as np
+
+    ordered = np.sort(values)
+    if np.count_nonzero(ordered[1:] != ordered[:-1]) < MOST_LISTED_POINTS:
+        return None
+    # Sorting puts NaN last. Whatever lies between two valid values is valid, unless it ought to be whole.
+    fractional = ordered[ordered != np.rint(ordered)][:MOST_LISTED_POINTS] if model.discrete else []
+    checked = _tallied(model, dict.fromkeys([ordered[0], ordered[-1], *fractional], 1), place)[0]
+    total = model._column_total(ordered) if len(fractional) < MOST_LISTED_POINTS else None
+    return None if total is None else Sample(sp.Integer(len(values)), total, conditions=checked.conditions)
+
+
+def _tallied(model: "Model", counts: Mapping[Any, Any], place: Place) -> list[Sample]:
+    if len(counts) > MOST_DISTINCT_ITEMS:
+        raise TooLarge(f"this model takes up to {MOST_DISTINCT_ITEMS:,} distinct values; round them, or give a Summary")
+    points: Counter[Point] = Counter()
+    uncertain: Counter[Uncertain] = Counter()
+    samples = []
+    conditions = [count >= 0 for count in counts.values() if isinstance(count, sp.Basic)]
+    for item, count in counts.items():
+        try:
+            observed = _observation(model, item)
+            if isinstance(observed, Sample):
+                samples += [observed] * _repeats(count)
+            elif isinstance(observed, Uncertain):
+                uncertain[observed] += count
+                conditions += observed.conditions
+            elif observed is not ...:
+                point, implied = model._point(observed)
+                points[point] += count
+                conditions += implied
+        except InvalidInput as error:
+            raise InvalidInput(f"{place(item)}{error}") from None
+    counted = _merged([points.items()])
+    size = sp.Add(*(count for _, count in counted))
+    return [Sample(size, model._total(counted), counted, _merged([uncertain.items()]), tuple(conditions)), *samples]
+
+
+def _repeats(count: Any) -> int:
+    if not isinstance(count, int):
+        raise InvalidInput("a Summary cannot be given a count; put it in a list")
+    return count
+
+
+class _Counts(dict[Any, Any]):
+    """A mapping that is one observation, made hashable so that equal ones are grouped."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self))
+
+
 def _hashable(item: Any) -> Any:
-    if isinstance(item, set):
+    if isinstance(item, set | frozenset):
         return frozenset(item)
-    if isinstance(item, Mapping):
-        return frozenset(item.items()), Mapping
+    if isinstance(item, dict):
+        return _Counts(item)
     if _is_evidence(item) or not is_sequence(item):
-        return item.item() if getattr(item, "ndim", None) == 0 and item.__hash__ is None else item
+        return item[()] if getattr(item, "ndim", None) == 0 and item.__hash__ is None else item
     return tuple(map(_hashable, item))
 
 
 def _is_evidence(item: Any) -> bool:
-    return item is ... or isinstance(item, Summary | Sample | Uncertain | sp.Set) or hasattr(item, "contour")
+    return item is ... or isinstance(item, Summary | Sample | Uncertain | Mass | sp.Set)
 
 
 def _observation(model: "Model", item: Any) -> Any:
-    """A Sample, an Uncertain, or else the raw value of a precise observation."""
+    """A Sample, an Uncertain, ``...``, or else the raw value of a precise observation."""
     if isinstance(item, Summary):
         return model._summarised(item)
     if isinstance(item, Sample) or item is ...:
         return item
-    if isinstance(item, tuple) and item[-1:] == (Mapping,):
-        return dict(item[0])
-    if _is_missing(item):
+    if is_missing(item):
         raise InvalidInput(f"the value is missing ({item}); write ... in its place to mark it as unknown, or drop it")
+    if isinstance(item, dict) and not model.dimension:
+        raise InvalidInput(f"{dict(item)!r:.60} is a mapping; write Uncertain(...) around it if it is a contour")
     if isinstance(item, frozenset) or _is_evidence(item):
         return model._uncertain(item if isinstance(item, Uncertain) else Uncertain(item))
     return item
 
 
-def _is_missing(item: Any) -> bool:
-    return item is None or item is sp.nan or type(item).__name__ in ("NAType", "NaTType") or bool(item != item)
-
-
-def _joined(model: "Model", samples: list[Sample]) -> Sample:
-    filled = [sample for sample in samples if sample.size != 0] or samples[:1]
+def _joined(model: "Model", samples: Sequence[Sample]) -> Sample:
+    filled = [sample for sample in samples if sample.size != 0] or samples[-1:]
     listed = [sample.points for sample in filled if sample.points is not None]
     return Sample(
         sp.Add(*(sample.size for sample in filled)),
         model._add_totals([sample.total for sample in filled]),
-        _merged(listed) if len(listed) == len(filled) else None,
+        _merged(listed) if len(listed) == len(filled) or filled[0].size == 0 else None,
         _merged([sample.uncertain for sample in samples]),
         as_conditions([sample.conditions for sample in samples]),
     )
 
 
-def _merged(tallies: list[Any]) -> tuple[tuple[Any, sp.Expr], ...]:
+def _merged(tallies: Iterable[Iterable[tuple[Any, Any]]]) -> tuple[tuple[Any, sp.Expr], ...]:
     counts: Counter[Any] = Counter()
     for tally in tallies:
         for item, count in tally:
             counts[item] += count
-    return tuple((item, sp.S(count)) for item, count in counts.items())
+    return tuple((item, sp.S(count)) for item, count in counts.items() if count != 0)
 
 
-def _check_symbols(model: "Model", sample: Sample) -> None:
-    symbols = sample.free_symbols
-    check_names(symbols | model.free_symbols)
-    if shared := symbols & set(model.parameters):
-        raise InvalidInput(f"the data mentions the unknown parameter {shared.pop()}; use another symbol in the data")
+_is_missing = is_missing

@@ -14,10 +14,12 @@ from symbelief.exact.numbers import Number, number
 from symbelief.exact.special import substitute
 from symbelief.models.algebra import joined_powers
 from symbelief.models.integrals import as_event, as_gamble, integrate_cases, without
+from symbelief.models.proportion import are_proportional
 from symbelief.models.simplex import integrate_on_simplex
 from symbelief.models.spaces import Space, as_space, bounds, ends, interior, is_discrete, symbols_in
 from symbelief.models.value import Value
 from symbelief.notation.display import Display, Formula, Name
+from symbelief.optimize.events import event_set
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import decide, satisfiable
 
@@ -25,7 +27,7 @@ LARGEST_PLAIN_EXPONENT = 200
 
 
 class Distribution(Value):
-    """The distribution whose density is proportional to ``density`` on ``space``. On a discrete set it is a probability.
+    """The distribution whose density is proportional to ``density`` on ``space``, which may be discrete.
 
     A relation in ``given`` that mentions the variables restricts them; ``Eq(p + q + r, 1)`` makes a simplex.
 
@@ -98,7 +100,7 @@ class Distribution(Value):
         with budget():
             lifted, values, facts = _lifted(self.kernel, facts)
             density = lifted / self._integral(lifted, facts) if values else self.density
-            result = substitute(self._integral(gamble * density, facts), values)
+            result = substitute(_shortened(self._integral(gamble * density, facts)), values)
         if result.has(sp.nan, sp.zoo):
             raise InvalidInput(
                 f"the expectation of {gamble} does not exist: it is undefined, or infinite on both sides"
@@ -180,27 +182,33 @@ class Distribution(Value):
         """Equal when the spaces agree and the densities are identically equal, whatever their form."""
         if not isinstance(other, Distribution):
             return NotImplemented
-        if self._region() != other._region():
+        (space, kernel, rest), (other_space, other_kernel, other_rest) = self._canonical(), other._canonical()
+        if (space, len(self._simplex[0]), rest) != (other_space, len(other._simplex[0]), other_rest):
             return False
-        facts = (*self.conditions, *other.conditions, *bounds(interior(self._space)), *self._simplex[1])
-        return _proportional(
-            self._on_free_variables(self.kernel), self._on_free_variables(other.kernel), self._space, facts
-        )
+        chances = self._simplex[0]
+        last = {chances[-1]: 1 - sp.Add(*chances[:-1])} if chances else {}
+        facts = (*self.conditions, *other.conditions, *bounds(space), *rest, *(rest > 0 for rest in last.values()))
+        return are_proportional(kernel.xreplace(last), other_kernel.xreplace(last), space, facts)
 
     def __hash__(self) -> int:
         return hash(frozenset(self._space))
 
-    def _region(self) -> tuple[Any, ...]:
-        chances, others = self._simplex
-        return (
-            interior(self._space),
-            len(chances),
-            {relation.canonical if relation.is_Relational else relation for relation in others},
-        )
-
-    def _on_free_variables(self, f: sp.Expr) -> sp.Expr:
-        chances = self._simplex[0]
-        return f.xreplace({chances[-1]: 1 - sp.Add(*chances[:-1])}) if chances else f
+    def _canonical(self) -> tuple[Space, sp.Expr, frozenset[sp.Basic]]:
+        """The open space on which the kernel is not switched off, the kernel there, and the constraints left."""
+        space, factors, rest = dict(self._space), [], list(self._simplex[1])
+        for factor in sp.Mul.make_args(self.kernel):
+            if isinstance(factor, sp.Piecewise) and len(factor.args) == 2 and factor.args[1] == (0, True):
+                factor, inside = factor.args[0]
+                rest += sp.And.make_args(inside)
+            factors.append(factor)
+        for relation in list(rest):
+            x, *more = relation.free_symbols & set(space) or [None]
+            if x is not None and not more and isinstance(space[x], sp.Interval):
+                region = event_set(relation, x, space[x], self.conditions)
+                if isinstance(region, sp.Interval):
+                    space[x] = region
+                    rest.remove(relation)
+        return interior(space), sp.Mul(*factors), frozenset(getattr(part, "canonical", part) for part in rest)
 
     def _provisos(self) -> list[Any]:
         ranges = [Formula(symbol, region, sign="in") for symbol, region in self._space.items()]
@@ -226,6 +234,12 @@ def _lifted(kernel: sp.Expr, given: Conditions) -> tuple[sp.Expr, dict[sp.Symbol
     return sp.Mul(*factors), values, (*given, *(size > LARGEST_PLAIN_EXPONENT for size in values))
 
 
+def _shortened(value: sp.Expr) -> sp.Expr:
+    return (
+        compact(value) if value.is_Add and value.free_symbols and not value.has(sp.Piecewise, sp.oo, -sp.oo) else value
+    )
+
+
 def _check_sign(kernel: sp.Expr, space: Space, given: Conditions) -> None:
     facts = (*given, *bounds(interior(space)))
     if decide(sp.Ge(kernel, 0, evaluate=False), facts):
@@ -239,31 +253,3 @@ def _check_sign(kernel: sp.Expr, space: Space, given: Conditions) -> None:
     for symbol, region in space.items():
         if isinstance(region, sp.FiniteSet) and any(substitute(kernel, {symbol: x}).is_negative for x in region):
             raise InvalidInput(f"the probability {kernel} is negative for some {symbol}; correct it")
-
-
-def _proportional(first: sp.Expr, second: sp.Expr, space: Space, given: Conditions) -> bool:
-    if first == second:
-        return True
-    for symbol, region in space.items():
-        if isinstance(region, sp.FiniteSet) or is_discrete(region) or sp.Tuple(first, second).has(sp.Piecewise):
-            twin = {symbol: sp.Dummy(real=True)}
-            same = first * second.xreplace(twin) - second * first.xreplace(twin)
-            if not decide(sp.Eq(same, 0, evaluate=False), (*given, *(fact.xreplace(twin) for fact in given))):
-                return False
-        else:
-            slope = _log_slope(first, symbol) - _log_slope(second, symbol)
-            if compact(slope) != 0 and not decide(sp.Eq(slope, 0, evaluate=False), given):
-                return False
-    return True
-
-
-def _log_slope(product: sp.Expr, x: sp.Symbol) -> sp.Expr:
-    """The derivative of the logarithm, taken factor by factor so that no power is multiplied out."""
-    if not product.has(x):
-        return sp.S.Zero
-    if product.is_Mul:
-        return sp.Add(*(_log_slope(factor, x) for factor in product.args))
-    base, exponent = product.as_base_exp()
-    if exponent == 1:
-        return product.diff(x) / product
-    return exponent.diff(x) * sp.log(base) + exponent * _log_slope(base, x)

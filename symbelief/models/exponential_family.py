@@ -9,16 +9,18 @@ from sympy.core.cache import cacheit
 
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.compact import compact
-from symbelief.exact.conditions import Conditions, Substitution, as_conditions, as_substitution, check_names
-from symbelief.exact.numbers import Number, number
+from symbelief.exact.conditions import Conditions, Substitution, as_conditions, as_substitution
+from symbelief.exact.numbers import Number, exact, number
 from symbelief.exact.special import substitute
-from symbelief.models.algebra import exponential, solve_in_turn, tidy_exponent
+from symbelief.models.algebra import completed, exponential, solve_in_turn, without_constant
 from symbelief.models.integrals import integrate
 from symbelief.models.law import Law
 from symbelief.models.model import Model
 from symbelief.models.sample import Point, Sample, Summary, Vector, as_vector, is_sequence, replaced
-from symbelief.models.spaces import bounds, ends, interior, require, symbols_in, within
+from symbelief.models.spaces import bounds, ends, interior, is_interval, require, symbols_in, within
 from symbelief.models.uncertain import Uncertain
+from symbelief.notation.display import Display, Formula, Name
+from symbelief.proof.rational import coefficients
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import decide
 
@@ -69,8 +71,8 @@ class ExponentialFamily(Model):
         if sp.Tuple(self.log_partition, *self.natural).has(x):
             raise InvalidInput(f"the natural parameter and the log-partition must be free of {x}; use Model")
         self._set(_means=means if means is None else tuple(means) if is_sequence(means) else (means,))
-        self._set(density=tidy_exponent(self.carrier * self.kernel(sp.S.One, self.statistic), self.parameters))
-        check_names(self.free_symbols | {x})
+        self._set(density=completed(self.carrier * self.kernel(sp.S.One, self.statistic), self.parameters))
+        self._check_density("check the carrier, and the sign and form of the log-partition")
 
     def _declare(self, carrier: Number, statistic: Sequence[Any], natural: Sequence[Any], log_partition: Any) -> None:
         self._set(carrier=sp.S(carrier), statistic=tuple(statistic), natural=tuple(map(self._split_logs, natural)))
@@ -139,7 +141,7 @@ class ExponentialFamily(Model):
         return self._checked(self.parameters_for(tuple(part / sample.size for part in sample.total)), sample)
 
     def _checked(self, solution: Substitution | None, sample: Sample) -> Substitution | None:
-        """A stationary point is the maximum, since the log-likelihood is concave in psi, provided it is in the space."""
+        """A stationary point is the maximum, as the log-likelihood is concave in psi, if it lies in the space."""
         if solution is None:
             return None
         facts = (*self.conditions, *sample.conditions, *self.estimable(sample))
@@ -173,7 +175,7 @@ class ExponentialFamily(Model):
         return tuple(found)
 
     def normaliser(self, strength: sp.Expr, total: Vector) -> sp.Expr:
-        """The constant c(n, y) of the conjugate prior c exp(n (<psi, y> - b)) d psi, at n = strength and n y = total."""
+        """The constant c of the conjugate prior c exp(<psi, total> - strength * b) d psi."""
         facts = as_conditions([self.conditions, strength > 0, [m > 0 for m in self.margins(strength, total)]])
         return 1 / integrate(self.kernel(strength, total) * self.jacobian, interior(self._space), facts)
 
@@ -181,7 +183,7 @@ class ExponentialFamily(Model):
         """The textbook name and parameters of the conjugate prior, if it has any."""
         return None
 
-    def sum_of(self, draws: Number) -> "Model":
+    def sum_of(self, draws: Number) -> Model:
         """The model of the sum of several observations."""
         raise InvalidInput("the sum of several draws has no named law here; pass the draws themselves, as a list")
 
@@ -209,6 +211,19 @@ class ExponentialFamily(Model):
     def _total(self, points: Sequence[tuple[Point, sp.Expr]]) -> Vector:
         return tuple(sp.Add(*(count * self._at(part, point) for point, count in points)) for part in self.statistic)
 
+    def _column_total(self, ordered: Any) -> Vector | None:
+        from symbelief.models.columns import power_sums
+
+        weights = (
+            [coefficients(part, self.variable) for part in self.statistic] if is_interval(self.support) else [None]
+        )
+        if any(each is None or len(each) > 3 for each in weights):
+            return None
+        sums = [sp.Integer(len(ordered)), *map(exact, power_sums(ordered))]
+        return tuple(
+            sp.Add(*(weight * part for weight, part in zip(each or (), sums, strict=False))) for each in weights
+        )
+
     def _summarised(self, summary: Summary) -> Sample:
         if summary.total is None:
             raise InvalidInput("a Summary for this family needs total=..., the sum of the sufficient statistic")
@@ -224,13 +239,13 @@ class ExponentialFamily(Model):
         return Sample(size, total, conditions=(*summary.conditions, *conditions))
 
     def _kernel(self, sample: Sample) -> sp.Expr:
-        return self.kernel(sample.size, sample.total)
+        return without_constant(self.kernel(sample.size, sample.total), self.parameters)
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:
         return super().free_symbols | symbols_in(self.natural, self.statistic) - symbols_in(self.variable)
 
-    def subs(self, mapping: Mapping[Any, Number]) -> Model:
+    def subs(self, mapping: Mapping[Any, Number]) -> Any:
         values = as_substitution(mapping, self.free_symbols)
         support, space, given = self._substituted(values)
         if len(space) < len(self._space):
@@ -241,6 +256,11 @@ class ExponentialFamily(Model):
             self.variable, support, space, **parts, means=replaced(self._means, values), given=given
         )
 
+    def exponential_form(self) -> Display:
+        """The carrier a, the statistic tau, the natural parameter psi and the log-partition b, for display."""
+        parts = {"a": (self.carrier,), "tau": self.statistic, "psi": self.natural, "b": (self.log_partition,)}
+        return Display(*(Formula(Name(name), sp.Tuple(*x) if len(x) > 1 else x[0]) for name, x in parts.items()))
+
     def _key(self) -> Hashable:
         return super()._key(), self.statistic
 
@@ -250,7 +270,7 @@ def _kernel_formula(family: ExponentialFamily) -> tuple[sp.Expr, sp.Symbol, Vect
     """The kernel is tidied once, in stand-ins, so that its cost and its form do not depend on the data."""
     n, total = sp.Dummy("n"), tuple(sp.Dummy("t") for _ in family.statistic)
     pairing = sp.Add(*(psi * part for psi, part in zip(family.natural, total, strict=True)))
-    return tidy_exponent(exponential(pairing - n * family.log_partition), family.parameters), n, total
+    return completed(exponential(pairing - n * family.log_partition), family.parameters), n, total
 
 
 def _plain_range(statistic: sp.Expr, x: sp.Symbol, support: sp.Set) -> tuple[sp.Expr, sp.Expr]:

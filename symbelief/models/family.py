@@ -11,7 +11,7 @@ from symbelief.exact.numbers import Number, number
 from symbelief.models.algebra import solve_for
 from symbelief.models.model import Model
 from symbelief.models.sample import as_count, is_sequence, replaced
-from symbelief.models.spaces import Space, ends, require, symbols_in, within
+from symbelief.models.spaces import ends, require, symbols_in, within
 from symbelief.notation.display import Cell, Display, Formula, Name
 from symbelief.proof.signs import decide
 
@@ -131,7 +131,7 @@ class Family(Model):
         return sorted(self.free_symbols - set(self._space), key=str)
 
     def _key(self) -> Hashable:
-        arguments = tuple((k, frozenset(v.items()) if isinstance(v, dict) else v) for k, v in self.arguments.items())
+        arguments = tuple((k, tuple(v.items()) if isinstance(v, dict) else v) for k, v in self.arguments.items())
         return arguments, frozenset(self._space)
 
     def _cells(self) -> list[Cell]:
@@ -147,6 +147,5 @@ class Family(Model):
             else self.variable
         )
         law = Formula(variable, Name(type(self).__name__, *self._cells()), sign="~")
-        space: Space = self._space
-        ranges = [Formula(symbol, region, sign="in") for symbol, region in space.items()]
+        ranges = [Formula(symbol, region, sign="in") for symbol, region in self._space.items()]
         return Display(law, provided=[*ranges, *self.constraints, *self.conditions])

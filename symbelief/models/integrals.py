@@ -48,6 +48,15 @@ def or_infinite(value: sp.Expr, converges: Conditions, f: sp.Expr, given: Condit
     raise Undecided(f"the result is finite only if {sp.And(*converges)}; state that with given=[...]")
 
 
+def closed_form(f: sp.Expr, x: sp.Symbol, region: sp.Set, given: Conditions) -> sp.Expr | None:
+    """The integral or sum, if it has a closed form that needs no further condition."""
+    try:
+        value = integrate_cases(f, {x: region}, given)
+    except Undecided:
+        return None
+    return None if value.has(ImplicitIntegral, ImplicitSum, sp.Piecewise) else value
+
+
 def without(space: Space, *symbols: sp.Symbol) -> Space:
     return {symbol: region for symbol, region in space.items() if symbol not in symbols}
 
@@ -71,7 +80,7 @@ def as_event(event: Any, space: Space, symbols: set[sp.Symbol]) -> sp.Basic:
     if isinstance(event, sp.Set):
         if len(space) != 1:
             raise InvalidInput(f"a set does not say which of {tuple(space)} it is about; use a relation")
-        return membership(*space, exact(event))
+        return membership(next(iter(space)), exact(event))
     relation = as_relation(event, "the event", symbols)
     if relation.free_symbols and not relation.has(*space):
         raise InvalidInput(f"the event {relation} is not about {', '.join(map(str, space))}; state it in those terms")
@@ -86,6 +95,14 @@ def as_gamble(f: Any, space: Space, symbols: set[sp.Symbol]) -> sp.Expr:
     if isinstance(value, sp.Expr):
         return number(value, "the gamble")
     return sp.Piecewise((1, as_event(value, space, symbols)), (0, True))
+
+
+def is_indicator(gamble: sp.Expr) -> bool:
+    return (
+        isinstance(gamble, sp.Piecewise)
+        and [case.expr for case in gamble.args] == [1, 0]
+        and gamble.args[1].cond is sp.true
+    )
 
 
 def overlap(event: sp.Basic, x: sp.Symbol, support: sp.Set, given: Conditions, measure: Measure) -> sp.Expr:
@@ -120,9 +137,10 @@ def _on_event(f: sp.Expr, event: sp.Basic, space: Space, given: Conditions) -> s
         return sp.S.Zero
     if not event.has(*space):
         return sp.Piecewise((integrate_cases(f, space, given), event), (0, True))
-    for x in space:
-        own, rest = sp.sift(sp.And.make_args(event), lambda r: r.free_symbols & set(space) == {x}, binary=True)  # noqa: B023
-        if own:
-            inner = lambda region, facts: _on_event(f, sp.And(*rest), {**space, x: region}, facts)  # noqa: B023, E731
-            return overlap(sp.And(*own), x, space[x], given, inner)
+    parts = sp.And.make_args(event)
+    x = next((x for x in space for part in parts if part.free_symbols & set(space) == {x}), None)
+    if x is not None:
+        own = [part for part in parts if part.free_symbols & set(space) == {x}]
+        rest = sp.And(*(part for part in parts if part not in own))
+        return overlap(sp.And(*own), x, space[x], given, lambda part, _: _on_event(f, rest, {**space, x: part}, given))
     return integrate(sp.Piecewise((f, event), (0, True)), space, given)

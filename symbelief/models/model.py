@@ -7,6 +7,8 @@ from typing import Any
 import sympy as sp
 
 from symbelief.errors import InvalidInput
+from symbelief.exact.budget import attempt, budget
+from symbelief.exact.compact import compact
 from symbelief.exact.conditions import (
     Conditions,
     Substitution,
@@ -19,14 +21,33 @@ from symbelief.exact.numbers import Number, number
 from symbelief.exact.special import power, substitute
 from symbelief.models import data as reader
 from symbelief.models.algebra import joined_powers
-from symbelief.models.integrals import as_event, as_gamble, integrate, integrate_cases, overlap
+from symbelief.models.integrals import (
+    as_event,
+    as_gamble,
+    closed_form,
+    integrate,
+    integrate_cases,
+    is_indicator,
+    overlap,
+)
 from symbelief.models.sample import Point, Sample, Summary, Vector, replaced
-from symbelief.models.spaces import Space, as_region, as_space, bounds, is_discrete, require, symbols_in, within
+from symbelief.models.spaces import (
+    Space,
+    as_region,
+    as_space,
+    bounds,
+    interior,
+    is_discrete,
+    require,
+    symbols_in,
+    within,
+)
 from symbelief.models.uncertain import Uncertain, true_value
 from symbelief.models.value import Value
+from symbelief.notation import text
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.optimize.spans import membership
-from symbelief.proof.signs import decide
+from symbelief.proof.signs import decide, satisfiable
 
 
 class Model(Value):
@@ -55,9 +76,18 @@ class Model(Value):
     def __init__(self, density: Number, x: sp.Symbol, support: Any, space: Any, given: Any = ()) -> None:
         self._describe(x, support, space, given)
         self._set(density=number(density, "the density", self.free_symbols | {x}))
+        self._check_density("divide the density by that")
+
+    def _check_density(self, advice: str) -> None:
+        """Refuse a density that is provably negative somewhere, or provably not normalised."""
+        x, facts = self.variable, (*self.assumptions, *bounds(interior(self._space)))
         check_names(self.free_symbols | {x})
-        if decide(self.density < 0, (*self.assumptions, *within(x, self.support))):
+        if decide(sp.Lt(self.density, 0, evaluate=False), (*facts, *within(x, self.support))):
             raise InvalidInput(f"the density {self.density} is negative on its support; check its sign")
+        mass = attempt(lambda: closed_form(self.density, x, self.support, facts), seconds=1)
+        differs = mass is not None and (mass.is_infinite or satisfiable([*facts, sp.Ne(compact(mass - 1), 0)]))
+        if differs:
+            raise InvalidInput(f"the density {self.density} adds up to {mass}, not 1; {advice}")
 
     def _describe(self, x: sp.Symbol, support: Any, space: Any, given: Any) -> None:
         space = as_space(space)
@@ -101,16 +131,34 @@ class Model(Value):
 
     def prob(self, event: Any, given: Any = ()) -> sp.Expr:
         """The probability of a set, or of a relation on `variable`, as a function of the parameters."""
-        facts = (*self.assumptions, *as_conditions(given, self.free_symbols))
-        x = self.variable
-        return overlap(as_event(event, {x: self.support}, self.free_symbols | {x}), x, self.support, facts, self._mass)
+        relation = as_event(event, self._sample_space, self.free_symbols | set(self._sample_space))
+        if self.dimension:
+            return self.expect(relation, given)
+        with budget():
+            return overlap(relation, self.variable, self.support, self._facts(given), self._mass)
 
     def expect(self, f: Any, given: Any = ()) -> sp.Expr:
         """The expectation of an expression in `variable`, as a function of the parameters."""
-        facts = (*self.assumptions, *as_conditions(given, self.free_symbols))
-        sample_space = {self.variable: self.support}
-        gamble = as_gamble(f, sample_space, self.free_symbols | {self.variable})
-        return integrate_cases(gamble * self.density, sample_space, facts)
+        gamble = self._gamble(f)
+        if not self.dimension and is_indicator(gamble):
+            return self.prob(gamble.args[0].cond, given)
+        with budget():
+            return self._expectation(gamble, self._facts(given))
+
+    @property
+    def _sample_space(self) -> Space:
+        return (
+            dict(zip(self.variable, self.support.args, strict=True))
+            if self.dimension
+            else {self.variable: self.support}
+        )
+
+    def _gamble(self, f: Any) -> sp.Expr:
+        return as_gamble(f, self._sample_space, self.free_symbols | set(self._sample_space))
+
+    def _facts(self, given: Any) -> Conditions:
+        """Integrals are taken for parameters inside their space; on its edge they hold as limits."""
+        return (*self.assumptions, *bounds(interior(self._space)), *as_conditions(given, self.free_symbols))
 
     def read(self, data: Any) -> Sample:
         """Check and summarise data: a list, an array, a Series, a mapping to counts, a `Summary` or one observation."""
@@ -173,15 +221,18 @@ class Model(Value):
         if isinstance(value, str) and x.is_Symbol and self.discrete:
             raise InvalidInput(f"{value!r} is text; code it as a number, use Categorical, or pass a SymPy symbol")
         relations = within(x, self.support)
-        complaint = f"{x} lies outside the support {self.support}; correct it, or choose another model"
-        kept = require(relations, complaint, self.assumptions if any(r.free_symbols for r in relations) else ())
+        kept = require(
+            relations,
+            lambda: f"{value} lies outside the support {text(self.support)}; correct it, or choose another model",
+            self.assumptions if any(relation.free_symbols for relation in relations) else (),
+        )
         return x, tuple(relation for relation in kept if not relation.has(*self._space))
 
     def _uncertain(self, observation: Uncertain) -> Any:
-        """Check an uncertain observation. A certain one becomes its value, and a vacuous one an empty sample."""
+        """Check an uncertain observation. A certain one becomes its value, and a vacuous one ``...``."""
         regions = [region for region, _ in observation.pieces]
         if regions == [...]:
-            return self.read([])
+            return ...
         listed = [region for region in regions if isinstance(region, frozenset)]
         if not self.discrete and (0 < len(listed) < len(regions) or any(_has_lone_point(r) for r in regions)):
             raise InvalidInput(
@@ -191,11 +242,17 @@ class Model(Value):
         if len(regions) == len(listed) == len(listed[0]) == 1 and observation.pieces[0][1] == 1:
             return next(iter(listed[0]))
         if self.factor(observation) == 0:
-            raise InvalidInput(f"no plausible value lies in the support {self.support}; correct the observation")
+            raise InvalidInput(f"no plausible value lies in the support {text(self.support)}; correct the observation")
         return observation
 
+    def _expectation(self, gamble: sp.Expr, facts: Conditions) -> sp.Expr:
+        return integrate_cases(gamble * self.density, self._sample_space, facts)
+
+    def _values(self, point: Point) -> Substitution:
+        return dict(zip(self.variable, point, strict=True)) if self.dimension else {self.variable: point}
+
     def _at(self, f: sp.Expr, point: Point) -> sp.Expr:
-        return substitute(f, dict(zip(self.variable, point, strict=True)) if self.dimension else {self.variable: point})
+        return substitute(f, self._values(point))
 
     def _density_at(self, point: Point) -> sp.Expr:
         inside = [relation for relation in within(point, self.support) if relation.has(*self._space)]
@@ -207,6 +264,10 @@ class Model(Value):
 
     def _total(self, points: Sequence[tuple[Point, sp.Expr]]) -> Vector:
         return ()
+
+    def _column_total(self, ordered: Any) -> Vector | None:
+        """The total of a sorted array of valid observations, if there is a fast way to it."""
+        return None
 
     def _add_totals(self, totals: Sequence[Vector]) -> Vector:
         return tuple(sp.Add(*parts) for parts in zip(*totals, strict=True))

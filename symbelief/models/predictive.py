@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
+from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, as_conditions
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
-from symbelief.models.integrals import as_gamble, integrate_cases
+from symbelief.models.integrals import integrate_cases
 from symbelief.models.value import Value
 from symbelief.notation.display import Display, Formula, Name
 
@@ -39,17 +40,21 @@ class Predictive(Value):
         """The expectation of a gamble or the probability of an event."""
         model = self.prior.model
         facts = as_conditions([self.conditions, given], self.prior.free_symbols)
-        # Averaging the sampling model's answer over the prior, or the gamble over the predictive: either may be closed.
-        averaged = None
-        conditional = model.expect(f, facts)
-        if not conditional.has(ImplicitIntegral, ImplicitSum, sp.erf) or model.dimension:
-            averaged = self.prior.expect(conditional, facts)
-            if not averaged.has(ImplicitIntegral) or model.dimension or not isinstance(model.variable, sp.Symbol):
-                return averaged
-        space = {model.variable: model.support}
-        return integrate_cases(as_gamble(f, space, model.free_symbols | set(space)) * self.density, space, facts)
+        with budget():
+            # The sampling model's answer averaged over the prior, or the gamble over the predictive: either may be closed.
+            conditional = model.expect(f, facts)
+            scalar = isinstance(model.variable, sp.Symbol)
+            if not (scalar and conditional.has(ImplicitIntegral, ImplicitSum, sp.erf, sp.Piecewise)):
+                averaged = self.prior.expect(conditional, facts)
+                if not (scalar and averaged.has(ImplicitIntegral)):
+                    return averaged
+            return integrate_cases(model._gamble(f) * self.density, model._sample_space, facts)
 
     prob = lower = upper = expect
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return self.prior.free_symbols - set(self.prior.variables)
 
     def subs(self, mapping: Any) -> "Predictive":
         return Predictive(self.prior.subs(mapping))

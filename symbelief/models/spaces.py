@@ -1,6 +1,6 @@
 """Sample spaces and parameter spaces: intervals, runs of integers and finite sets."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import sympy as sp
@@ -29,6 +29,11 @@ def is_discrete(region: sp.Set) -> bool:
     if isinstance(region, sp.Union):
         return all(is_discrete(part) for part in region.args)
     return not (region is sp.S.Reals or isinstance(region, sp.Interval))
+
+
+def is_interval(region: sp.Set) -> bool:
+    """Whether the set is an interval or a run of integers, and so has no gaps."""
+    return not isinstance(region, sp.Union | sp.FiniteSet | sp.ProductSet)
 
 
 def hull(region: sp.Set) -> sp.Interval:
@@ -73,11 +78,11 @@ def interior(space: Space) -> Space:
     }
 
 
-def require(relations: Iterable[sp.Basic], complaint: str, given: Conditions = ()) -> Conditions:
+def require(relations: Iterable[sp.Basic], complaint: str | Callable[[], str], given: Conditions = ()) -> Conditions:
     """The relations as conditions. One that cannot hold is an error."""
     kept = tuple(relation for relation in relations if relation is not sp.true)
     if any(relation is sp.false or decide(relation, given) is False for relation in kept):
-        raise InvalidInput(complaint)
+        raise InvalidInput(complaint() if callable(complaint) else complaint)
     return kept
 
 

@@ -8,6 +8,7 @@ import sympy as sp
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions, as_conditions, as_substitution, substitute_conditions
 from symbelief.exact.numbers import Number, exact, number
+from symbelief.finite import Mass
 from symbelief.models.spaces import require, symbols_in, within
 from symbelief.models.value import Value
 from symbelief.notation.display import Cell, Display, Formula, Labels, Name, Table
@@ -38,14 +39,24 @@ class Uncertain(Value):
 
     def __init__(self, evidence: Any, confidence: Number = 1) -> None:
         trust = number(confidence, "the confidence")
-        if hasattr(evidence, "frame") and hasattr(evidence, "contour"):
+        pieces: list[Piece]
+        if isinstance(evidence, Mass):
             contour, implied = evidence.contour, list(evidence.conditions)
             pieces = [(frozenset([label]), degree) for label, degree in contour.items()]
         elif hasattr(evidence, "items"):
             pieces = [(frozenset([x]), number(degree, f"the plausibility of {x!r}")) for x, degree in evidence.items()]
             implied = [_share(degree, "a plausibility") for _, degree in pieces]
         else:
-            pieces, implied = [(_as_region(evidence), sp.S.One)], []
+            region = _as_region(evidence)
+            spans = region.atoms(sp.Interval) if isinstance(region, sp.Set) else ()
+            pieces, implied = (
+                [(region, sp.S.One)],
+                [
+                    span.start < span.end
+                    for span in spans
+                    if span.free_symbols and span.start is not -sp.oo and span.end is not sp.oo
+                ],
+            )
         pieces = [(region, trust * degree) for region, degree in pieces] + [(..., 1 - trust)]
         self._fill(pieces, [*implied, _share(trust, "the confidence")])
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import sympy as sp
 
+from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions
-from symbelief.exact.numbers import number
+from symbelief.exact.numbers import Number, number
 from symbelief.models.families.multinomial import Multinomial
 from symbelief.models.sample import Point, Vector, is_sequence
 from symbelief.models.uncertain import Uncertain
@@ -32,7 +33,11 @@ class Categorical(Multinomial):
         single = not is_sequence(f) or (isinstance(f, tuple) and f in self._positions)
         return sp.S.One if f is ... else self.chance(f) if single else self.expect(dict.fromkeys(f, 1))
 
-    prob = expect
+    def prob(self, event: Any, given: Any = ()) -> sp.Expr:
+        return self.expect(event)
+
+    def cdf(self, x: Number) -> sp.Expr:
+        raise InvalidInput("labels have no order, and so no distribution function; use prob with a set of labels")
 
     def factor(self, observation: Uncertain) -> sp.Expr:
         return sp.Add(*self._shares(observation))

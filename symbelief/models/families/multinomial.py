@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbelief.errors import InvalidInput
+from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions
 from symbelief.exact.numbers import Number
 from symbelief.models.algebra import joined_powers
@@ -15,6 +15,8 @@ from symbelief.models.law import Law
 from symbelief.models.sample import Point, Vector, as_count, as_vector, is_sequence
 from symbelief.models.spaces import integers, require
 from symbelief.notation.display import Cell
+
+MOST_OUTCOMES = 10_000
 
 
 class Multinomial(NamedExponential):
@@ -105,6 +107,18 @@ class Multinomial(NamedExponential):
 
     def _density_at(self, point: Point) -> sp.Expr:
         return self._at(self.density, point)
+
+    def _expectation(self, gamble: sp.Expr, facts: Conditions) -> sp.Expr:
+        """Polynomials through the moment generating function, and anything else outcome by outcome."""
+        if (polynomial := gamble.as_poly(*self.variable)) is not None:
+            t = [sp.Dummy() for _ in self.labels]
+            rest = sp.Add(*(p * (sp.exp(s) - 1) for p, s in zip(self.chances, t, strict=True)))
+            moments = (c * sp.diff((1 + rest) ** self.trials, *zip(t, k, strict=True)) for k, c in polynomial.terms())
+            return sp.expand(sp.Add(*moments).xreplace(dict.fromkeys(t, sp.S.Zero)))
+        if not self.trials.is_Integer or sp.binomial(self.trials + len(self.labels) - 1, self.trials) > MOST_OUTCOMES:
+            raise TooLarge(f"a gamble that is no polynomial is summed over at most {MOST_OUTCOMES:,} outcomes")
+        outcomes = sp.multinomial_coefficients(len(self.labels), int(self.trials))
+        return sp.Add(*(self._at(gamble * self.density, tuple(map(sp.Integer, outcome))) for outcome in outcomes))
 
     def kernel(self, size: sp.Expr, total: Vector) -> sp.Expr:
         return joined_powers(sp.Mul(*(p**count for p, count in zip(self.chances, total, strict=True))))

@@ -10,6 +10,7 @@ from symbelief.models.families.base import NamedExponential
 from symbelief.models.law import Law
 from symbelief.models.sample import Vector
 from symbelief.models.spaces import positive
+from symbelief.notation.display import Formula
 
 
 class Normal(NamedExponential):
@@ -91,6 +92,9 @@ class Normal(NamedExponential):
             return Law(name, spread, shape=shape, **{last: rate})
         subject = sp.Tuple(self.mean, spread)
         return Law(f"Normal{name}", subject, mean=total[0] / strength, strength=strength, shape=shape, **{last: rate})
+
+    def _cells(self) -> list[Any]:
+        return [self.mean, Formula("precision", self.precision) if "precision" in self.arguments else self.variance]
 
     def sum_of(self, draws: Number) -> "Normal":
         return Normal(draws * self.mean, variance=draws * self.variance, known=self._known_with(draws))

@@ -7,7 +7,7 @@ import sympy as sp
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions, Substitution
-from symbelief.exact.numbers import Number
+from symbelief.exact.numbers import Number, exact
 from symbelief.exact.special import power
 from symbelief.models.algebra import solve_in_turn
 from symbelief.models.family import Family
@@ -45,6 +45,10 @@ class Uniform(Family):
 
     def _total(self, points: Sequence[tuple[Point, sp.Expr]]) -> Vector:
         return self._add_totals([(point, point) for point, _ in points])
+
+    def _column_total(self, ordered: Any) -> Vector:
+        # Reading floats as what was typed can swap near neighbours.
+        return self._total([(exact(x), sp.S.One) for x in (*ordered[:50], *ordered[-50:])])
 
     def _add_totals(self, totals: Sequence[Vector]) -> Vector:
         totals = [total for total in totals if total]

@@ -1,0 +1,146 @@
+"""Exact sums of a long column of floats, each read as `exact` reads it, at the speed of NumPy.
+
+A double's shortest decimal is found in double-double arithmetic. The few values that may be a rounded fraction, or
+for which that arithmetic is too close to call, go through `float_ratio` one by one.
+"""
+
+from collections import Counter
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+
+from symbelief.exact.floats import COINCIDENCE, LARGEST_DENOMINATOR, RELATIVELY_TINY, float_ratio
+from symbelief.exact.numbers import exact
+
+CHUNK = 2**14  # fits the processor's cache, and keeps sums of products of limbs below 2**53
+LIMB = 19
+WIDEST_EXPONENT = 250
+TOO_CLOSE = 1e-6
+
+
+def power_sums(values: np.ndarray) -> tuple[Fraction, Fraction]:
+    """The sum of finite numbers, and the sum of their squares."""
+    first: Counter[int] = Counter()  # numerators, by denominator
+    second: Counter[int] = Counter()
+    singles = [values]
+    if values.dtype.itemsize == 8 or values.dtype.kind != "f":
+        singles = []
+        for start in range(0, len(values), CHUNK):
+            chunk = values[start : start + CHUNK]
+            digits, places, doubtful = _decimals(chunk.astype(float))
+            singles.append(chunk[doubtful])
+            _add_decimals(np.where(doubtful, 0, digits), np.where(doubtful, 0, places), first, second)
+    distinct, counts = np.unique(np.concatenate(singles), return_counts=True)
+    ratios = (
+        map(float_ratio, distinct.tolist()) if values.dtype == float else (exact(x).as_numer_denom() for x in distinct)
+    )
+    for (top, bottom), count in zip(ratios, counts.tolist(), strict=True):
+        first[int(bottom)] += count * int(top)
+        second[int(bottom) ** 2] += count * int(top) ** 2
+    return _added(first), _added(second)
+
+
+def _added(numerators: Counter[int]) -> Fraction:
+    return sum((Fraction(top, bottom) for bottom, top in numerators.items()), Fraction(0))
+
+
+def _add_decimals(digits: np.ndarray, places: np.ndarray, first: Counter[int], second: Counter[int]) -> None:
+    """Add digits / 10**places, and their squares, in limbs small enough for floats to sum them exactly."""
+    fewest, mask = int(places.min()), 2**LIMB - 1
+    groups = places - fewest
+    limbs = [(digits & mask).astype(float), (digits >> LIMB & mask).astype(float), (digits >> 2 * LIMB).astype(float)]
+    terms = [(first, 1, limbs[i], 1 << LIMB * i) for i in range(3)]
+    terms += [
+        (second, 2, limbs[i] * limbs[j], (1 + (i != j)) << LIMB * (i + j)) for i in range(3) for j in range(i + 1)
+    ]
+    for sums, degree, weights, scale in terms:
+        for group, total in enumerate(np.bincount(groups, weights).tolist(), fewest):
+            if total:
+                sums[10 ** (degree * max(group, 0))] += int(total) * scale * 10 ** (degree * max(-group, 0))
+
+
+def _decimals(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Integers with x = digits / 10**places, and a mask of the values for which that is not certain."""
+    size = np.abs(x)
+    usual = (size > 10.0**-WIDEST_EXPONENT) & (size < 10.0**WIDEST_EXPONENT)
+    whole = (size == np.rint(size)) & (size < 2**53)
+    size = np.where(usual, size, 1.0)
+    digits, places, doubtful = _shortest(size)
+    millionths = np.rint(size * 1e6)
+    error = np.abs(millionths / 1e6 - size)
+    # As in 0.1 + 0.2, where all the digits are used and only the last is off.
+    rounded = (error <= 5e-16 * np.maximum(size, 1)) & (digits % 100 != 0) & (size > 1e-5) & (size < 1e3) & ~doubtful
+    short = ((error == 0) & (size < 1e6)) | rounded
+    doubtful |= (digits % 10**6 != 0) & (_has_trail(digits) | _is_near_fraction(size))
+    digits = np.where(
+        whole,
+        np.where(whole, np.abs(x), 0).astype(np.int64),
+        np.where(short, np.where(short, millionths, 0).astype(np.int64), digits),
+    )
+    places = np.where(whole, 0, np.where(short, 6, places))
+    # Whole floats past 2**53 may have come from integers, which the cast to float has rounded.
+    doubtful = ~whole & (~usual | (doubtful & ~short) | ((size >= 2**53) & (size < 2**65)))
+    return np.where(x < 0, -digits, digits), places, doubtful
+
+
+def _shortest(size: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The digits of `repr`, padded to 17; their decimal places; and a mask of close calls."""
+    places = 16 - np.floor(np.log10(size)).astype(np.int64)
+    scale, scale_error = _powers_of_ten()[:, places + WIDEST_EXPONENT]
+    high = size * scale
+    (a, b), (c, d) = _halves(size), _halves(scale)
+    low = ((a * c - high) + a * d + b * c) + b * d + size * scale_error
+    nearest = high.astype(np.int64) + np.rint(low).astype(np.int64)
+    fraction, reach = low - np.rint(low), np.spacing(size) / 2 * scale
+    doubtful = (high <= 1e16) | (high >= 1e17) | (np.abs(fraction) > 0.5 - TOO_CLOSE) | (np.frexp(size)[0] == 0.5)
+    digits = nearest
+    for unit in (10, 100):
+        below = nearest // unit * unit
+        offset = (nearest - below) + fraction
+        distance = np.minimum(np.abs(offset), unit - offset)
+        doubtful |= (np.abs(distance - reach) < TOO_CLOSE) | (
+            (np.abs(distance - unit / 2) < TOO_CLOSE) & (distance < reach)
+        )
+        digits = np.where(distance < reach, below + unit * (offset > unit / 2), digits)
+    return digits, places, doubtful
+
+
+def _halves(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Veltkamp's split into two parts whose products are exact."""
+    spread = x * (2**27 + 1)
+    high = spread - (spread - x)
+    return high, x - high
+
+
+@cache
+def _powers_of_ten() -> np.ndarray:
+    powers = [Fraction(10) ** k for k in range(-WIDEST_EXPONENT, WIDEST_EXPONENT + 18)]
+    return np.array([[float(power) for power in powers], [float(power - Fraction(float(power))) for power in powers]])
+
+
+def _has_trail(digits: np.ndarray) -> np.ndarray:
+    """Whether five zeros or five nines in a row occur among the 17 digits."""
+    found = np.zeros(len(digits), dtype=bool)
+    # Padding is no trail, so it is turned into ones.
+    for unit in (10**5, 10**4, 10**3, 10**2, 10):
+        digits = np.where(digits // unit * unit == digits, digits + unit // 9, digits)
+    for _ in range(13):
+        window = digits - digits // 10**5 * 10**5
+        found |= (window == 0) | (window == 10**5 - 1)
+        digits = digits // 10
+    return found
+
+
+def _is_near_fraction(size: np.ndarray) -> np.ndarray:
+    """Whether a convergent of the continued fraction, with a small denominator, is within rounding error."""
+    tolerance = 2 * np.minimum(1e-15 * np.maximum(size, 1), RELATIVELY_TINY * size)
+    largest = np.minimum(LARGEST_DENOMINATOR, np.sqrt(4 * COINCIDENCE / np.maximum(tolerance, 1e-30)))
+    found = np.zeros(len(size), dtype=bool)
+    previous, bottom, rest = np.zeros(len(size)), np.ones(len(size)), size - np.floor(size)
+    with np.errstate(all="ignore"):
+        while (active := bottom <= largest).any():
+            found |= active & (np.abs(np.rint(size * bottom) / bottom - size) <= tolerance)
+            term = np.floor(inverse := 1 / rest)
+            previous, bottom, rest = bottom, term * bottom + previous, inverse - term
+    return found
