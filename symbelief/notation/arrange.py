@@ -41,13 +41,19 @@ def _degree(term: sp.Expr) -> float:
     return float("inf")
 
 
+def _place(term: sp.Expr) -> tuple[Any, ...]:
+    names = _names(term)
+    is_correction = names in ([["delta"]], [["epsilon"]])  # theta + delta
+    return is_correction, _degree(term), is_negative(term), names
+
+
 def ordered_terms(total: sp.Add) -> list[sp.Expr]:
     """1 - p - q + pq, n - y + 1, x^2 + 2x + 1. A sum that was built unevaluated keeps its order."""
     if any(term.is_Number or term.is_Add for term in total.args[1:]):
         return list(total.args)
     constants = [term for term in total.args[:1] if term.is_Number]
-    terms = sorted(total.args[len(constants) :], key=lambda term: (_degree(term), is_negative(term), _names(term)))
-    polynomial = _degree(terms[-1]) < float("inf")
+    terms = sorted(total.args[len(constants) :], key=_place)
+    polynomial = max(map(_degree, terms)) < float("inf")
     if polynomial and not is_negative(terms[-1]) and len(total.free_symbols) == 1:
         return terms[::-1] + constants
     constant_leads = is_negative(terms[0]) or total.is_number or (constants == [1] and not 0 < _degree(terms[0]) < 9)

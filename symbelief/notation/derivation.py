@@ -97,18 +97,17 @@ class Derivation(Displayable):
         parts: list[Any] = [Heading(self.title)]
         # Neighbouring steps with one reason share a number.
         for number, (reason, steps) in enumerate(groupby(self, lambda step: step.reason), 1):
-            parts.append((f"{number}. ", *_as_sentence(reason)))
-            for step in steps:
-                parts += [*step._content(), Display(provided=step.conditions)]
+            shown = [Display(*content, provided=step.conditions) for step in steps if (content := step._content())]
+            parts += [(f"{number}. ", *_as_sentence(reason, ":" if shown else ".")), *shown]
         return Display(*parts, where=self.where, provided=common)
 
 
-def _as_sentence(reason: Cell) -> list[Cell]:
-    """A reason with a capital and a full stop."""
+def _as_sentence(reason: Cell, ending: str) -> list[Cell]:
+    """A reason with a capital, and with ``ending`` unless it has its own."""
     items = list(reason) if isinstance(reason, tuple) else [reason]
     if isinstance(items[0], str):
         items[0] = items[0][:1].upper() + items[0][1:]
-    return items if isinstance(items[-1], str) and items[-1].endswith((".", ":")) else [*items, "."]
+    return items if isinstance(items[-1], str) and items[-1].endswith((".", ":")) else [*items, ending]
 
 
 def derive(result: Any) -> Derivation:

@@ -177,7 +177,11 @@ def _symbols(content: Any) -> set[sp.Symbol]:
 
 def _is_stated(definition: Formula, display: Display) -> bool:
     name, value = definition.sides
-    return any(isinstance(part, Formula) and part.sides[0] == name and value in part.sides for part in display.parts)
+    return any(
+        _is_stated(definition, part) if isinstance(part, Display) else part.sides[0] == name and value in part.sides
+        for part in display.parts
+        if isinstance(part, (Display, Formula))
+    )
 
 
 def _items(cell: Cell, show: Printer) -> Iterator[str | Box]:

@@ -110,7 +110,8 @@ class Printer:
         simple = [condition for condition in conditions if isinstance(condition, Relational)]
         others = [condition for condition in conditions if not isinstance(condition, Relational)]
         named = (relation.func(*map(self.definitions.apply, relation.args), evaluate=False) for relation in simple)
-        return [*map(self._chain, relations.chains(list(map(relations.balanced, named)))), *map(self, others)]
+        stated = relations.strongest([relations.balanced(relation) for relation in named])
+        return [*map(self._chain, relations.chains(stated)), *map(self, others)]
 
     def rounds(self, expr: sp.Basic) -> bool:
         """Whether an expression is to be shown as a decimal."""

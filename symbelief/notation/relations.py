@@ -30,6 +30,18 @@ def balanced(relation: Relational) -> Relational:
     return relation
 
 
+def strongest(relations: Sequence[Relational]) -> list[Relational]:
+    """The relations without those that a tighter bound on the same quantity implies: n > 0 makes n >= 0 needless."""
+    bounds = defaultdict(list)
+    for relation in relations:
+        if _is_ordering(relation) and (margins := _margins(relation)):
+            slack, quantity = margins[0].as_coeff_Add()
+            bounds[quantity].append((slack, "=" in relation.rel_op, relation))
+    implied = {bound[2] for group in bounds.values() for bound in group}
+    implied -= {min(group, key=lambda bound: bound[:2])[2] for group in bounds.values()}
+    return [relation for relation in relations if relation not in implied]
+
+
 def chains(relations: Sequence[Relational]) -> list[list[Any]]:
     """Relations as lists of sides and signs, with two bounds on one quantity joined: [0, "<=", p, "<=", 1]."""
     by_side = defaultdict(list)
@@ -71,13 +83,8 @@ def stated_apart(tests: Sequence[sp.Basic]) -> Iterator[tuple[list[sp.Basic], bo
         if len(unshared) == 1 and isinstance(unshared[0], Relational):
             opposite = unshared[0].negated
             if len(cases[index - 1]) > 1 or any(_link(opposite, part) or _link(part, opposite) for part in parts):
-                kept = [part for part in parts if not _exclusive([opposite], [_negation(part)])]
-                parts = parts if _exclusive(unshared, parts) else [*kept, opposite]
+                parts = parts if _exclusive(unshared, parts) else [*parts, opposite]
         yield parts, all(_exclusive(earlier, parts) for earlier in cases[:index])
-
-
-def _negation(condition: sp.Basic) -> sp.Basic:
-    return condition.negated if isinstance(condition, Relational) else sp.Not(condition)
 
 
 def _exclusive(first: Sequence[sp.Basic], second: Sequence[sp.Basic]) -> bool:
@@ -99,5 +106,7 @@ def _margins(condition: sp.Basic) -> list[sp.Expr]:
     if condition.has(sp.oo, -sp.oo) or condition.rel_op == "!=":
         return []
     difference = condition.lhs - condition.rhs
+    if difference.is_number:
+        return []
     difference /= difference.as_coeff_Add()[1].primitive()[0]
     return {"=": [difference, -difference], ">": [difference], "<": [-difference]}[condition.rel_op[0]]

@@ -26,7 +26,7 @@ def test_a_derivation_reads_as_numbered_steps():
         *["a  b", "-  -", "p  q"],
         *["2. The conflict.", "K = p*q"],
         *["3. Divide by 1 - K.", "(p - p^2*q)/(1 - K) = p", "provided K < 1"],
-        *["4. Multiply.", "1/2*1/2 = 1/4"],
+        *["4. Multiply:", "1/2*1/2 = 1/4"],
         "provided p > 0",
     ]
 

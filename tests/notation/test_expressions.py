@@ -125,6 +125,11 @@ def test_a_name_that_the_user_has_taken_is_not_used():
     assert text(Display(sp.Symbol("K") / (1 - p * q), where=[(Name("K"), p * q)])) == "K/(1 - p*q)"
 
 
+def test_only_the_tightest_bounds_are_stated():
+    provided = [n >= 0, n > 0, x < 2, 2 * x <= 1, x > -1, p + q <= 1, sp.Ne(n, 1)]
+    assert text(Display(provided=provided)) == "provided n > 0, -1 < x <= 1/2, p + q <= 1 and n != 1"
+
+
 def test_a_number_is_defined_but_not_replaced():
     assert text(Display(half * p, half, where=[(Name("K"), half)])) == "p/2\n1/2\nwhere K = 1/2"
 

@@ -35,6 +35,12 @@ RESULTS = {
     "optimum by cases": lambda: sb.supremum(x * (alpha - x), {x: sp.Interval(0, 1)}),
     "proved": lambda: sb.verify((x + 1) ** 2, x**2 + 2 * x + 1),
     "refuted": lambda: sb.verify((x + 1) ** 2, x**2 + 1),
+    "contour": lambda: sb.likelihood_belief(coin(), sb.Summary(size=n, total=y)),
+    "own model": lambda: sb.likelihood_belief(
+        sb.Model(theta * x ** (theta - 1), x, sp.Interval.open(0, 1), {theta: sp.Interval.open(0, sp.oo)}), [0.5, 0.25]
+    ),
+    "random interval": lambda: sb.dempster_belief(coin(), sb.Summary(size=n, total=y)),
+    "bound": lambda: RESULTS["prior set"]().upper_bound(theta * (1 - theta)),
     "prior set": lambda: sb.ImprecisePrior(coin(), strength=2, mean_statistic=sp.Interval(0.25, 0.75)).update([1, 0]),
 }
 
