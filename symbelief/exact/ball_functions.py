@@ -127,7 +127,7 @@ def beta_cdf(a: arb, b: arb, x: arb) -> arb:
     """I_x(a, b), which falls with a and rises with b and x."""
     if a < 0 or b < 0 or not (a + b > 0 and x.is_finite()):
         return UNKNOWN
-    if x > 0 and x < 1 and all(ball.rel_accuracy_bits() > 40 and ball > 0 for ball in (a, b, x, 1 - x)):
+    if _suits_flint(a, b) and all(ball.rel_accuracy_bits() > 40 and ball > 0 for ball in (a, b, x, 1 - x)):
         return x.beta_lower(a, b, regularized=True)
     return _beta_cdf_at(a.upper(), b.lower(), x.lower()).union(_beta_cdf_at(a.lower(), b.upper(), x.upper()))
 
@@ -137,7 +137,34 @@ def _beta_cdf_at(a: arb, b: arb, x: arb) -> arb:
         return ZERO if x <= 0 else ONE
     if a <= 0 or b <= 0:
         return ONE if a <= 0 else ZERO
-    return x.beta_lower(a, b, regularized=True)
+    if _suits_flint(a, b):
+        return x.beta_lower(a, b, regularized=True)
+    (p, q, y), flipped = ((a, b, x), False) if x <= 0.5 else ((b, a, 1 - x), True)
+    excess = (p + q) * y - p  # about how many terms rise before they fall
+    if excess > 0 and excess**2 > ctx.prec * q:
+        p, q, y, flipped, excess = q, p, 1 - y, not flipped, ZERO
+    lost = -float(_beta_front(p, q, y).log()) * 1.5 if flipped and excess > 0 else 0
+    with precision(ctx.prec + 40 + max(0, int(lost))):
+        value = _beta_front(p, q, y) * _series(p + 1, (p + q) * y, y)
+        return 1 - value if flipped else value
+
+
+def _suits_flint(a: arb, b: arb) -> bool:
+    """At large shapes flint integrates numerically, in one call whose time grows with the cube of the precision."""
+    return ctx.prec <= 300 or a + b < 500
+
+
+def _beta_front(a: arb, b: arb, x: arb) -> arb:
+    return x**a * (1 - x) ** b / (a * beta(a, b))
+
+
+def _series(bottom: arb, top: arb, step: arb) -> arb:
+    """The sum of positive terms that start at 1, with ratios (top + k*step)/(bottom + k) for k = 0, 1, ..."""
+    total, term, negligible = ZERO, ONE, arb(2) ** -ctx.prec
+    while term > negligible or top > bottom:
+        total, term, top, bottom = total + term, term * top / bottom, top + step, bottom + 1
+    ratio = (top / bottom).max(step)
+    return total + around_zero(term / (1 - ratio)) if ratio < 1 else UNKNOWN
 
 
 def gamma_cdf(a: arb, x: arb) -> arb:
@@ -154,10 +181,7 @@ def _gamma_cdf_at(a: arb, x: arb) -> arb:
     if x > a - 4 * a.sqrt() and x > 1:
         return 1 - x.gamma_upper(a, regularized=True)
     # In the left tail flint's series cancels at large shapes; this one has positive, falling terms.
-    total, term, shape, negligible = ZERO, ONE, a + 1, arb(2) ** -ctx.prec
-    while term > negligible:
-        total, term, shape = total + term, term * x / shape, shape + 1
-    return x**a * (-x).exp() * (a + 1).rgamma() * (total + around_zero(term / (1 - x / shape)))
+    return x**a * (-x).exp() * (a + 1).rgamma() * _series(a + 1, x, ZERO)
 
 
 def shape_derivative(cdf: Callable[..., arb], *arguments: arb) -> arb:

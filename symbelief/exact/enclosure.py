@@ -68,7 +68,7 @@ def _enclose(value: sp.Expr, bits: int) -> tuple[sp.Rational, sp.Rational]:
     if value.is_Rational:
         return value, value
     if is_numerical(value):
-        raise Undecided("the value rests on a numerical estimate, so no bracket is proved; sympy.N gives its digits")
+        raise Undecided("the value is not certified, so no bracket is proved; try sympy.N for a numerical estimate")
     ball = refine(value, bits, lambda ball: ball.rel_accuracy_bits() >= bits)
     with precision(bits + GUARD_BITS):
         if not (ball.is_finite() and (ball.rel_accuracy_bits() >= bits or abs(ball) < arb(2) ** -bits)):

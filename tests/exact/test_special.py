@@ -93,3 +93,9 @@ def test_printing_and_pickling():
 def test_text_and_floats_are_read_exactly():
     assert BetaCDF("2", 3, 0.5) == R(11, 16)
     assert GammaCDF("beta", x).args[0] == sp.Symbol("beta")
+
+
+@pytest.mark.parametrize(("i", "j"), [(300, 701), (998, 3), (3, 998)])
+@pytest.mark.parametrize("p", [R(1, 300), R(3, 10), R(2, 3), R(99, 100)])
+def test_many_digits_at_large_shapes_agree_with_the_exact_sum(i, j, p):
+    assert abs(sp.N(BetaCDF(i, j, p, evaluate=False), 300) / BetaCDF(i, j, p) - 1) < R(1, 10**298)
