@@ -72,8 +72,10 @@ def _rank(factor: Factor) -> int:
         return 0 if exponent.is_Integer else 1
     if isinstance(base, (sp.binomial, sp.gamma, sp.factorial, sp.beta)):
         return 2
+    if base.is_number and exponent.is_number and not base.is_Add and not isinstance(base, sp.exp):
+        return 3
     if base.is_Atom:
-        return 3 if base.is_number and exponent.is_number else 4 if exponent.is_Number else 6
+        return 4 if exponent.is_Number else 6
     if base.is_Add or base.is_Mul:
         return 5 if exponent.is_Number and not _minus_signs(base) else 7
     return 9 if base.has(sp.Sum, sp.Integral, sp.Product, sp.Piecewise) else 8

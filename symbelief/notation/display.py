@@ -8,6 +8,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
+import sympy as sp
+
 Cell: TypeAlias = Any
 Mark: TypeAlias = Literal["hat", "bar", "lower", "upper"]
 
@@ -108,6 +110,15 @@ class Display:
         self, *parts: Cell | Table, where: Iterable[tuple[Cell, Any]] = (), provided: Iterable[Cell] = ()
     ) -> None:
         vars(self).update(parts=parts, where=tuple(where), provided=tuple(provided))
+
+
+def symbols_in(content: Any) -> set[sp.Symbol]:
+    """The SymPy symbols that a cell, a table or a display shows, leaving out the arguments of names."""
+    if isinstance(content, sp.Basic):
+        return content.atoms(sp.Symbol)
+    if isinstance(content, (Display, Table, Formula)):
+        content = tuple(vars(content).values())
+    return set().union(*map(symbols_in, content)) if isinstance(content, tuple) else set()
 
 
 class Displayable:

@@ -141,16 +141,21 @@ def _cases(expr: sp.Piecewise, show: "Printer") -> Box:
     room = show.width - 8  # leaves space for a name and the brace
     if sum(max(box.width for box in side) for side in zip(*cases, strict=True)) <= room:
         lines = [list(case) for case in cases]
-    else:  # each condition goes below its value
-        lines = []
-        for value, test in cases:
-            lines += [[line] for line in boxes.broken(value, room)]
-            lines += [[row([Box(r"\qquad{}", "", 2), line])] for line in boxes.broken(test, room - 2)]
+    else:
+        lines = [[line] for value, test in cases for line in _case_on_its_own(value, test, room)]
     heights = [max(box.height for box in line) for line in lines]
     rows = [boxes.guarded(" & ".join(map(boxes.displayed, line))) for line in lines]
     tex = "\\begin{cases}\n" + boxes.array_rows(rows, heights) + "\n\\end{cases}"
     width = sum(max(box.width for box in side) + 1.1 for side in zip(*lines, strict=True))
     return Box(tex, f"{{{plain}}}", width, max(3, sum(heights)), OPERATOR, any(value.rounded for value, _ in cases))
+
+
+def _case_on_its_own(value: Box, test: Box, width: float) -> list[Box]:
+    """The lines of a case that is not set in columns: its test follows the value, or goes below it."""
+    space = Box(r" \qquad ", "", 2)
+    if value.width + space.width + test.width <= width:
+        return [row([value, space, test])]
+    return [*boxes.broken(value, width), *(row([space, line]) for line in boxes.broken(test, width - space.width))]
 
 
 def _all_of(conditions: Sequence[sp.Basic], show: "Printer") -> Box:

@@ -137,7 +137,7 @@ def _as_cell(value: Any) -> Cell:
 
 def _blocks(display: Display, outer: Printer, said: frozenset[Cell]) -> Iterator[Block]:
     """``said`` holds the definitions and conditions that an enclosing display states."""
-    where = _usable(display, outer)
+    where = [pair for pair in display.where if not (isinstance(pair[0], Name) and outer.is_taken(pair[0], display))]
     show = replace(outer, definitions=Definitions([*outer.definitions.pairs, *where])) if where else outer
     for part in display.parts:
         if isinstance(part, (Display, Displayable)):
@@ -157,22 +157,6 @@ def _blocks(display: Display, outer: Printer, said: frozenset[Cell]) -> Iterator
         yield _listing("where", [show(formula) for formula in defined])
     if conditions := [condition for condition in display.provided if condition not in said]:
         yield _listing("provided", show.conditions(conditions))
-
-
-def _usable(display: Display, show: Printer) -> list[tuple[Cell, Any]]:
-    """The definitions whose names look like none of the user's own symbols."""
-    if not display.where:
-        return []
-    taken = {show(symbol).tex for symbol in _symbols(display)}
-    return [(name, value) for name, value in display.where if not isinstance(name, Name) or show(name).tex not in taken]
-
-
-def _symbols(content: Any) -> set[sp.Symbol]:
-    if isinstance(content, sp.Basic):
-        return content.atoms(sp.Symbol)
-    if isinstance(content, (Display, Table, Formula)):
-        content = tuple(vars(content).values())
-    return set().union(*map(_symbols, content)) if isinstance(content, tuple) else set()
 
 
 def _is_stated(definition: Formula, display: Display) -> bool:

@@ -15,7 +15,7 @@ from symbelief.exact.numbers import exact
 from symbelief.notation import arithmetic, decimals, forms, names, relations
 from symbelief.notation.boxes import SUM, Box, join, row, sign
 from symbelief.notation.definitions import Definitions
-from symbelief.notation.display import Cell, Formula, Label, Labels, Name
+from symbelief.notation.display import Cell, Formula, Label, Labels, Name, symbols_in
 
 MAX_DIGITS = 10_000
 _SIGNS = {
@@ -113,6 +113,10 @@ class Printer:
         stated = relations.strongest([relations.balanced(relation) for relation in named])
         return [*map(self._chain, relations.chains(stated)), *map(self, others)]
 
+    def is_taken(self, name: Name, content: Any) -> bool:
+        """Whether a name looks like one of the user's own symbols in some cells or displays."""
+        return not name.args and self(name).tex in {self(symbol).tex for symbol in symbols_in(content)}
+
     def rounds(self, expr: sp.Basic) -> bool:
         """Whether an expression is to be shown as a decimal."""
         if not isinstance(expr, sp.Expr) or not expr.is_number:
@@ -153,6 +157,8 @@ class Printer:
                 box = replace(self, definitions=self.definitions.without(cell))(cell)
             if not sides or box.tex != sides[-1].tex:
                 sides.append(box)
+        if len(sides) > 1 and isinstance(cells[0], Name) and self.is_taken(cells[0], cells[1:]):
+            sides[0] = row([sides[0], Box("'", "'", 0.3)])  # n' = n + s, never n = n + s
         sides *= 2 if len(sides) == 1 < len(cells) else 1
         pieces = sides[:1]
         for before, after in pairwise(sides):

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
 
 from symbelief.notation import boxes
 from symbelief.notation.boxes import Box, displayed
@@ -32,18 +34,23 @@ def centered(tex: str) -> str:
 
 def write(blocks: Sequence[Block], width: float) -> str:
     """Equations and tables are displays in the paragraph before them, so that no page ends between the two."""
-    written = ""
-    for block in blocks:
-        if isinstance(block, Sentence):
-            line = "".join(_in_sentence(piece, width) for piece in block.pieces(width)).strip()
-            written += _PARAGRAPHS[block.role] % line
-        elif isinstance(block, Grid):
-            written += "".join(
-                f"\n{tex}" for header, body in block.fitted(width) for tex in _tables(header, body, width)
-            )
+    written: list[str] = []
+    for is_short, run in groupby(blocks, lambda block: isinstance(block, Box) and block.width <= width):
+        group: list[Any] = list(run)
+        if is_short and len(group) > 1:
+            lines = " \\\\\n".join(boxes.guarded(box.tex) for box in group)
+            written.append(f"\n\\begin{{gather*}}\n{lines}\n\\end{{gather*}}")
         else:
-            written += "\n" + _equation(block, width)
-    return written.strip()
+            written += [_block(block, width) for block in group]
+    return "".join(written).strip()
+
+
+def _block(block: Block, width: float) -> str:
+    if isinstance(block, Sentence):
+        return _PARAGRAPHS[block.role] % "".join(_in_sentence(piece, width) for piece in block.pieces(width)).strip()
+    if isinstance(block, Grid):
+        return "".join(f"\n{tex}" for header, body in block.fitted(width) for tex in _tables(header, body, width))
+    return "\n" + _equation(block, width)
 
 
 def _in_sentence(piece: str | Box | list[Box], width: float) -> str:

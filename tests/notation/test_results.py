@@ -41,6 +41,7 @@ RESULTS = {
     ),
     "random interval": lambda: sb.dempster_belief(coin(), sb.Summary(size=n, total=y)),
     "bound": lambda: RESULTS["prior set"]().upper_bound(theta * (1 - theta)),
+    "posterior": lambda: sb.ConjugatePrior(coin(), strength=alpha, mean_statistic=beta).update([1, 0, 1]),
     "prior set": lambda: sb.ImprecisePrior(coin(), strength=2, mean_statistic=sp.Interval(0.25, 0.75)).update([1, 0]),
 }
 

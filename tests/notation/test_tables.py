@@ -73,6 +73,7 @@ def test_digits_round_a_table():
         (Name("p", p, given="data"), r"p(p \mid \text{data})", "p(p | data)"),
         (Name(sp.Symbol("mu_1"), mark="hat"), r"\hat{\mu}_{1}", "mu_1_hat"),
         (Name("Gamma", p, q), r"\mathrm{Gamma}(p, q)", "Gamma(p, q)"),
+        (Formula(Name("p"), p + q), "p' = p + q", "p' = p + q"),
         (Formula(Name("p"), p), "p = p", "p = p"),
         (Formula(p, Name("Beta", 1, q), sign="~"), r"p \sim \mathrm{Beta}(1, q)", "p ~ Beta(1, q)"),
     ],
