@@ -65,17 +65,18 @@ def _is_certified(value: _OneVariable) -> bool:
 
 
 def _parts(f: Any, limit: Any) -> tuple[sp.Expr, sp.Tuple]:
-    """The exact body and limit. A variable that also occurs in its own limits is renamed."""
+    """The exact body and limit. The variable becomes a `Dummy`, which `has` and `Poly` cannot take for the user's."""
     if not (isinstance(limit, (tuple, list, sp.Tuple)) and len(limit) == 3 and isinstance(limit[0], sp.Symbol)):
         raise InvalidInput(f"a range is (symbol, low, high), not {limit!r}")
     x = limit[0]
     f, lo, hi = (v if isinstance(v, sp.Expr) and not v.has(sp.Float) else exact(v, [x]) for v in (f, *limit[1:]))
     if not all(isinstance(part, sp.Expr) for part in (f, lo, hi)):
         raise InvalidInput("the function and the ends must be expressions; write an event as a Piecewise of 1 and 0")
-    if x in lo.free_symbols | hi.free_symbols:
-        twin = twin_of(x)
-        f, x = f.xreplace({x: twin}), twin
-    return f, sp.Tuple(x, lo, hi)
+    bound = sp.Dummy(x.name, dummy_index=0, **x.assumptions0)  # always the same one, so that equal problems are ==
+    in_ends = lo.free_symbols | hi.free_symbols
+    if bound in in_ends | (f.free_symbols - {x}):
+        bound = twin_of(x) if x in in_ends else x
+    return substitute(f, {x: bound}) if bound != x else f, sp.Tuple(bound, lo, hi)
 
 
 class ImplicitRoot(_OneVariable):
@@ -116,7 +117,8 @@ class ImplicitRoot(_OneVariable):
         return substitute(-f.diff(symbol) / f.diff(x), {x: self})
 
     def _definition_text(self, printer: Any) -> str:
-        f, x, lo, hi = map(printer._print, (self.args[0], *self.args[1]))
+        body, limit = self._shown_args()
+        f, x, lo, hi = map(printer._print, (body, *limit))
         return f"Root({f} = 0, {lo} <= {x} <= {hi})"
 
     def _definition_latex(self, printer: Any) -> str:

@@ -137,8 +137,14 @@ class ImplicitNumber(BallEvaluated, sp.Expr):
 
     _numpycode = _mpmathcode = _lambdacode = _pythoncode
 
+    def _shown_args(self) -> list[sp.Basic]:
+        """The arguments with each bound symbol under its plain name, unless a free one has that name."""
+        taken = {symbol.name for symbol in self.free_symbols}
+        plain = {x: sp.Symbol(x.name, **x.assumptions0) for x in self.bound_symbols if x.name not in taken}
+        return [substitute(arg, plain) for arg in self.args]
+
     def _definition_text(self, printer: Any) -> str:
-        return f"{type(self).__name__.removeprefix('Implicit')}({printer.stringify(self.args, ', ')})"
+        return f"{type(self).__name__.removeprefix('Implicit')}({printer.stringify(self._shown_args(), ', ')})"
 
     def _definition_latex(self, printer: Any) -> str:
         name = type(self).__name__.removeprefix("Implicit")

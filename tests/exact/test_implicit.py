@@ -187,3 +187,10 @@ def test_a_series_is_extrapolated_only_once_it_has_settled():
     expected = 10**4 * (sp.zeta(3) + mpmath.psi(2, 10**4 + 1) / 2) + mpmath.psi(1, 10**4 + 1)
     assert float(Sum(sp.Max(1 / k**2, 10**4 / k**3), (k, 1, oo))) == pytest.approx(float(expected), rel=1e-14)
     assert float(Sum(w**k, (k, 0, oo)).subs(w, 0)) == 1
+
+
+def test_a_bound_symbol_is_not_mistaken_for_the_free_one():
+    assert not DOTTIE.has(x) and Root(sp.cos(x) - x, x, 0, 1) == DOTTIE
+    assert sp.Poly(DOTTIE * x + 1, x).all_coeffs() == [DOTTIE, 1]
+    inner = Root(x**2 - w, x, 0, 10).subs(w, x)
+    assert float(Integral(inner * DOTTIE, (x, 1, 4)) / DOTTIE) == pytest.approx(14 / 3, rel=1e-14)
