@@ -18,13 +18,14 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions
 from symbelief.imprecise import dirichlet
 from symbelief.imprecise.bound import LOWER, UPPER, Bound, Candidate, Objective, extreme, furthest
-from symbelief.imprecise.envelope import raised
+from symbelief.imprecise.envelope import indicator, raised
 from symbelief.imprecise.formulas import idm_bounds, updated_mean
-from symbelief.imprecise.patch import Patch, Vector, coordinate
+from symbelief.imprecise.patch import Patch, Vector, coordinate, positive
 from symbelief.imprecise.prior import ImprecisePrior
 from symbelief.imprecise.search import Problem
 from symbelief.models import Bernoulli, Categorical, ConjugatePrior, Summary
-from symbelief.notation.display import Cell
+from symbelief.notation.derivation import Derivation, Step
+from symbelief.notation.display import Cell, Formula, Label
 from symbelief.proof.signs import has_sign
 
 if TYPE_CHECKING:
@@ -46,19 +47,15 @@ class Groups:
             raise TooLarge(f"a gamble that is not linear may tell at most {MAX_GROUPS} categories apart; merge some")
         corners = [tuple(row) for row in sp.eye(len(self.members)).tolist()]
         patch = Patch.hull(corners, name)
-        self.patch = replace(patch, strength=idm.s, proper=tuple(sp.Gt(t, 0, evaluate=False) for t in patch.mean))
+        parts = zip(self.members.items(), patch.mean, strict=True)
+        self.shapes = {x: idm._count(labels) + idm.s * t for (x, labels), t in parts}  # of the posterior
+        self.patch = replace(patch, strength=idm.s, proper=positive(patch.mean), regular=positive(self.shapes.values()))
 
     @staticmethod
     def of(idm: IDM, f: sp.Basic, chances: Chances, name: str = "t") -> tuple[sp.Basic, Groups]:
         """The coarsest partition for a gamble, and the gamble in its symbols."""
         f, groups = dirichlet.merged(f, chances)
         return f, Groups(idm, {first: [chances[x] for x in group] for first, group in groups.items()}, name)
-
-    @property
-    def shapes(self) -> dict[sp.Symbol, sp.Expr]:
-        """The parameters of the posterior, in the coordinates of the patch."""
-        parts = zip(self.members.items(), self.patch.mean, strict=True)
-        return {x: self.idm._count(labels) + self.idm.s * t for (x, labels), t in parts}
 
     def shown(self, mean: Vector) -> dict[Hashable, sp.Expr]:
         """A prior mean on the categories, without its zeros."""
@@ -68,8 +65,7 @@ class Groups:
     def expect(self, f: sp.Basic, given: Conditions) -> sp.Expr:
         shapes, idm = self.shapes, self.idm
         if len(shapes) == 1:
-            certain = f.xreplace(dict.fromkeys(shapes, sp.S.One))
-            return certain if isinstance(certain, sp.Expr) else sp.Piecewise((1, certain), (0, True))
+            return indicator(f.xreplace(dict.fromkeys(shapes, sp.S.One)))
         if isinstance(f, sp.Expr) and f.is_polynomial(*shapes):
             return dirichlet.expect_polynomial(f, shapes)
         model, n = Categorical(range(len(shapes))), idm.size + idm.s
@@ -82,6 +78,19 @@ class Groups:
 def of_count(idm: IDM, count: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     """The bounds on the chance of one category."""
     return idm_bounds(count, idm.size, idm.s, least=int(len(idm.frame) == 1))
+
+
+def derivation(idm: IDM) -> Derivation:
+    t, steps = sp.Symbol("t") if "t" not in map(str, idm.free_symbols) else sp.Dummy("t"), []
+    given = (*idm.conditions, *([t > 0, t < 1] if len(idm.frame) > 1 else [sp.Eq(t, 1)]))
+    for label, count in idm._counts.items():
+        chance, (lower, upper) = updated_mean(idm.s, t, idm.size, count), of_count(idm, count)
+        claim = sp.And(sp.Le(lower, chance, evaluate=False), sp.Le(chance, upper, evaluate=False))
+        shown = (Label(label), ": ", Formula(lower, chance, upper, sign="<="))
+        steps.append(Step("The posterior mean of a chance rises with its prior mean t", claim, given, shown=shown))
+    return Derivation(
+        "The imprecise Dirichlet model", [*steps, Step("Its limits are the bounds", shown=idm._display_())]
+    )
 
 
 def marginal(idm: IDM, count: sp.Expr, chance: sp.Symbol) -> ImprecisePrior:

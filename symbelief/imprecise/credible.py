@@ -13,14 +13,16 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from symbelief.errors import InvalidInput, Undecided
-from symbelief.exact.conditions import Conditions
+from symbelief.exact.conditions import Substitution, as_conditions
 from symbelief.exact.enclosure import compare
 from symbelief.exact.implicit import ImplicitRoot
-from symbelief.exact.special import substitute
+from symbelief.exact.special import BetaCDF, GammaCDF, substitute
 from symbelief.imprecise.bound import LOWER, UPPER, at_least_as_far, extreme, furthest
-from symbelief.imprecise.patch import coordinate
-from symbelief.imprecise.search import Problem, at_point
+from symbelief.imprecise.ends import at_corner
+from symbelief.imprecise.patch import Patch, coordinate
+from symbelief.imprecise.search import Problem, Search
 from symbelief.imprecise.shapes import Shape, shape_of
+from symbelief.models import Normal
 from symbelief.models.spaces import require
 from symbelief.optimize.slopes import log_derivative
 from symbelief.optimize.spans import Span, rational_bounds, spans_of
@@ -71,37 +73,69 @@ def interval(prior: ImprecisePrior, level: sp.Expr, kind: str, theta: sp.Symbol 
     x = coordinate("x", bool(span.lo.is_extended_nonnegative))
     problem = prior._problem(theta <= x, (*given, *span.interior().relations(x)))
     if kind == "union":
-        return sp.Interval(*(_outer_quantile(problem, x, span, (1 + s * level) / 2, s, given) for s in (LOWER, UPPER)))
+        ends = [_outer_quantile(prior, problem, Cdf(sp.S.Zero, x, span), theta, level, side) for side in (LOWER, UPPER)]
+        return sp.Interval(*ends)
     if len(model.statistic) > 1 or prior.sample.uncertain or (prior.free_symbols | level.free_symbols) - {theta}:
         raise Undecided(f'a "{kind}" interval needs one parameter, precise data and no symbols; use subs, or "union"')
     cdfs = [
-        Cdf(refine(at_point(formula, patch, corner, problem.given), problem.given), x, span)
+        Cdf(refine(at_corner(formula, patch, corner, problem.given), problem.given), x, span)
         for patch in problem.patches
         for formula in [problem.moment(patch, 1)]
         for corner in patch.corners()
     ]
     found = sp.Interval(*(_shortest(cdfs, level) if kind == "shortest" else _level_set(prior, cdfs, level)))
-    if isinstance(prior.strength, sp.Interval):
-        strength = prior.lower_bound(found).strength + prior.sample.size
-        if strength not in prior.strength.args[:2]:
-            raise Undecided(
-                f'a strength inside the range is least favourable, which "{kind}" cannot treat; use "union"'
-            )
+    if isinstance(prior.strength, sp.Interval) and _fall_short(prior._problem(found, prior.conditions), level):
+        raise Undecided(f'a strength inside the range is least favourable, which "{kind}" cannot treat; use "union"')
     return found
 
 
-def _outer_quantile(problem: Problem, x: sp.Symbol, span: Span, p: sp.Expr, side: int, given: Conditions) -> sp.Expr:
-    """The furthest p-quantile of any member. It lies where the distribution function at x is furthest the other way."""
-    values = []
+def _fall_short(problem: Problem, level: sp.Expr) -> list[tuple[Patch, Substitution]]:
+    """The least favourable priors for an event, corners aside, that do not give it the level."""
+    return [
+        (patch, point)
+        for patch in problem.patches
+        for value, point, _ in Search(problem, patch, LOWER).run(problem.moment(patch, 1), {})
+        if not any(point.items() <= corner.items() for corner in patch.corners())
+        and not at_least_as_far(value, level, UPPER)
+    ]
+
+
+def _outer_quantile(
+    prior: ImprecisePrior, problem: Problem, cdf: Cdf, theta: sp.Symbol, level: sp.Expr, side: int
+) -> sp.Expr:
+    """The furthest end of the equal-tailed interval of any member."""
+    values, given = [], (*prior.conditions, level > 0, level < 1)
     for patch in problem.patches:
-        formula, rest = problem.moment(patch, 1), patch
+        formula, fixed = problem.moment(patch, 1), {}
         for y, shape in problem.shapes.items():
             if y in patch.spans:
-                end = {y: patch.spans[y][shape.ends(-side) == (1,)]}
-                formula, rest = refine(at_point(formula, patch, end, problem.given), problem.given), patch.at(end)
-        quantile = Cdf(formula, x, span).quantile(p)
-        values.append(replace(problem, moment=lambda *_, q=quantile: q, patches=[rest], given=given).bound(side).value)
-    return extreme(furthest(values, side, given), side)
+                fixed = {y: patch.spans[y][shape.ends(-side) == (1,)]}
+                formula = refine(at_corner(formula, patch, fixed, problem.given), problem.given)
+        quantile = _student_quantile(prior, patch, theta, level, side) or replace(cdf, formula=formula).quantile(
+            (1 + side * level) / 2
+        )
+        search = Search(replace(problem, given=as_conditions(given), shapes={}), patch, side)
+        values += [value for value, _, _ in search.run(quantile, fixed)]
+    return extreme(furthest(values, side, as_conditions(given)), side)
+
+
+def _student_quantile(
+    prior: ImprecisePrior, patch: Patch, theta: sp.Symbol, level: sp.Expr, side: int
+) -> sp.Expr | None:
+    """For a Normal model with both parameters unknown, the quantile is a standard one, shifted and scaled."""
+    model = prior.model
+    if not isinstance(model, Normal) or len(model.statistic) == 1 or prior.sample.uncertain:
+        return None
+    n, (location, square), t = patch.strength + prior.sample.size, prior._updated(patch), coordinate("t", True)
+    spread, freedom = sp.expand(square - location**2), n + 3
+    if theta == model.mean:
+        standard = ImplicitRoot(BetaCDF(sp.S.Half, freedom / 2, t**2 / (freedom + t**2)) - level, t, 0, sp.oo)
+        return location + side * standard * sp.sqrt(spread / freedom)
+    if theta not in (model.variance, model.precision):
+        return None
+    way = 1 if theta == model.precision else -1
+    standard = ImplicitRoot(GammaCDF(freedom / 2, t) - (1 + way * side * level) / 2, t, 0, sp.oo)
+    return (2 * standard / (n * spread)) ** way
 
 
 def _outermost(values: list[sp.Expr], side: int) -> sp.Expr:

@@ -88,6 +88,11 @@ def as_gamble(f: Any, variables: Any, symbols: set[sp.Symbol]) -> sp.Basic:
     return number(gamble, "the gamble") if isinstance(gamble, sp.Expr) else as_relation(gamble, "the event")
 
 
+def indicator(f: sp.Basic) -> sp.Expr:
+    """An event as a gamble."""
+    return f if isinstance(f, sp.Expr) else sp.Piecewise((1, f), (0, True))
+
+
 def raised(f: sp.Basic, order: int) -> sp.Basic:
     """A power of a gamble. The indicator of an event is its own power."""
     return f**order if isinstance(f, sp.Expr) else f

@@ -66,8 +66,13 @@ def mean_cubic(strength: Any, size: Any, average: Any, spread: Any, variance: An
     return stationary_cubic(n, (average - x, strength / n), (least, 0, strength * size / n**2))
 
 
+def peak_variance(n: Any, distance: Any) -> Any:
+    """The updated variance at which the kernel peaks, for a fixed distance."""
+    return (n + 3) * distance**2 / (n + 1)
+
+
 def best_variance(strength: Any, size: Any, average: Any, spread: Any, mean: Any, x: Any) -> Any:
     """The prior variance at which the density at x peaks, for a fixed prior mean. It may be negative."""
     n = strength + size
     location, rest = normal_update(strength, size, average, spread, mean, 0)
-    return ((n + 3) * (location - x) ** 2 / (n + 1) - rest) * n / strength
+    return (peak_variance(n, location - x) - rest) * n / strength

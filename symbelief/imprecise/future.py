@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 
 from symbelief.errors import InvalidInput
-from symbelief.exact.conditions import Conditions, as_conditions
+from symbelief.exact.conditions import Conditions
 from symbelief.exact.numbers import Number, number
 from symbelief.finite import Frame
 from symbelief.imprecise.envelope import Envelope, as_gamble, raised
 from symbelief.imprecise.search import Problem
-from symbelief.imprecise.shapes import Shape, shape_of
 from symbelief.models import Categorical
-from symbelief.models.spaces import hull, symbols_in, within
+from symbelief.models.spaces import hull, symbols_in
 from symbelief.notation.display import Display, Labels
 
 if TYPE_CHECKING:
@@ -76,14 +75,10 @@ class NextObservation(Envelope):
             g = raised(gamble, order)
             return member.expect(model.expect(g, given)) if self.prior.sample.uncertain else member.next.expect(g)
 
-        return self.prior._pose(gamble, expect, self._shape(gamble, given), given)
-
-    def _shape(self, gamble: sp.Basic, given: Conditions) -> Shape:
-        model, x = self.prior.model, self.variable
-        if len(model.statistic) != 1 or model.dimension:
-            return Shape.UNKNOWN
-        inside = (*given, *as_conditions(within(x, hull(model.support))))
-        return shape_of(gamble, x, inside).along(shape_of(model.statistic[0], x, inside))
+        problem = self.prior._pose(gamble, expect, given)
+        if len(model.statistic) > 1 or model.dimension:
+            return problem
+        return self.prior._ordered(problem, self.variable, hull(model.support), model.statistic[0])
 
     def _on_frame(self, f: Any, given: Conditions) -> Problem:
         model, frame = self.prior.model, self.frame
@@ -94,7 +89,7 @@ class NextObservation(Envelope):
         def expect(member: Any, order: int) -> sp.Expr:
             return member.expect(sp.Add(*(value**order * model.density_at(x) for x, value in values.items() if value)))
 
-        return self.prior._pose(gamble, expect, Shape.UNKNOWN, given)
+        return self.prior._pose(gamble, expect, given)
 
     def _key(self) -> Hashable:
         return self.prior

@@ -22,7 +22,8 @@ from symbelief.imprecise.search import Problem
 from symbelief.models.data import is_missing
 from symbelief.models.sample import Summary, as_count, is_sequence
 from symbelief.models.spaces import require, symbols_in
-from symbelief.notation.display import Display, Formula, Label, Name, Table
+from symbelief.notation.derivation import Derivation
+from symbelief.notation.display import Display, Label, Name, Table
 
 if TYPE_CHECKING:
     from symbelief.imprecise.prior import ImprecisePrior
@@ -175,7 +176,12 @@ class IDM(Envelope):
     def _display_(self) -> Display:
         header = ["category", "count", Name("P", mark="lower"), Name("P", mark="upper")]
         rows = [[Label(label), count, *chances.of_count(self, count)] for label, count in self._counts.items()]
-        return Display(Formula(Name("s"), self.s), Table(header, rows), provided=self.conditions)
+        return Display(
+            ("Imprecise Dirichlet model of strength ", self.s), Table(header, rows), provided=self.conditions
+        )
+
+    def _derivation_(self) -> Derivation:
+        return chances.derivation(self)
 
 
 def _tally(data: Any, frame: Frame) -> Mapping[Hashable, Any]:

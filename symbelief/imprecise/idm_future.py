@@ -17,7 +17,7 @@ from symbelief.finite.frame import Event
 from symbelief.imprecise import chances, dirichlet
 from symbelief.imprecise.bound import Bound
 from symbelief.imprecise.chances import Groups
-from symbelief.imprecise.envelope import Envelope, as_gamble
+from symbelief.imprecise.envelope import Envelope, as_gamble, indicator
 from symbelief.imprecise.patch import Patch
 from symbelief.imprecise.search import Problem
 from symbelief.imprecise.shapes import Shape, shape_of
@@ -136,7 +136,7 @@ class Draws(Envelope):
         gamble, counts = self._read(f)
         merged, groups = Groups.of(self.idm, gamble, counts)
         symbols, shapes = list(groups.members), list(groups.shapes.values())
-        payoff = merged if isinstance(merged, sp.Expr) else sp.Piecewise((1, merged), (0, True))
+        payoff = indicator(merged)
         payoffs = {
             k: payoff.xreplace(dict(zip(symbols, map(sp.Integer, k), strict=True)))
             for k in self._outcomes(len(symbols))

@@ -13,7 +13,7 @@ import sympy as sp
 from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.conditions import Conditions, as_conditions, as_substitution
 from symbelief.exact.numbers import Number, exact, number
-from symbelief.imprecise.patch import Patch, Vector, ranging
+from symbelief.imprecise.patch import Patch, Vector, positive, ranging
 from symbelief.models import ExponentialFamily, Multinomial
 from symbelief.models.sample import is_sequence, replaced
 from symbelief.models.spaces import require, symbols_in
@@ -54,9 +54,9 @@ class MomentBox(MeanSet):
     def __init__(self, mean: Any, variance: Any) -> None:
         mean, variance = as_range(mean, "the range of means"), as_range(variance, "the range of variances")
         (span,) = spans_of(variance)
-        positive = require([span.lo >= 0, span.hi > 0], f"the variances must be positive; got {variance}")
+        signs = require([span.lo >= 0, span.hi > 0], f"the variances must be positive; got {variance}")
         self._set(arguments={"mean": mean, "variance": variance}, mean=mean, variance=variance)
-        self._set(conditions=as_conditions([positive, ordered(mean), ordered(variance)]))
+        self._set(conditions=as_conditions([signs, ordered(mean), ordered(variance)]))
 
     def patch(self, model: ExponentialFamily) -> Patch:
         if model.dimension or len(model.statistic) != 2 or model.statistic[1] != model.statistic[0] ** 2:
@@ -182,7 +182,7 @@ def patches_of(means: sp.Set | MeanSet, model: ExponentialFamily) -> list[Patch]
         if len(factors) != len(model.statistic):
             raise InvalidInput(f"a mean of this model has {len(model.statistic)} components, unlike {means}")
         found = [_box(spans, model) for spans in product(*map(spans_of, factors))]
-    return [replace(patch, proper=tuple(sp.Gt(m, 0, evaluate=False) for m in margins(patch, model))) for patch in found]
+    return [replace(patch, proper=positive(margins(patch, model))) for patch in found]
 
 
 def margins(patch: Patch, model: ExponentialFamily) -> list[sp.Expr]:

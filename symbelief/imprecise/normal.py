@@ -4,6 +4,7 @@ The Student density has no stationary point inside a set of means. Along an edge
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import sympy as sp
@@ -37,6 +38,27 @@ def bounds(problem: Problem, size: sp.Expr, total: Vector, x: sp.Expr) -> tuple[
         for side in (LOWER, UPPER)
     )
     return lower, upper
+
+
+def on_edges(problem: Problem) -> Problem:
+    """The problem for a range of strengths. For each strength the bounds still lie on the edges."""
+    patches = []
+    for patch in problem.patches:
+        means = replace(patch, spans={x: span for x, span in patch.spans.items() if x != patch.strength})
+        strengths = {patch.strength: patch.spans[patch.strength]}
+        bounded = not any(end in INFINITIES for span in means.spans.values() for end in span[:2])
+        if (
+            len(means.spans) < 2
+            or not bounded
+            or not all(means.holds(c, problem.given) is True for c in means.corners())
+        ):
+            patches.append(patch)
+            continue
+        t = coordinate("t", False)
+        for edge, span in _edges(means, t):
+            mean = tuple(y.xreplace(edge) for y in patch.mean)
+            patches.append(Patch(mean, {t: span, **strengths}, patch.strength))
+    return replace(problem, patches=patches)
 
 
 def _candidates(

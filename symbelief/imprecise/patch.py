@@ -1,7 +1,7 @@
 """A connected family of priors, in coordinates."""
 
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import product
@@ -9,6 +9,7 @@ from itertools import product
 import sympy as sp
 
 from symbelief.exact.conditions import Conditions, Substitution
+from symbelief.optimize.facts import INFINITIES
 from symbelief.optimize.spans import Span
 from symbelief.proof.signs import decide
 
@@ -16,9 +17,9 @@ Vector = tuple[sp.Expr, ...]
 
 
 @cache
-def coordinate(name: str, positive: bool) -> sp.Dummy:
-    """A symbol that is none of the user's. It is positive inside its range, so its value at 0 is a limit."""
-    return sp.Dummy(name, positive=True) if positive else sp.Dummy(name, real=True)
+def coordinate(name: str, is_positive: bool) -> sp.Dummy:
+    """A symbol that is none of the user's. If it is positive inside its range, its value at 0 is a limit."""
+    return sp.Dummy(name, positive=True) if is_positive else sp.Dummy(name, real=True)
 
 
 def ranging(name: str, span: Span) -> tuple[sp.Expr, dict[sp.Symbol, Span]]:
@@ -34,7 +35,7 @@ class Patch:
     """The priors whose strength and mean are these expressions, as the coordinates range over their spans.
 
     The ``tied`` coordinates are further confined by linear ``constraints`` to a polytope with these ``vertices``.
-    ``proper`` holds the relations that keep a prior off the boundary of its family.
+    ``proper`` holds the relations that keep a prior off the boundary of its family, and ``regular`` its posterior.
     """
 
     mean: Vector
@@ -43,6 +44,7 @@ class Patch:
     constraints: Conditions = ()
     vertices: tuple[Substitution, ...] = field(default=({},))
     proper: Conditions = ()
+    regular: Conditions = ()
 
     @staticmethod
     def hull(points: list[Vector], name: str = "t") -> "Patch":
@@ -68,16 +70,12 @@ class Patch:
             tuple(relation for part in parts for relation in part.constraints),
             tuple(dict(ChainMap(*vertices)) for vertices in product(*(part.vertices for part in parts))),
             tuple(relation for part in parts for relation in part.proper),
+            tuple(relation for part in parts for relation in part.regular),
         )
 
     def with_strength(self, span: Span) -> "Patch":
         strength, spans = ranging("n_0", span)
         return replace(self, strength=strength, spans={**self.spans, **spans})
-
-    def at(self, point: Substitution) -> "Patch":
-        """The face on which some coordinates, none of them tied, have these values."""
-        spans = {x: span for x, span in self.spans.items() if x not in point}
-        return Patch(tuple(y.xreplace(point) for y in self.mean), spans, self.strength.xreplace(point))
 
     @property
     def tied(self) -> list[sp.Symbol]:
@@ -89,10 +87,15 @@ class Patch:
         inside = (relation for x, span in self.spans.items() for relation in span.interior().relations(x))
         return (*inside, *self.constraints, *(r for r in self.proper if r.has(*self.spans)))
 
-    def domain(self, f: sp.Expr, given: Conditions) -> dict[sp.Symbol, sp.Interval]:
-        """Where to optimise f. The inside gives the same bound, and is taken if f may break down on the boundary."""
-        closed = f.is_polynomial(*self.spans) or all(self.holds(corner, given) is True for corner in self.corners())
-        return {x: sp.Interval(span.lo, span.hi, not closed, not closed) for x, span in self.spans.items()}
+    def domain(self, f: sp.Expr, given: Conditions, fixed: Substitution) -> dict[sp.Symbol, sp.Interval]:
+        """Where to optimise f. By continuity an end makes no difference, so one where f may break down is left out."""
+        corners = [] if f.is_polynomial(*self.spans) else [corner | fixed for corner in self.corners()]
+        risky = [corner for corner in corners if self.is_regular(corner, given) is not True]
+        domain = {}
+        for x, span in self.spans.items():
+            is_open = [bool(risky) if x in self.tied else any(c[x] == end for c in risky) for end in span[:2]]
+            domain[x] = sp.Interval(span.lo, span.hi, *is_open)
+        return domain
 
     def corners(self) -> Iterator[Substitution]:
         free = {x: (span.lo, span.hi) for x, span in self.spans.items() if x not in self.tied}
@@ -106,12 +109,28 @@ class Patch:
 
     def holds(self, point: Substitution, given: Conditions) -> bool | sp.Basic:
         """Whether the prior at a point of the closure belongs to the set, or the condition for that."""
-        if any(value in (sp.oo, -sp.oo) for value in point.values()):
-            return False
-        relations = [relation.xreplace(point) for relation in self.proper]
+        relations = list(self.proper)
         for x, span in self.spans.items():
             ends = ((span.lo, span.left_open), (span.hi, span.right_open))
-            relations += [sp.Ne(point[x], end) for end, is_open in ends if is_open and end not in (sp.oo, -sp.oo)]
-        answers = {relation: decide(relation, given) for relation in relations}
-        unknown = [relation for relation, answer in answers.items() if answer is None]
-        return False if False in answers.values() else sp.And(*unknown) if unknown else True
+            relations += [sp.Ne(x, end, evaluate=False) for end, is_open in ends if is_open and end not in INFINITIES]
+        return _all_hold(relations, point, given)
+
+    def is_regular(self, point: Substitution, given: Conditions) -> bool | sp.Basic:
+        """Whether the posterior is a proper distribution where some coordinates have these values."""
+        return _all_hold(self.regular, point, given)
+
+
+def positive(values: Iterable[sp.Expr]) -> Conditions:
+    """That each value is positive, left unevaluated: a positive coordinate may yet be set to 0."""
+    return tuple(sp.Gt(value, 0, evaluate=False) for value in values)
+
+
+def _all_hold(relations: Iterable[sp.Basic], point: Substitution, given: Conditions) -> bool | sp.Basic:
+    if any(value in INFINITIES for value in point.values()):
+        return False
+    placed = (
+        relation.func(*(side.xreplace(point) for side in relation.args), evaluate=False) for relation in relations
+    )
+    answers = {relation: decide(relation, given) for relation in placed}
+    unknown = [relation for relation, answer in answers.items() if answer is None]
+    return False if False in answers.values() else sp.And(*unknown) if unknown else True

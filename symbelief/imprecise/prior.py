@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -14,17 +15,18 @@ from symbelief.exact.conditions import Conditions, as_conditions, as_substitutio
 from symbelief.exact.numbers import Number, number
 from symbelief.imprecise import credible, normal
 from symbelief.imprecise.bound import LOWER, UPPER, Bound
-from symbelief.imprecise.envelope import Envelope, as_gamble, raised
+from symbelief.imprecise.ends import approach
+from symbelief.imprecise.envelope import Envelope, as_gamble, indicator, raised
 from symbelief.imprecise.formulas import updated_mean
 from symbelief.imprecise.future import NextObservation
 from symbelief.imprecise.means import MeanSet, Polytope, admitted, as_means, as_range, ordered, patches_of
-from symbelief.imprecise.patch import Patch, Vector
+from symbelief.imprecise.patch import Patch, Vector, positive
 from symbelief.imprecise.search import Problem
 from symbelief.imprecise.shapes import Shape, shape_of
 from symbelief.models import ConjugatePrior, Distribution, ExponentialFamily, Multinomial, Normal
 from symbelief.models.conjugate import check_model
 from symbelief.models.sample import Sample
-from symbelief.models.spaces import bounds, interior, require, symbols_in
+from symbelief.models.spaces import interior, require, symbols_in
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.notation.display import Cell, Display, Formula, Name
 from symbelief.optimize.spans import spans_of
@@ -136,11 +138,13 @@ class ImprecisePrior(Envelope):
             return member.expect(self.model.density_at(x)) if self.sample.uncertain else member.predictive(x)
 
         # The likelihood of one observation is log-concave in the natural parameter.
-        problem = self._pose(Name("p", *symbols_in(self.model.variable)), density, Shape.PEAKED, facts)
+        problem = self._pose(Name("p", *symbols_in(self.model.variable)), density, facts)
+        problem = self._shaped(problem, Shape.PEAKED)
         with budget():
             student = isinstance(self.model, Normal) and len(self.model.statistic) == 2 and not self.sample.uncertain
             if student and isinstance(self._strengths, sp.FiniteSet):
                 return normal.bounds(problem, self.sample.size, self.sample.total, point)
+            problem = normal.on_edges(problem) if student else problem
             return problem.bound(LOWER), problem.bound(UPPER)
 
     def cdf_bounds(self, x: Number, given: Any = ()) -> tuple[sp.Expr, sp.Expr]:
@@ -158,21 +162,46 @@ class ImprecisePrior(Envelope):
 
     def _problem(self, f: Any, given: Conditions) -> Problem:
         model = self.model
-        gamble, shape = as_gamble(f, model.parameters, self.free_symbols), Shape.UNKNOWN
-        if len(model.statistic) == 1:
-            (theta,), inside = model.parameters, (*given, *bounds(interior(model.space)))
-            shape = shape_of(gamble, theta, inside).along(shape_of(model.mean_statistic[0], theta, inside))
-        return self._pose(gamble, lambda member, order: member.expect(raised(gamble, order)), shape, given)
+        gamble = as_gamble(f, model.parameters, self.free_symbols)
+        problem = self._pose(gamble, lambda member, order: member.expect(raised(gamble, order)), given)
+        if len(model.statistic) > 1:
+            return problem
+        ((theta, space),) = interior(model.space).items()
+        return self._ordered(problem, theta, space, model.mean_statistic[0])
 
-    def _pose(self, gamble: Cell, expect: Callable[[Any, int], sp.Expr], shape: Shape, given: Conditions) -> Problem:
-        """The problem of bounding ``expect(member, order)``, which has this shape in a mean of one component."""
+    def _pose(self, gamble: Cell, expect: Callable[[Any, int], sp.Expr], given: Conditions) -> Problem:
+        """The problem of bounding ``expect(member, order)``."""
+        model, sample = self.model, self.sample
 
         def moment(patch: Patch, order: int) -> sp.Expr:
-            prior = ConjugatePrior(self.model, patch.strength, patch.mean, (*given, *patch.ranges))
-            return expect(prior.update(self.sample), order)
+            prior = ConjugatePrior(model, patch.strength, patch.mean, (*given, *patch.ranges))
+            return expect(prior.update(sample), order)
 
-        shapes = {p.mean[0]: shape for p in self._patches if len(p.mean) == 1 and p.mean[0] in p.spans}
-        return Problem(gamble, moment, self._patches, given, self._shown, shapes)
+        def with_data(patch: Patch) -> Patch:
+            n = patch.strength + sample.size
+            total = tuple(patch.strength * y + part for y, part in zip(patch.mean, sample.total, strict=True))
+            return replace(patch, regular=positive([n, *model.margins(n, total)]))
+
+        return Problem(gamble, moment, [with_data(patch) for patch in self._patches], given, self._shown)
+
+    def _shaped(self, problem: Problem, shape: Shape) -> Problem:
+        """The problem with a shape along a mean of one component."""
+        return replace(
+            problem, shapes={p.mean[0]: shape for p in self._patches if len(p.mean) == 1 and p.mean[0] in p.spans}
+        )
+
+    def _ordered(self, problem: Problem, x: sp.Symbol, space: sp.Interval, mean: sp.Expr) -> Problem:
+        """Add what follows from a gamble in x, if x is stochastically ordered by a statistic with this mean."""
+        gamble, (span,) = problem.gamble, spans_of(space)
+        inside = (*problem.given, *span.relations(x))
+        change = shape_of(mean, x, inside)
+
+        def edge(end: int) -> sp.Expr:
+            way = end if Shape.RISING in change else -end
+            return approach(indicator(gamble), x, span[way > 0], -way, problem.given)
+
+        problem = self._shaped(problem, shape_of(gamble, x, inside).along(change))
+        return replace(problem, edge=edge) if change.monotone and not self.sample.uncertain else problem
 
     def _shown(self, mean: Vector) -> Any:
         if isinstance(self.model, Multinomial):

@@ -13,8 +13,9 @@ from symbelief.errors import TooLarge
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions
 from symbelief.imprecise.bound import LOWER, UPPER, at_least_as_far, extreme, furthest
+from symbelief.imprecise.ends import at_corner
 from symbelief.imprecise.patch import Patch
-from symbelief.imprecise.search import Problem, Search, at_point
+from symbelief.imprecise.search import Problem, Search
 from symbelief.optimize import supremum
 from symbelief.proof.refine import refine
 
@@ -35,7 +36,7 @@ def upper(problem: Problem) -> sp.Expr:
         return _mixed((least, least), (most, most), problem.given)
     moments = [(patch, (problem.moment(patch, 1), problem.moment(patch, 2))) for patch in problem.patches]
     corners = [
-        (at_point(first, patch, corner, problem.given), at_point(second, patch, corner, problem.given))
+        (at_corner(first, patch, corner, problem.given), at_corner(second, patch, corner, problem.given))
         for patch, (first, second) in moments
         for corner in patch.corners()
     ]
@@ -47,7 +48,7 @@ def upper(problem: Problem) -> sp.Expr:
         _mixed(a, b, problem.given): (a, b) for a, b in combinations(corners * 2 if len(corners) == 1 else corners, 2)
     }
     best = extreme(furthest(pairs, UPPER, problem.given), UPPER)
-    if all(_corners_suffice(patch, *pair, problem.given) for patch, pair in moments):
+    if all(_corners_suffice(patch, *pair, problem) for patch, pair in moments):
         return best
     if best in pairs and not best.free_symbols:
         # Any c gives an upper bound. If that meets the variance of the mixture, both are the answer.
@@ -67,12 +68,12 @@ def _bound_of(problem: Problem, combine: Callable[[sp.Expr, sp.Expr], sp.Expr], 
         # Where both moments diverge, so does the variance.
         return sp.piecewise_fold(combine(problem.moment(patch, 1), second)).xreplace({sp.nan: sp.oo})
 
-    return replace(problem, moment=moment, shapes={}).bound(side).value
+    return replace(problem, moment=moment, shapes={}, edge=None).bound(side).value
 
 
-def _corners_suffice(patch: Patch, first: sp.Expr, second: sp.Expr, given: Conditions) -> bool:
+def _corners_suffice(patch: Patch, first: sp.Expr, second: sp.Expr, problem: Problem) -> bool:
     """Whether second - 2 c first is convex for every c, in the tied coordinates and in each other one."""
-    convex, concave = (Search(patch, side, given, {}).is_convex for side in (UPPER, LOWER))
+    convex, concave = (Search(problem, patch, side).is_convex for side in (UPPER, LOWER))
     groups = [[x] for x in patch.spans if x not in patch.tied] + [patch.tied] * bool(patch.tied)
     return all(convex(second, group) and convex(first, group) and concave(first, group) for group in groups)
 
@@ -100,7 +101,7 @@ def _over_all_mixtures(one: tuple[Patch, Moments], other: tuple[Patch, Moments],
     domain, constraints, mixed = {weight: sp.Interval(0, 1)}, [], sp.zeros(2, 1)
     for share, (patch, moments) in ((weight, one), (1 - weight, other)):
         twins = {x: sp.Dummy(x.name, **x.assumptions0) for x in patch.spans}
-        domain |= {twins[x]: region for x, region in patch.domain(sp.Add(*moments), given).items()}
+        domain |= {twins[x]: region for x, region in patch.domain(sp.Add(*moments), given, {}).items()}
         constraints += [relation.xreplace(twins) for relation in patch.constraints]
         mixed += share * sp.Matrix(moments).xreplace(twins)
     return supremum(mixed[1] - mixed[0] ** 2, domain, given=[*given, *constraints]).value

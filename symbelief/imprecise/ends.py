@@ -1,0 +1,61 @@
+"""The value of a prevision at an end of a range of priors, which is a limit from inside."""
+
+import sympy as sp
+
+from symbelief.errors import Undecided
+from symbelief.exact.conditions import Conditions, Substitution
+from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
+from symbelief.exact.special import substitute
+from symbelief.imprecise.patch import Patch
+from symbelief.optimize.cases import explore, gather
+from symbelief.optimize.facts import INFINITIES, Facts
+from symbelief.optimize.limits import limit
+
+
+def is_implicit(f: sp.Expr) -> bool:
+    return bool(f.has(ImplicitIntegral, ImplicitSum))
+
+
+def at_corner(f: sp.Expr, patch: Patch, corner: Substitution, given: Conditions) -> sp.Expr:
+    """The limit of f as some coordinates of a patch tend to these values."""
+    if is_implicit(f):
+        if patch.is_regular(corner, given) is not True:
+            raise Undecided("a prevision with no closed form has no known limit on the edge; keep the means off it")
+        return substitute(f, corner)
+    for x, value in corner.items():
+        f = approach(f, x, value, -1 if value == patch.spans[x].hi else 1, given)
+    return f
+
+
+def approach(f: sp.Expr, x: sp.Symbol, end: sp.Expr, direction: int, given: Conditions) -> sp.Expr:
+    """The limit of f as x tends to an end from the right (direction 1) or from the left (-1)."""
+    if end not in INFINITIES and f.is_polynomial(x):
+        return substitute(f, {x: end})
+
+    def in_one_case(facts: Facts) -> sp.Expr:
+        point = facts.reduce(end)
+        near = _branch(facts.reduce(f), x, point, direction, facts)
+        return near if near in INFINITIES else limit(near, x, point, direction, facts)
+
+    return gather(explore(in_one_case, Facts(given)))
+
+
+def _branch(f: sp.Expr, x: sp.Symbol, end: sp.Expr, direction: int, facts: Facts) -> sp.Expr:
+    """The formula that applies just inside an end."""
+
+    def applies(condition: sp.Basic) -> bool:
+        if not condition.is_Relational:
+            return bool(condition.func(*map(applies, condition.args)) if condition.args else condition)
+        gap = condition.lhs - condition.rhs
+        for slope in (gap, direction * gap.diff(x)):
+            if sign := facts.sign(limit(slope, x, end, direction, facts)):
+                return bool(condition.func(sign, 0))
+        if gap.has(x):
+            raise Undecided("a prevision changes its formula at an end of the set of priors; move that end slightly")
+        return bool(condition.func(0, 0))
+
+    if not f.has(sp.Piecewise):
+        return f
+    if isinstance(f, sp.Piecewise):
+        return _branch(next(value for value, condition in f.args if applies(condition)), x, end, direction, facts)
+    return f.func(*(_branch(part, x, end, direction, facts) for part in f.args))
