@@ -13,18 +13,20 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput, SymbeliefError, TotalConflict, Undecided
 from symbelief.exact.budget import attempt, budget
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names, substitute_conditions
+from symbelief.exact.implicit import ImplicitRoot
 from symbelief.exact.numbers import Number, number
 from symbelief.exact.special import substitute
 from symbelief.finite import Mass
 from symbelief.inference.belief import ParameterBelief, in_each_case
-from symbelief.inference.kernels import on_support, relative, signature, split_support
-from symbelief.inference.line import by_cases, crest, largest
+from symbelief.inference.kernels import gathered, on_support, relative, signature, split_support
+from symbelief.inference.line import at_end, by_cases, crest, largest
 from symbelief.inference.steps import likelihood_steps
-from symbelief.models.integrals import as_event, integrate_cases
+from symbelief.models.integrals import as_event, integrate, integrate_cases
 from symbelief.models.spaces import Space, as_space, bounds, require
 from symbelief.notation.derivation import Derivation
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.optimize import infimum, level_set, supremum
+from symbelief.optimize.events import first_kink
 from symbelief.optimize.facts import INFINITIES, Facts
 from symbelief.optimize.spans import exclusive_cases
 from symbelief.proof.refine import refine
@@ -157,7 +159,20 @@ class ConsonantBelief(ParameterBelief):
             return self._cut(height, (*facts, *strict))
 
     def _cut(self, level: sp.Expr, facts: Conditions) -> sp.Set:
-        return level_set(self._curve, level, self._space, [*facts, self._inside])
+        found = level_set(self._curve, level, self._space, [*facts, self._inside])
+        if self._single and isinstance(found, sp.ConditionSet):
+            return by_cases(lambda case: self._implicit_cut(level, case), facts)
+        return found
+
+    def _implicit_cut(self, level: sp.Expr, facts: Facts) -> sp.Set:
+        """On each side of the one peak, the contour crosses the level once or not at all."""
+        ((x, mode),), (span,) = self.mle.items(), self._spans(sp.true, facts)
+        curve, mode, level = map(facts.reduce, (self._curve, mode, level))
+        for side, end, is_open in ((-1, "lo", "left_open"), (1, "hi", "right_open")):
+            lo, hi = (mode, getattr(span, end))[::side]
+            if facts.less(lo, hi) and facts.less(at_end(curve, x, span, side, facts), level):
+                span = span._replace(**{end: ImplicitRoot(curve - level, x, lo, hi), is_open: False})
+        return span.as_set()
 
     def marginal(self, quantity: Any, name: sp.Symbol | str = "phi") -> ConsonantBelief:
         """The belief about some of the parameters, or about an expression in them, which is then called ``name``.
@@ -244,7 +259,9 @@ class ConsonantBelief(ParameterBelief):
         if sign == 0 or peak == mode:
             return start
         between = sp.Interval(*(mode, peak)[::sign], True, True)
-        return start + sign * integrate_cases(f.diff(x) * facts.reduce(self._curve), {x: between}, facts.given)
+        integrand = gathered(f.diff(x) * facts.reduce(self._curve))
+        area = integrate_cases if first_kink(integrand, {x}) else integrate
+        return start + sign * area(integrand, {x: between}, facts.given)
 
     def _masses(self, events: dict[Hashable, Boolean], facts: Conditions) -> Any:
         contour = {label: self._pl(event, facts) for label, event in events.items()}

@@ -14,7 +14,7 @@ from symbelief.errors import InvalidInput, TotalConflict
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, substitute_conditions
 from symbelief.exact.special import substitute
 from symbelief.inference.belief import ParameterBelief
-from symbelief.inference.kernels import gathered, on_support, signature, split_support
+from symbelief.inference.kernels import gathered, on_support, signature, split_support, without_constants
 from symbelief.models import Distribution, Model
 from symbelief.models.family import Family
 from symbelief.models.integrals import integrate_cases
@@ -59,7 +59,7 @@ class FiducialBelief(ParameterBelief):
     @cached_property
     def distribution(self) -> Distribution:
         """The fiducial probability."""
-        return Distribution(self._kernel, self._space, given=self.conditions)
+        return Distribution(without_constants(self._kernel, self._space), self._space, given=self.conditions)
 
     @property
     def density(self) -> sp.Expr:

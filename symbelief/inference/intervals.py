@@ -128,7 +128,8 @@ class RandomInterval(ParameterBelief):
             sides = [(x >= peak, 1), (x <= peak, -1)]
             if peak in INFINITIES or top in INFINITIES:
                 sides = [(sp.true, 1 if peak == spans[0].lo else -1)]
-            gain = compact(g - base) / refine(case.reduce(total), case.given)
+            scale = refine(case.reduce(total), case.given)
+            gain = compact(g - base) / (scale.rewrite(sp.gamma) if scale.free_symbols else scale)
             return compact(base + sp.Add(*(self._sweep(side, gain, way, case) for side, way in sides)))
 
         return by_cases(calculate, facts)

@@ -52,6 +52,13 @@ def tidied(product: sp.Expr) -> sp.Expr:
     return sp.Mul(*map(shorter, sp.Mul.make_args(product)))
 
 
+def without_constants(product: sp.Expr, parameters: Iterable[sp.Symbol]) -> sp.Expr:
+    """The product without the terms of its exponent that are free of the parameters."""
+    factors = sp.Mul.make_args(product)
+    kept = (sp.exp(f.exp.as_independent(*parameters, as_Add=True)[1]) if isinstance(f, sp.exp) else f for f in factors)
+    return sp.Mul(*kept)
+
+
 def signature(kernel: sp.Expr, parameters: Iterable[sp.Symbol]) -> Hashable:
     """A key that is the same for products that differ by a factor free of the parameters."""
     unknown = tuple(parameters)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 import sympy as sp
@@ -12,7 +13,7 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names, substitute_conditions
 from symbelief.exact.special import power, substitute
 from symbelief.inference.consonant import ConsonantBelief
-from symbelief.inference.kernels import gathered, tidied
+from symbelief.inference.kernels import gathered
 from symbelief.models import Bernoulli, Categorical, ConjugatePrior, Distribution, Normal, Summary
 from symbelief.models.algebra import solve_for
 from symbelief.models.family import Family
@@ -59,7 +60,7 @@ def conjugate_posterior(prior: Distribution, model: Model, sample: Sample) -> Di
 class SampleBelief(ConsonantBelief):
     """A consonant belief that knows its sample, and so what the sample's family has in closed form."""
 
-    model: Model
+    model: Any
     sample: Sample
 
     def _substituted(self, values: Substitution) -> ConsonantBelief:
@@ -79,6 +80,13 @@ class SampleBelief(ConsonantBelief):
         error = (model.mean - substitute(model.mean, estimate)) ** 2
         return centre, spread, compact(substitute(model.variance, estimate)), error
 
+    @cached_property
+    def _curve(self) -> sp.Expr:
+        if not (normal := self._normal()):
+            return super()._curve
+        (_, _, variance, error), v, half = normal, self.model.variance, self.sample.size / 2
+        return power(variance / v, half) * sp.exp(half - half * (variance + error) / v)
+
     def _ridge(self) -> list[tuple[sp.Symbol, sp.Expr]] | None:
         if normal := self._normal():
             centre, spread, variance, error = normal
@@ -94,7 +102,7 @@ class SampleBelief(ConsonantBelief):
         if symbol == centre:
             contour = power(1 + error / variance, -self.sample.size / 2)
         else:
-            contour = tidied(substitute(self._curve, {centre: self.mle[centre]}))
+            contour = substitute(self._curve, {centre: self.mle[centre]})
         known = {"_estimate": {symbol: self.mle[symbol]}, "_single": True, "_total": sp.S.One}
         return ConsonantBelief._of(contour, {symbol: self._space[symbol]}, self.conditions, **known)
 

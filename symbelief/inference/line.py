@@ -33,7 +33,13 @@ class Cell(NamedTuple):
 
 def by_cases(calculate: Callable[[Facts], sp.Basic], conditions: Conditions) -> sp.Basic:
     """The result, as a Piecewise if it depends on a case that the conditions leave open."""
-    return gather(explore(calculate, Facts(conditions)))
+    result = gather(explore(calculate, Facts(conditions)))
+    if not isinstance(result, sp.Piecewise):
+        return result
+    *cases, last = result.args
+    while cases and cases[-1].expr == last.expr:
+        cases.pop()
+    return sp.Piecewise(*cases, last, evaluate=False) if cases else last.expr
 
 
 def cells(functions: Sequence[sp.Expr], x: sp.Symbol, spans: Sequence[Span], facts: Facts) -> list[Cell]:

@@ -98,13 +98,21 @@ def _ball(x: sp.Symbol, region: sp.Set, delta: sp.Expr, scale: Any) -> Ball:
 def _spread(contour: sp.Expr, inside: Boolean, ball: Ball, mode: sp.Expr, alone: bool) -> tuple[sp.Expr, Boolean]:
     """With one peak, the best value in the ball is the one that is nearest to it."""
     x, (down, up) = ball.x, ball.steps or ()
-    left, right = x < substitute(down, {x: mode}), x > substitute(up, {x: mode})
+    left, right = x < _at(down, x, mode), x > _at(up, x, mode)
     places = [(up, left), (mode, ~right), (down, sp.true)]
-    values = [(substitute(contour, {x: place}), case) for place, case in places]
+    values = [(_at(contour, x, place), case) for place, case in places]
     if alone:
         values[1] = (sp.S.One, ~right)
     possible = (~left | substitute(inside, {x: up})) & (~right | substitute(inside, {x: down}))
     return sp.Piecewise(*values), possible & substitute(inside, {x: mode})
+
+
+def _at(f: sp.Expr, x: sp.Symbol, place: sp.Expr) -> sp.Expr:
+    """A product at a place, with no fraction left inside a factor."""
+    factors = (factor.as_base_exp() for factor in sp.Mul.make_args(substitute(f, {x: place})))
+    return sp.Mul(
+        *((compact(base) if base.is_Add and f.has(sp.exp) | place.has(sp.exp) else base) ** k for base, k in factors)
+    )
 
 
 class Widened(ConsonantBelief):
