@@ -19,7 +19,7 @@ from symbelief.exact.conditions import Substitution
 from symbelief.exact.special import substitute
 from symbelief.models.value import Value
 from symbelief.notation.derivation import Derivation, Step
-from symbelief.notation.display import Display, Formula, Name, Table
+from symbelief.notation.display import Cell, Display, Formula, Name, Table
 
 MAX_STEPS = 100_000
 MAX_EXACT_STEPS = 12  # an exact iterate is several times as long as the one before
@@ -141,8 +141,8 @@ class LocalFit(Value):
         return Derivation("Evidential EM", steps)
 
 
-def _short(value: sp.Expr) -> sp.Expr:
-    return value.evalf(10) if value.is_Rational and value.q > 10**12 else value
+def _short(value: sp.Expr) -> Cell:
+    return str(value.evalf(10)) if value.is_Rational and value.q > 10**12 else value
 
 
 def climb(update: Update, start: Substitution, arithmetic: Arithmetic) -> LocalFit:
