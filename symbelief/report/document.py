@@ -3,6 +3,7 @@
 import base64
 import os
 import sys
+import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
@@ -81,29 +82,19 @@ class Report:
             raise InvalidInput(f"cannot save {path.name!r}: end the name in .tex, .md or .pdf (.tex for a fragment)")
         if not path.parent.is_dir():
             raise InvalidInput(f"cannot save {path.name!r}: there is no folder {path.parent}; make it first")
-        width = _SCREEN_WIDTH if suffix == ".md" else _ARTICLE_WIDTH if fragment else _OWN_WIDTH
+        write, width = {
+            ".tex": (self._fragment, _ARTICLE_WIDTH) if fragment else (self._standalone, _OWN_WIDTH),
+            ".md": (self._markdown, _SCREEN_WIDTH),
+            ".pdf": (self._standalone, _OWN_WIDTH),
+        }[suffix]
         page = Page(width, quote(path.stem).replace("%", "_").replace("~", "_"))  # a name that TeX and links accept
+        source = write(page)
         if suffix == ".pdf":
-            write_all({path.resolve(): self._pdf(page)})
-            return path
-        source = (
-            self._markdown(page) if suffix == ".md" else self._fragment(page) if fragment else self._standalone(page)
-        )
-        figures = {path.with_name(name): content for name, content in page.files.items()}
-        write_all({**figures, path.resolve(): source.encode()})
+            write_all({path.resolve(): _pdf(source, page)})
+        else:
+            figures = {path.with_name(name): content for name, content in page.files.items()}
+            write_all({**figures, path.resolve(): source.encode()})
         return path
-
-    def _pdf(self, page: Page) -> bytes:
-        source = self._standalone(page)
-        if not source.startswith(_UNICODE_NOTE[0]):
-            return compile_pdf(source, "pdflatex", page.files)
-        try:
-            return compile_pdf(source, "lualatex", page.files)
-        except SymbeliefError as error:
-            raise SymbeliefError(
-                f"{error}. The text has characters that need lualatex and a font that has them: "
-                r"pass preamble=r'\setmainfont{...}' to Report"
-            ) from None
 
     def _body(self, page: Page) -> str:
         pieces = []
@@ -127,15 +118,11 @@ class Report:
         return "\n".join(_UNICODE_NOTE * (not body.isascii()) + lines)
 
     def _fragment(self, page: Page) -> str:
-        heading = [Section(self.title).latex(page)] if self.title else []
-        body = "\n\n".join(
-            [*heading, self._body(page).replace(r"\section*", r"\subsection*" if heading else r"\section*")]
-        )
+        body = self._body(page)
+        if self.title:
+            body = Section(self.title).latex(page) + "\n\n" + body.replace(r"\section*", r"\subsection*")
         notes = _UNICODE_NOTE[1:] * (not body.isascii())
-        notes += [
-            "% The preamble needs:",
-            *(f"%   {line}" for lines in self._needs(body) for line in lines.splitlines()),
-        ]
+        notes += ["% The preamble needs:", textwrap.indent("\n".join(self._needs(body)), "%   ")]
         return "\n".join([*notes, rf"\begingroup {_STYLE}", "", body, "", r"\endgroup", ""])
 
     def _markdown(self, page: Page) -> str:
@@ -148,6 +135,18 @@ class Report:
         for name, content in page.files.items():
             source = source.replace(f"]({name})", f"](data:image/png;base64,{base64.b64encode(content).decode()})")
         return source
+
+
+def _pdf(source: str, page: Page) -> bytes:
+    if not source.startswith(_UNICODE_NOTE[0]):
+        return compile_pdf(source, "pdflatex", page.files)
+    try:
+        return compile_pdf(source, "lualatex", page.files)
+    except SymbeliefError as error:
+        raise SymbeliefError(
+            f"{error}. The text has characters that need lualatex and a font that has them: "
+            r"pass preamble=r'\setmainfont{...}' to Report"
+        ) from None
 
 
 def _as_part(item: Any, digits: int | None, full: bool) -> Part:

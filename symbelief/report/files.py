@@ -1,10 +1,10 @@
 """Writing files whole or not at all, and running TeX."""
 
+import os
 import re
 import shutil
 import subprocess
 import tempfile
-import uuid
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -16,7 +16,7 @@ _TEX_RUNS = 3  # a long table needs several to settle its column widths
 
 def write_all(files: Mapping[Path, bytes]) -> None:
     """Write every file under a temporary name, and only then move them into place, in order."""
-    drafts = {path: path.with_name(f".{uuid.uuid4().hex}.tmp") for path in files}
+    drafts = {path: path.with_name(f".{os.urandom(8).hex()}.tmp") for path in files}
     try:
         for path, content in files.items():
             drafts[path].write_bytes(content)

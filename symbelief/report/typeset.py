@@ -15,7 +15,7 @@ _LONGEST_SHORT_TABLE = 24  # lines; a longer table may break across pages
 _PARAGRAPHS = {
     "text": "\n\n%s",
     "heading": "\n\n\\medskip{\\bfseries %s\\par}\\nopagebreak",
-    "note": "\n\\nopagebreak\\par{\\centering\\parskip=0pt %s\\par}",
+    "note": "\n\n{\\centering\\parskip=0pt %s\\par}",
 }
 
 
