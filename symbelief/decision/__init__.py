@@ -1,3 +1,5 @@
 """Decision criteria."""
 
-__all__: list[str] = []
+from symbelief.decision.criteria import decide
+
+__all__ = ["decide"]

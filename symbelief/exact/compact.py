@@ -6,7 +6,7 @@ from functools import lru_cache
 import sympy as sp
 
 from symbelief.errors import InvalidInput, TooLarge
-from symbelief.exact.rings import MAX_EXPONENT, Polynomial, RationalFunctions
+from symbelief.exact.rings import MAX_EXPONENT, Polynomial, RationalFunctions, irreducible_factors
 
 MAX_WORK = 2_000
 MAX_SURD_SIZE = 30
@@ -113,7 +113,7 @@ def _factored(field: RationalFunctions, top: Polynomial, bottom: Polynomial, lon
     expanded = [(top / shared, 1), (bottom / shared, -1)]
     factored = []
     for polynomial, direction in expanded:
-        content, parts = polynomial.factor()
+        content, parts = irreducible_factors(polynomial)
         factored += [(field.one * content, direction), *((part, int(k) * direction) for part, k in parts)]
     best = min(factored, expanded, key=_length)
     if _length(best) > longest:

@@ -1,0 +1,92 @@
+import pytest
+import sympy as sp
+from hypothesis import given
+from hypothesis import strategies as st
+
+import symbelief as sb
+from symbelief.decision.criteria import CRITERIA
+from tests.finite.strategies import FRAME, numeric_masses
+
+R = sp.Rational
+p, u, theta = sp.symbols("p u theta")
+PAYOFFS = [(4, 0), (0, 4), (3, 2), (0.5, 3), (2.35, 2.35), (4.1, -0.3)]
+ACTS = {name: {"heads": heads, "tails": tails} for name, (heads, tails) in enumerate(PAYOFFS, 1)}
+COIN = ["heads", "tails"]
+gambles = st.fixed_dictionaries(dict.fromkeys(FRAME, st.integers(0, 3)))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        sb.CredalSet.from_intervals(COIN, {"heads": (0.28, 0.7)}),
+        sb.CredalSet.from_vertices(COIN, [(0.28, 0.72), (0.7, 0.3)]),
+        sb.Mass(COIN, {"heads": 0.28, "tails": 0.3, ...: 0.42}),
+        sb.IDM(COIN, s=42).update({"heads": 28, "tails": 30}).next,
+    ],
+)
+def test_the_example_of_troffaes(model):
+    assert {criterion: sb.decide(model, ACTS, criterion) for criterion in CRITERIA} == {
+        "maximin": {5},
+        "maximax": {2},
+        "maximality": {1, 2, 3, 5},
+        "interval-dominance": {1, 2, 3, 5, 6},
+        "e-admissibility": {1, 2, 3},
+        "hurwicz": {3},  # both are the expectation at P(heads) = 0.49
+        "pignistic": {3},
+    }
+
+
+@given(numeric_masses(), st.lists(gambles, min_size=1, max_size=4))
+def test_the_criteria_are_nested(m, payoffs):
+    acts = dict(enumerate(payoffs))
+    best = {criterion: sb.decide(m, acts, criterion) for criterion in CRITERIA}
+    assert best["pignistic"] <= best["e-admissibility"] <= best["maximality"] <= best["interval-dominance"]
+    assert best["maximin"] <= best["maximality"]
+    assert best["maximax"] <= best["e-admissibility"]
+    assert sb.decide(m, acts, "hurwicz", optimism=0) == best["maximin"]
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_conditions_agree_with_numbers_on_their_boundary_too(criterion):
+    def best(p, u):
+        acts = {"bet": {"heads": 2, "tails": 0}, "against": {"heads": 0, "tails": 2}, "keep": {...: u}}
+        return sb.decide(sb.Mass.simple(COIN, "heads", p), acts, criterion)
+
+    conditions = best(p, u)
+    for values in ({p: R(i, 4), u: R(j, 2)} for i in (0, 1, 2, 4) for j in (0, 2, 3, 4, 5)):
+        assert {act for act, when in conditions.items() if when.subs(values)} == best(*values.values())
+
+
+def test_a_belief_on_a_parameter():
+    belief = sb.likelihood_belief(sb.Bernoulli(theta), [1, 0])  # theta is expected to lie in [1/6, 5/6]
+    acts = {"bet": theta, "sixth": "1/6", "tenth": 0.1}
+    assert sb.decide(belief, acts, "maximin") == {"bet", "sixth"}
+    assert sb.decide(belief, acts, "maximality") == {"bet", "sixth"}
+
+
+def test_a_set_of_priors():
+    priors = sb.ImprecisePrior(sb.Bernoulli(theta), strength=2, mean_statistic=sp.Interval(0.25, 0.75))
+    assert sb.decide(priors, {"bet": theta, "half": theta / 2, "keep": 0.5}, "maximality") == {"bet", "keep"}
+    with pytest.raises(sb.InvalidInput, match="finite frame"):
+        sb.decide(priors, {"a": theta, "b": 0, "c": 1}, "e-admissibility")
+
+
+def test_irrational_ties_and_near_ties():
+    root = sp.sqrt(2)
+    acts = {"a": {...: root - 1}, "b": {...: 1 / (root + 1)}, "c": {...: root - 1 - R(1, 10**200)}}
+    assert sb.decide(sb.Mass.vacuous(COIN), acts, "maximin") == {"a", "b"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "cause"),
+    [
+        ((ACTS, "best"), {}, "choose from maximin"),
+        (({}, "maximin"), {}, "at least one"),
+        ((ACTS, "hurwicz"), {"optimism": 2}, "optimism"),
+        ((ACTS, "maximin"), {"optimism": 1}, "hurwicz"),
+        (({"a": {"heads": 1}}, "maximin"), {}, "no value for 'tails'"),
+    ],
+)
+def test_bad_input_is_named(arguments, options, cause):
+    with pytest.raises(sb.InvalidInput, match=cause):
+        sb.decide(sb.Mass.vacuous(COIN), *arguments, **options)
