@@ -1,24 +1,42 @@
-"""Exact and symbolic reasoning under weak information."""
+"""Exact and symbolic reasoning under weak information.
 
-from typing import Any
+Each package's public names are available here, and the package is imported when one of them is first used.
+"""
 
-from symbelief.decision import *  # noqa: F403
-from symbelief.errors import InvalidInput, SymbeliefError, TooLarge, TotalConflict, Undecided  # noqa: F401
-from symbelief.exact import *  # noqa: F403
-from symbelief.finite import *  # noqa: F403
-from symbelief.imprecise import *  # noqa: F403
-from symbelief.inference import *  # noqa: F403
-from symbelief.models import *  # noqa: F403
-from symbelief.notation import *  # noqa: F403
-from symbelief.optimize import *  # noqa: F403
-from symbelief.proof import *  # noqa: F403
-from symbelief.report import *  # noqa: F403
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from symbelief.errors import InvalidInput, SymbeliefError, TooLarge, TotalConflict, Undecided
+from symbelief.exact import exact  # at once, or the package of the same name would stand in its place
+
+if TYPE_CHECKING:
+    from symbelief.classify import *
+    from symbelief.decision import *
+    from symbelief.exact import *
+    from symbelief.finite import *
+    from symbelief.imprecise import *
+    from symbelief.inference import *
+    from symbelief.models import *
+    from symbelief.notation import *
+    from symbelief.optimize import *
+    from symbelief.proof import *
+    from symbelief.report import *
+
+_ERRORS = InvalidInput, SymbeliefError, TooLarge, TotalConflict, Undecided
+_PACKAGES = ("exact", "notation", "proof", "finite", "optimize", "models", "inference", "imprecise", "decision", "report")
+# Listed here because importing their package needs scikit-learn, which is optional.
+_CLASSIFIER_NAMES = ("NaiveCredalClassifier", "credal_dominance", "predict_set", "scorers", "set_scores")
 
 
 def __getattr__(name: str) -> Any:
-    # The classifier needs scikit-learn, which is optional and slow to import.
-    if name == "NaiveCredalClassifier":
-        from symbelief import classify
-
-        return getattr(classify, name)
+    if name == "__all__":
+        names = (each for package in _PACKAGES for each in import_module(f"symbelief.{package}").__all__)
+        return [*names, *(error.__name__ for error in _ERRORS)]
+    for package in () if name.startswith("_") else ("classify",) if name in _CLASSIFIER_NAMES else _PACKAGES:
+        if name in (module := import_module(f"symbelief.{package}")).__all__:
+            return globals().setdefault(name, getattr(module, name))
     raise AttributeError(f"module 'symbelief' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __getattr__("__all__")
