@@ -193,11 +193,13 @@ def shape_derivative(cdf: Callable[..., arb], *arguments: arb) -> arb:
     shapes, x, orders = arguments[:count], arguments[count], [int(n.unique_fmpz()) for n in arguments[count + 1 :]]
     if not (all(shape > 0 for shape in shapes) and x.is_finite()):
         return UNKNOWN
-    order, least, step = sum(orders), min(shape.lower() for shape in shapes), arb(2) ** -ctx.prec
+    order, least = sum(orders), min(shape.lower() for shape in shapes)
+    bits = min(ctx.prec, max(0, min(shape.rel_one_accuracy_bits() for shape in shapes)) + 8)  # a wide box needs few
+    step = arb(2) ** -bits
     error = (sum(shape.rad() for shape in shapes) + order * step) * _score_size(order + 1, least) / 2
     if not x.is_exact():
         error += (2 * cdf(*(shape.mid() for shape in shapes), x).rad()).sqrt() * _score_size(order, least)
-    with precision(ctx.prec * (order + 1) + 30):
+    with precision(bits * (order + 1) + 30):
         difference = sum(
             prod((-1) ** (n - k) * comb(n, k) for n, k in zip(orders, steps, strict=True))
             * cdf(*(s.mid() + k * step for s, k in zip(shapes, steps, strict=True)), x.mid())

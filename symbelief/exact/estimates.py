@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import comb
 
 from flint import arb, ctx
@@ -18,9 +18,9 @@ LAST_NODE = 9  # there u is exp(-12,700); terms that still matter mean divergenc
 Function = Callable[[arb], arb]
 
 
-def tanh_sinh(f: Function, others: arb) -> arb:
+def tanh_sinh(f: Function, kinks: Sequence[arb], others: arb) -> arb:
     """The integral of ``f`` over (0, 1), splitting the worst part until the error is small beside the total."""
-    parts = [(ZERO, ONE, *_rule(f, ZERO, ONE, abs(others)))]
+    parts = [(a, b, *_rule(f, a, b, abs(others))) for a, b in pairwise([ZERO, *sorted(kinks), ONE])]
     for _ in range(MAX_SPLITS):
         total = sum((part[2] for part in parts), ZERO)
         scale = abs(others) + sum(part[3] for part in parts)

@@ -8,9 +8,9 @@ fails, and estimates are allowed, the tanh-sinh rule takes over.
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Sequence
-from functools import cached_property
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from itertools import combinations, pairwise
 
 import sympy as sp
 from flint import acb, arb, ctx
@@ -21,6 +21,7 @@ from symbelief.exact.balls import compile_balls
 from symbelief.exact.estimates import tanh_sinh
 from symbelief.exact.growth import Asymptotic
 from symbelief.exact.integrand import Integrand, tolerance
+from symbelief.exact.roots import find_root
 from symbelief.exact.special import substitute
 
 MAX_EXPANDED_DEGREE = 8
@@ -75,8 +76,8 @@ class Quadrature:
         return [_Piece(_exposed(substitute(self.f, {self.x: x}), u) * dx, u, self.parameters) for x, dx in maps]
 
 
-def _kinks(f: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
-    """The zeros of the linear expressions whose sign or vanishing matters to ``f``."""
+def _switches(f: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
+    """The expressions in ``x`` whose sign or vanishing matters to ``f``."""
     switches: set[sp.Expr] = set()
     walk = sp.preorder_traversal(f)
     for node in walk:
@@ -87,8 +88,13 @@ def _kinks(f: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
         elif isinstance(node, (sp.Abs, sp.sign, sp.Heaviside, sp.log)) or (node.is_Pow and not node.exp.is_positive):
             switches.add(node.args[0])
         elif isinstance(node, (sp.Min, sp.Max)):
-            switches.update(a - b for a, b in pairwise(node.args))
-    slopes = {s: s.diff(x) for s in switches if x in s.free_symbols and s.is_polynomial(x)}
+            switches.update(a - b for a, b in combinations(node.args, 2))
+    return [switch for switch in switches if x in switch.free_symbols]
+
+
+def _kinks(f: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
+    """The zeros of the linear switches."""
+    slopes = {s: s.diff(x) for s in _switches(f, x) if s.is_polynomial(x)}
     zeros = {sp.expand_mul(-s.subs(x, 0) / slope) for s, slope in slopes.items() if x not in slope.free_symbols}
     return sorted((zero for zero in zeros if not zero.has(sp.zoo, sp.nan)), key=sp.default_sort_key)
 
@@ -139,8 +145,18 @@ class _Piece:
         if not estimate or is_sharp(value) or is_sharp(value + others):
             return value
         f = compile_balls(self.g, self.variables, estimate=True)
-        guess = tanh_sinh(lambda u: f(u, *balls), others)
+        guess = tanh_sinh(lambda u: f(u, *balls), list(self._sampled_kinks(balls)), others)
         return value if value.is_finite() and not guess.rad() < value.rad() else guess
+
+    def _sampled_kinks(self, balls: Sequence[arb]) -> Iterator[arb]:
+        """Where a switch is seen to change sign. A rule converges slowly across a kink, so it is cut there."""
+        u, *parameters = self.variables
+        grid = [arb(2) ** -k for k in (40, 20, 12, 8, 6)] + [arb(j) / 16 for j in range(1, 17)]
+        for switch in _switches(self.g, u):
+            f = partial(compile_balls(switch, (*parameters, u), estimate=True), *balls)
+            for (a, left), (b, right) in pairwise((point, f(point)) for point in grid):
+                if left * right < 0 and (root := find_root(f, a, b)).is_finite():
+                    yield root.mid()
 
     def _certified(self, balls: Sequence[arb], others: arb) -> arb:
         if self.direct is None:

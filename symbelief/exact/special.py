@@ -344,7 +344,16 @@ def _rebuild(kind: type, *arguments: sp.Basic) -> sp.Basic:
             return big_gamma(n + 1) / (big_gamma(k + 1) * big_gamma(n - k + 1))
         if kind is not sp.binomial and n > MAX_FACTORIAL:
             return big_gamma(n if kind is sp.gamma else n + 1)
+    if kind in (sp.Min, sp.Max):
+        return _extreme(kind, arguments)
     return kind(*arguments)
+
+
+def _extreme(kind: type, arguments: tuple[sp.Basic, ...]) -> sp.Basic:
+    try:
+        return kind(*arguments)
+    except ValueError:  # SymPy takes some real values for complex ones, such as LambertW on the branch -1
+        return kind(*arguments, evaluate=False)
 
 
 def _substitute_cases(expr: sp.Piecewise, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr:

@@ -194,3 +194,12 @@ def test_a_bound_symbol_is_not_mistaken_for_the_free_one():
     assert sp.Poly(DOTTIE * x + 1, x).all_coeffs() == [DOTTIE, 1]
     inner = Root(x**2 - w, x, 0, 10).subs(w, x)
     assert float(Integral(inner * DOTTIE, (x, 1, 4)) / DOTTIE) == pytest.approx(14 / 3, rel=1e-14)
+
+
+def test_substitution_keeps_a_clipped_lambert_branch():
+    f = sp.Max(0, 5 + sp.LambertW(-w / 3, -1), evaluate=False)
+    expected = mpmath.quad(lambda t: 5 + mpmath.lambertw(-t / 3, -1).real, [0.5, 1])
+    assert float(Integral(f, (w, HALF, 1))) == pytest.approx(float(expected), rel=1e-13)
+    assert float(Integral(f, (w, 0, HALF**6))) == 0
+    clipped = mpmath.quad(lambda t: 5 + mpmath.lambertw(-t / 3, -1).real, [15 * mpmath.exp(-5), 0.5])
+    assert float(Integral(f, (w, 0, 1))) == pytest.approx(float(clipped + expected), rel=1e-13)
