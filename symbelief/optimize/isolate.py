@@ -81,17 +81,19 @@ class _Search:
     def by_dominance(self, tail: Range) -> int | None:
         """The sign of a term that outweighs the opposing terms where a tail starts, and gains on each from there."""
         x, terms = self.x, sp.Add.make_args(self.g)
-        signs = {term: compile_ranges(term, x)(tail).sign for term in terms[:MANY_TERMS]}
-        if len(terms) > MANY_TERMS or None in signs.values():
+        waves = [[wave for wave in sp.Mul.make_args(term) if isinstance(wave, sp.sin | sp.cos)] for term in terms]
+        envelopes = [term / sp.Mul(*own) for term, own in zip(terms, waves, strict=True)]
+        signs = [compile_ranges(envelope, x)(tail).sign for envelope in envelopes[:MANY_TERMS]]
+        if len(terms) > MANY_TERMS or None in signs:
             return None
         start, outward = (tail.lo, 1) if tail.lo.is_finite() else (tail.hi, -1)
-        sizes = {term: abs(compile_balls(term, [x])(start)) for term in terms}
-        top = max(terms, key=lambda term: sizes[term].mid())
-        rivals = [term for term in terms if signs[term] != signs[top]]
-        gains = (sp.expand_mul(log_derivative(top, x) - log_derivative(rival, x)) for rival in rivals)
-        if sizes[top] > sum(sizes[rival] for rival in rivals):
-            return signs[top] if all(compile_ranges(gain, x)(tail).sign == outward for gain in gains) else None
-        return None
+        sizes = [abs(compile_balls(envelope, [x])(start)) for envelope in envelopes]
+        top = max(range(len(terms)), key=lambda i: sizes[i].mid())
+        rivals = [i for i in range(len(terms)) if signs[i] != signs[top] or waves[i]]
+        if not sizes[top] > sum(sizes[i] for i in rivals):
+            return None
+        gains = (sp.expand_mul(log_derivative(envelopes[top], x) - log_derivative(envelopes[i], x)) for i in rivals)
+        return signs[top] if all(compile_ranges(gain, x)(tail).sign == outward for gain in gains) else None
 
     def by_stirling(self, box: Range) -> int | None:
         """digamma(z) is log(z) - u/z for some u between 1/2 and 1, and the logarithms often cancel."""

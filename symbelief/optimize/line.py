@@ -40,8 +40,6 @@ def line_candidates(
     for span in spans:
         stretches = monotone_stretches(core, x, span, facts, summits_only=not whole)
         found += _at_integers(stretches, x, facts) if whole else _peaks(stretches, x, facts)
-    if not (found or whole or f.free_symbols - {x}):
-        raise InvalidInput(f"the function is not defined anywhere on the domain of {x}; choose another domain")
     return [candidate.mapped(scale, shift) for candidate in found]
 
 

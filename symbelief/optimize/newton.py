@@ -10,6 +10,7 @@ import sympy as sp
 from flint import arb, arb_mat, ctx
 
 from symbelief.exact.balls import compile_balls, precision, to_ball
+from symbelief.optimize.ranges import TupleProgram
 from symbelief.exact.implicit import ImplicitNumber
 
 Balls = list[arb]
@@ -19,18 +20,16 @@ class Gradient:
     """The first and second derivatives of a function, on balls."""
 
     def __init__(self, f: sp.Expr, variables: tuple[sp.Symbol, ...], estimate: bool) -> None:
-        self.slopes = [f.diff(x) for x in variables]
-        self.first = [compile_balls(slope, variables, estimate) for slope in self.slopes]
-        self.second = [
-            [compile_balls(slope.diff(x), variables, estimate) for x in variables[: row + 1]]
-            for row, slope in enumerate(self.slopes)
-        ]
+        self.slopes = sp.Tuple(*(f.diff(x) for x in variables))
+        lower = [sp.Tuple(*(slope.diff(x) for x in variables[: row + 1])) for row, slope in enumerate(self.slopes)]
+        self.first = TupleProgram(self.slopes, variables, estimate)
+        self.second = TupleProgram(sp.Tuple(*lower), variables, estimate)
 
     def at(self, point: Sequence[arb]) -> arb_mat:
-        return arb_mat([[slope(*point)] for slope in self.first])
+        return arb_mat([[slope] for slope in self.first(*point)])
 
     def hessian(self, box: Sequence[arb]) -> arb_mat:
-        lower = [[entry(*box) for entry in row] for row in self.second]
+        lower = self.second(*box)
         return arb_mat([[lower[max(i, j)][min(i, j)] for j in range(len(box))] for i in range(len(box))])
 
     def newton(self, start: Sequence[arb], steps: int = 40, damped: bool = False) -> Balls | None:

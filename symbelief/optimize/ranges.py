@@ -5,7 +5,7 @@ A range holds the values at every point of a box where the expression is real. U
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from flint import arb
 from symbelief.exact.balls import Evaluator, Program, Rule, to_ball
 from symbelief.exact.special import BetaCDF, GammaCDF
 
-BITS = 128
+BITS = 96
 ZERO, ONE, INFINITY = arb(0), arb(1), arb.pos_inf()
 
 
@@ -110,10 +110,19 @@ def _on_balls(function: Evaluator, within: tuple[arb, arb], *arguments: Range) -
     return Range(max(found.lo, within[0]), min(found.hi, within[1]))
 
 
-class RangeProgram(Program):
+class TupleProgram(Program):
+    """Compiles tuples of expressions too, so that the parts they share are computed once."""
+
+    def rule(self, node: sp.Basic) -> Rule:
+        return (lambda *parts: parts, node.args) if isinstance(node, sp.Tuple) else super().rule(node)
+
+
+class RangeProgram(TupleProgram):
     """A compiled expression that takes one `Range` for each variable."""
 
     def rule(self, node: sp.Basic) -> Rule:
+        if isinstance(node, sp.Tuple):
+            return super().rule(node)
         if node.is_Add or node.is_Mul:
             return (add if node.is_Add else multiply), node.args
         if not node.free_symbols:
@@ -145,5 +154,5 @@ def _of_gamma(function: Evaluator, arguments: Sequence[sp.Basic]) -> Rule:
 
 
 @lru_cache(maxsize=512)
-def compile_ranges(expr: sp.Expr, *variables: sp.Symbol) -> Callable[..., Range]:
+def compile_ranges(expr: sp.Expr, *variables: sp.Symbol) -> Evaluator:
     return RangeProgram(expr, variables)

@@ -88,7 +88,7 @@ class _Search:
         self.f, self.variables = f, variables
         self.gradient = gradient_of(f, variables)
         self.at_point, self.over = compile_balls(f, variables), compile_ranges(f, *variables)
-        self.slopes = [compile_ranges(slope, *variables) for slope in self.gradient.slopes]
+        self.slopes = compile_ranges(self.gradient.slopes, *variables)
         self.slacks = [compile_ranges(side.slack, *variables) for side in sides]
         self.poles = compile_ranges(poles, *variables)
         self.best, self.irregular = -INFINITY, 0
@@ -111,7 +111,7 @@ class _Search:
             box = heapq.heappop(waiting)[2]
             if (top := self.bound(box)) is None:
                 continue
-            if turn < 4 or turn % 8 == 0:
+            if turn < 2 or turn % (32 if self.found else 8) == 0:
                 self.polish(box)
             widths = [_width(side, scale) for side, scale in zip(box, scales, strict=True)]
             if max(widths) < NARROWEST or self.irregular > MAX_IRREGULAR:
@@ -133,7 +133,7 @@ class _Search:
         value = self.at_point(*centre)
         if self.is_feasible(centre):
             self.note(value)
-        slopes = [slope(*box) for slope in self.slopes]
+        slopes = self.slopes(*box)
         if not self.is_regular(box):
             self.irregular += 1
             return None if self.climbs_away(box, slopes) else top
@@ -175,7 +175,9 @@ class _Search:
 
     def exact(self, point: Balls, region: Balls) -> dict[sp.Symbol, sp.Expr]:
         """The point as fractions if it is rational, and otherwise as implicit numbers."""
-        ends = [(to_rational(ball.lower()), to_rational(ball.upper())) for ball in point]
+        with precision(3 * BITS):
+            point = self.gradient.newton(point) or point
+            ends = [(to_rational(ball.lower()), to_rational(ball.upper())) for ball in point]
         guess = {x: simple_fraction(*pair) for x, pair in zip(self.variables, ends, strict=True)}
         rational = None not in guess.values()
         if rational and all(constant_sign(substitute(slope, guess)) == 0 for slope in self.gradient.slopes):

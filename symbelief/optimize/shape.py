@@ -13,6 +13,7 @@ from math import prod
 import sympy as sp
 
 from symbelief.errors import Undecided
+from symbelief.exact.compact import size
 from symbelief.exact.implicit import ImplicitRoot
 from symbelief.exact.special import BetaCDFDerivative, GammaCDFDerivative
 from symbelief.optimize.facts import Facts
@@ -23,6 +24,7 @@ from symbelief.optimize.slopes import MANY_TERMS, degree, derivative, guards, si
 from symbelief.optimize.spans import Span, cut
 
 MAX_DEPTH = 6
+MAX_SIZE = 120  # of a derivative that is still worth differentiating
 
 Chart = list[tuple[Span, int | None]]
 """Points and open intervals that make up a span, in order, each with a sign. None: the function is not real there."""
@@ -81,7 +83,10 @@ class Shape:
 
     def compared_on(self, f: sp.Expr, level: sp.Expr, cell: Cell) -> Chart:
         chart: Chart = []
-        for (part, _), direction in self.refined([cell], derivative(f, self.x)):
+        # A closed form for the root goes through logarithms, so each plain factor must keep its sign.
+        plain = sp.Mul(*(part for part in f.args if degree(part, self.x) == 1)) if f.is_Mul else sp.S.One
+        cells = [each for each, _ in self.refined([cell], plain)]
+        for (part, _), direction in self.refined(cells, derivative(f, self.x)):
             if part.is_point:
                 value = defined_value(f, self.x, part.lo, self.facts)
                 chart.append((part, None if value is None else self.facts.order(value, level)))
@@ -169,7 +174,7 @@ class Shape:
         return few_terms and all(degree(f, self.x) is not None for f, _ in sign_factors(derivative(g, self.x), self.x))
 
     def descended(self, g: sp.Expr, span: Span) -> Chart:
-        if self.depth >= (MAX_DEPTH if g.free_symbols == {self.x} else 2):
+        if self.depth >= (MAX_DEPTH if g.free_symbols == {self.x} else 2) or (self.depth > 1 and size(g) > MAX_SIZE):
             raise Undecided("could not find all the zeros of a function")
         chart = Shape(self.x, self.facts, self.depth + 1).compared(self.reduced(g), sp.S.Zero, span)
         if any(sign is None for _, sign in chart):

@@ -9,11 +9,13 @@ from functools import lru_cache
 import sympy as sp
 
 from symbelief.errors import Undecided
-from symbelief.exact.compact import compact
+from symbelief.exact.compact import compact, size
 from symbelief.exact.special import BetaCDF, BetaCDFDerivative, GammaCDF, GammaCDFDerivative, Power
 
 MAX_DEGREE = 40  # a rational function of a higher degree is treated like any other smooth function
 MANY_TERMS = 12  # a longer sum is left as it is
+MAX_FACTORS = 5  # a longer product is differentiated through its logarithm alone
+NEVER_ZERO = (sp.exp, sp.gamma, sp.beta, sp.cosh, sp.erfc)  # positive wherever their guards are
 ENTIRE = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.atan, sp.asinh, sp.erf, sp.erfc)
 GAMMA_LIKE = (sp.gamma, sp.loggamma, sp.polygamma, sp.beta, GammaCDF, GammaCDFDerivative, sp.lowergamma, sp.uppergamma)
 
@@ -48,29 +50,35 @@ def _degrees(expr: sp.Expr, x: sp.Symbol) -> tuple[int, int] | None:
     return bottom + max(above - below for above, below in parts), bottom
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def derivative(f: sp.Expr, x: sp.Symbol) -> sp.Expr:
     if f == x or x not in f.free_symbols:
         return sp.Integer(f == x)
     if f.is_Add:
         return sp.Add(*(derivative(term, x) for term in f.args))
-    scale, core = f.as_independent(x, as_Add=False)
-    if scale != 1:
-        return scale * derivative(core, x)
-    if f.is_Pow and x not in f.exp.free_symbols:
-        return f.exp * f.base ** (f.exp - 1) * derivative(f.base, x)
-    if f.is_Mul and degree(log_derivative(f, x), x) is None and any(map(_may_vanish, f.args)) and len(f.args) < 6:
-        return sp.Add(*(derivative(part, x) * sp.Mul(*f.args[:i], *f.args[i + 1 :]) for i, part in enumerate(f.args)))
     if f.is_Mul or f.is_Pow or isinstance(f, Power):
-        return f * log_derivative(f, x)
-    if isinstance(f, sp.Function):
+        return _of_product(f, x)
+    if isinstance(f, sp.Function) and not isinstance(f, sp.Piecewise):
         inner = [(i, derivative(arg, x)) for i, arg in enumerate(f.args, 1) if x in arg.free_symbols]
         return sp.Add(*(f.fdiff(i) * slope for i, slope in inner))
     return f.diff(x)
 
 
-def _may_vanish(factor: sp.Expr) -> bool:
-    return not (factor.is_Pow or isinstance(factor, sp.exp | sp.gamma | sp.beta | Power))
+def _of_product(f: sp.Expr, x: sp.Symbol) -> sp.Expr:
+    """Each power loses one from its exponent, and a sum makes up for it. That adds no poles where a factor vanishes."""
+    powers, steady = [], []
+    for factor in sp.Mul.make_args(f):
+        base, exponent = as_power(factor)
+        if x in base.free_symbols and x not in exponent.free_symbols and not isinstance(base, NEVER_ZERO):
+            powers.append((base, exponent))
+        else:
+            steady.append(factor)
+    growth = sp.Add(*(log_derivative(factor, x) for factor in steady))
+    if len(powers) > MAX_FACTORS or any(part.has(x) for part in growth.atoms(sp.log, sp.polygamma)):
+        return f * log_derivative(f, x)
+    bases = [base for base, _ in powers]
+    terms = [k * derivative(base, x) * sp.Mul(*bases[:i], *bases[i + 1 :]) for i, (base, k) in enumerate(powers)]
+    return sp.Mul(*steady, *(base ** (k - 1) for base, k in powers)) * sp.Add(growth * sp.Mul(*bases), *terms)
 
 
 @lru_cache(maxsize=1024)
@@ -96,7 +104,7 @@ def sign_factors(expr: sp.Expr, x: sp.Symbol) -> Factors:
         return [(factor, 1) for factor in sp.Mul.make_args(expr) if not _is_positive(factor)]
     if expr.is_Mul:
         return [factor for part in expr.args for factor in sign_factors(part, x)]
-    if isinstance(expr, sp.exp | sp.gamma | sp.beta | sp.cosh | sp.erfc):
+    if isinstance(expr, NEVER_ZERO):
         return []
     base, exponent = as_power(expr)
     if exponent != 1:
@@ -124,7 +132,8 @@ def _sum_factors(expr: sp.Expr, x: sp.Symbol) -> Factors:
     common = sp.factor_terms(expr, clear=True)
     if common.is_Mul and sum(x in part.free_symbols for part in common.args) > 1:
         return sign_factors(common, x)
-    return [(expr, 1)]
+    nested = any(factor.is_Add and degree(factor, x) is None for term in expr.args for factor in sp.Mul.make_args(term))
+    return sign_factors(_collected(expr, x), x) if nested and size(expr) < 40 else [(expr, 1)]
 
 
 def _collected(expr: sp.Expr, x: sp.Symbol) -> sp.Expr:

@@ -76,7 +76,7 @@ ONE_VARIABLE = [
     Problem("unbounded density", 1 / sqrt(x * (1 - x)), {x: OPEN_UNIT}, oo),
     Problem("censored in an interval", exp(-x) - exp(-2 * x), {x: POSITIVE}, Rational(1, 4)),
     Problem("censored and exact", x**2 * exp(-3 * x) * (1 - exp(-x)), {x: POSITIVE}, {x: 0.9}, "certified"),
-    Problem("truncated Poisson", x**5 / (exp(x) - 1) ** 2, {x: POSITIVE}, {x: 2.2}),
+    Problem("truncated Poisson", x**5 / (exp(x) - 1) ** 2, {x: POSITIVE}, {x: 2.2}, "certified"),
     Problem("Gaussian mixture", bump(0, 1) + 2 * bump(3, 1), {x: LINE}, {x: 3.0}, "certified"),
     Problem(
         "spike beside a hill",
