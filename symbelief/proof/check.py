@@ -61,7 +61,10 @@ def _of_steps(steps: list[Step], given: Any) -> Verdict:
     ]
     if not verdicts:
         raise InvalidInput("no step makes a claim, so there is nothing to verify")
-    return _together(verdicts)
+    verdict = _together(verdicts)
+    if verdict and len(verdicts) > 1:
+        return replace(verdict, argument=f"each of {len(verdicts)} steps holds under its own conditions")
+    return verdict
 
 
 def _together(verdicts: list[Verdict]) -> Verdict:
@@ -71,8 +74,9 @@ def _together(verdicts: list[Verdict]) -> Verdict:
     if len(verdicts) == 1:
         return replace(weakest, subject="")
     argument = "; ".join(dict.fromkeys(verdict.argument for verdict in verdicts))
-    claims = tuple(claim for verdict in verdicts for claim in verdict.claims)
-    return Verdict("proved", argument, claims, flattened(part for verdict in verdicts for part in verdict.conditions))
+    claims = tuple(dict.fromkeys(claim for verdict in verdicts for claim in verdict.claims))
+    shared = tuple(part for part in weakest.conditions if all(part in verdict.conditions for verdict in verdicts))
+    return Verdict("proved", argument, claims, shared)
 
 
 def _of_claims(claims: Claims, given: Conditions) -> Verdict:
@@ -103,6 +107,7 @@ def _judge(claim: Boolean, scope: Scope) -> Verdict:
     if scope.certified and not search.doubted and (outcome := attempt(lambda: prove_by_slope(claim, given), share=0.3)):
         return _proved(outcome)
     attempt(lambda: search.sample(ALL_POINTS), share=0.4)
+    attempt(search.try_simple_points, share=0.2)
     if scope.certified and not search.doubted:
         if outcome := attempt(lambda: prove(claim, given, remaining() / 2), share=0.6):
             return _proved(outcome)

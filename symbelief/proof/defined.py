@@ -24,7 +24,9 @@ def is_whole(expr: sp.Expr) -> Boolean:
     """The condition that a value is an integer."""
     if expr.is_integer is not None:
         return sp.true if expr.is_integer else sp.false
-    return sp.Eq(expr, sp.floor(expr, evaluate=False), evaluate=False)
+    rest = sp.Add(*(term for term in sp.Add.make_args(expr) if not term.is_integer))
+    rest = -rest if rest.could_extract_minus_sign() else rest  # one form for n, n - 1 and 1 - n
+    return sp.Eq(rest, sp.floor(rest, evaluate=False), evaluate=False)
 
 
 @lru_cache(maxsize=8192)
@@ -94,6 +96,12 @@ def _own_conditions(expr: sp.Expr) -> list[Boolean]:
         case sp.LambertW():
             lower_branch = [compared(args[0], "<")] if args[1:] == (-1,) else [sp.false] * len(args[1:])
             return [compared(args[0], ">=", -sp.exp(-1)), *lower_branch]
+        case sp.atanh():
+            return [compared(args[0], ">", -1), compared(args[0], "<", 1)]
+        case sp.acosh():
+            return [compared(args[0], ">=", 1)]
+        case sp.tan():
+            return [compared(sp.cos(args[0]), "!=")]
         case sp.asin() | sp.acos():
             return [compared(args[0], ">=", -1), compared(args[0], "<=", 1)]
     return []

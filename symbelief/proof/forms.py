@@ -114,6 +114,8 @@ class Forms(GammaForms):
                 if z.is_Rational and not (value := sp.polygamma(args[0], z)).has(sp.polygamma):
                     return self._form(value)
                 return self.polygamma(args[0], z)
+            case sp.sin() if not (z := self._argument(args[0] / sp.pi)).has(sp.pi):  # Euler's reflection formula
+                return sp.pi * self.reciprocal_gamma(z) * self.reciprocal_gamma(1 - z)
             case sp.harmonic() if len(args) == 1:
                 return self._form(sp.polygamma(0, args[0] + 1)) + sp.EulerGamma
             case sp.binomial():

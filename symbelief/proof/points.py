@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from itertools import count, islice
+from itertools import count, islice, product
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
@@ -13,7 +13,7 @@ from symbelief.exact.conditions import Conditions
 from symbelief.exact.special import power, substitute
 from symbelief.proof.cases import CASES, as_piecewise
 from symbelief.proof.rational import linear_root
-from symbelief.proof.structure import HOLDS_FOR, difference, sign_of_constant, symbols_of
+from symbelief.proof.structure import HOLDS_FOR, difference, has_infinite_part, sign_of_constant, symbols_of
 
 Point = dict[sp.Symbol, sp.Expr]
 SIMPLE_RATIOS = [(0, 1), (1, 1), (2, 1), (-1, 1), (1, 2), (3, 1), (-2, 1), (1, 3), (2, 3), (1, 4), (3, 4), (4, 1)]
@@ -50,9 +50,14 @@ class At:
             raise NoValue
         if expr.is_Pow:
             return power(*map(self.value, expr.args))
-        if expr.is_Add or expr.is_Mul or expr.is_Function:
+        if expr.is_Add or expr.is_Mul:
             return expr.func(*map(self.value, expr.args))
-        return substitute(expr, {symbol: self._point[symbol] for symbol in symbols_of(expr)}) if expr.args else expr
+        if expr.is_Function:
+            return substitute(expr, {arg: self.value(arg) for arg in expr.args})
+        value = substitute(expr, {symbol: self._point[symbol] for symbol in symbols_of(expr)})
+        if expr.args and has_infinite_part(value):  # an integral or a sum that diverges here
+            raise NoValue
+        return value
 
     def truth(self, condition: Boolean) -> bool | None:
         """Whether the condition holds; None if that cannot be certified."""
@@ -137,6 +142,13 @@ class Walk:
                 tries = (self._proposal(point, symbol, step % 3 == 2, k) for k in range(TRIES_PER_MOVE))
                 point = next(filter(None, (self.moved(point, symbol, value) for value in tries)), point)
             yield point
+
+    def grid(self) -> Iterator[Point]:
+        """The points with simple coordinates, simplest first. They take no notice of the conditions."""
+        for newest, value in enumerate(values := simple_values()):
+            for choice in product(values[: newest + 1], repeat=len(self.symbols)):
+                if value in choice:
+                    yield dict(zip(self.symbols, choice, strict=True))
 
     def blind(self) -> Iterator[Point]:
         """An endless run of points that take no notice of the conditions."""

@@ -11,8 +11,9 @@ import sympy as sp
 
 from symbelief.exact.rings import MAX_EXPONENT
 from symbelief.exact.special import power
-from symbelief.proof.defined import compared
+from symbelief.proof.defined import compared, is_whole
 from symbelief.proof.rational import Field, cancelled, common_divisor, partial_terms
+from symbelief.proof.signs import holds
 from symbelief.proof.splitting import Case
 
 LARGEST_PRIME_SOUGHT = 10_000
@@ -110,9 +111,12 @@ class PowerForms:
     def alternating(self, form: sp.Expr) -> sp.Expr:
         """(-1) ** form, for a form whose value is an integer."""
         terms = partial_terms(form, common_divisor(form))
-        whole = {term: times for term, times in terms.items() if term.is_integer and times.is_Integer}
+        whole = {term: times for term, times in terms.items() if times.is_Integer and self._is_whole(term)}
         rest = cancelled(form - sp.Add(*(times * term for term, times in whole.items())))
         return sp.Mul(*map(self._sign, [rest, *(term for term, times in whole.items() if times.is_odd)]))
+
+    def _is_whole(self, form: sp.Expr) -> bool:
+        return holds(is_whole(self.meaning(form)), self.case.given)
 
     def _sign(self, exponent: sp.Expr) -> sp.Expr:
         if (value := sp.S.NegativeOne ** self.meaning(exponent)).is_Integer:

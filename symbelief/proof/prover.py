@@ -11,9 +11,8 @@ from symbelief.proof.cases import has_cases
 from symbelief.proof.forms import Forms
 from symbelief.proof.rational import is_rational_zero
 from symbelief.proof.signs import by_form, flattened, holds
-from symbelief.proof.smt import has_infinite_part
 from symbelief.proof.splitting import Case, Split
-from symbelief.proof.structure import difference, symbols_of
+from symbelief.proof.structure import difference, has_infinite_part, symbols_of
 
 QUICK_SECONDS = 0.25
 MOST_CASES = 1000

@@ -6,20 +6,23 @@ import sympy as sp
 from flint import fmpq_mpoly_ctx
 
 from symbelief.errors import TooLarge
-from symbelief.exact.rings import Polynomial, RationalFunctions, irreducible_factors
+from symbelief.exact.rings import MAX_EXPONENT, Polynomial, RationalFunctions, irreducible_factors, is_whole_power
 
 # flint cannot be interrupted, so work that could outlast the budget is refused beforehand.
 MOST_TERM_PRODUCTS = 30_000_000
 MOST_TERMS_FACTORED = 3000
 HIGHEST_DEGREE_FACTORED = 400
+EXPANDED_POWERS = (8, 1000)  # high powers are left whole at first, since they often cancel as they are
 
 
 class Field(RationalFunctions):
     """The rational functions in the parts of some expressions. Those in ``first`` lead the lexicographic order."""
 
-    def __init__(self, *exprs: sp.Expr, first: Sequence[sp.Expr] = ()) -> None:
+    def __init__(self, *exprs: sp.Expr, first: Sequence[sp.Expr] = (), highest: int = MAX_EXPONENT) -> None:
         rank = {atom: i for i, atom in enumerate(first)}
-        super().__init__([*exprs, *first], MOST_TERM_PRODUCTS, lambda x: (rank.get(x, len(rank)), x.sort_key()))
+        super().__init__(
+            [*exprs, *first], MOST_TERM_PRODUCTS, lambda x: (rank.get(x, len(rank)), x.sort_key()), highest
+        )
 
     def _convert(self, expr: sp.Expr) -> tuple[Polynomial, Polynomial]:
         """Cancel at every step. A divisor that is identically zero is a ZeroDivisionError."""
@@ -54,7 +57,13 @@ def cancelled(expr: sp.Expr) -> sp.Expr:
 
 def is_rational_zero(expr: sp.Expr) -> bool:
     """Whether the expression cancels to zero by the rules for fractions alone."""
-    return Field(expr).fraction(expr)[0].is_zero()
+    for highest in EXPANDED_POWERS:
+        field = Field(expr, highest=highest)
+        if field.fraction(expr)[0].is_zero():
+            return True
+        if not any(is_whole_power(atom, EXPANDED_POWERS[-1]) for atom in field.atoms):
+            break
+    return False
 
 
 def coefficients(expr: sp.Expr, x: sp.Symbol) -> list[sp.Expr] | None:

@@ -1,4 +1,4 @@
-"""The points that a claim is about. One of them must be found before anything is proved, or the proof may be vacuous."""
+"""The points that a claim is about. One must be found before anything is proved, or the proof may be vacuous."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -44,7 +44,8 @@ def scope_of(claims: list[Boolean], given: Conditions) -> Scope:
     outer = [part for claim in claims for part in where_defined(claim) if not has_operators(part)]
     claims = [_finite(closed(claim, flattened([*stated, *outer])), claim) for claim in claims]
     conditions = stated
-    for needed in flattened(part for claim in claims for part in where_defined(claim)):
+    needs = flattened(part for claim in claims for part in where_defined(claim))
+    for needed in sorted(needs, key=lambda part: not part.is_Relational or bool(where_defined(part))):
         conditions = flattened([*conditions, _pruned(needed, conditions)])
     symbols = frozenset().union(*map(symbols_of, [*claims, *conditions, *given]))
     point = plain_point(conditions, symbols)

@@ -21,6 +21,7 @@ COSTLY_BITS = 240  # for integrals and other implicit numbers
 AGREEMENT_BITS = 100
 SOLVER_SECONDS = 0.25
 SIMPLIFYING_ROUNDS = 3
+GRID_POINTS = 150
 
 
 def appears_true(claim: Boolean, point: Point) -> bool | None:
@@ -65,6 +66,10 @@ class Search:
         if start is not None and self.counterexample is None:
             self._visit([start])
             self._visit(islice(Walk(given, start, self._landmarks()).onwards(start), count))
+
+    def try_simple_points(self) -> None:
+        points = islice(Walk(self.given, self.start).grid(), GRID_POINTS)
+        self._visit(point for point in points if meets(point, self.given))
 
     def ask_solver(self, seconds: float, case: Conditions = ()) -> None:
         """Try the point that z3 proposes. It finds failures on a tiny region, or at an irrational point."""

@@ -15,8 +15,8 @@ from symbelief.proof.cases import negation
 from symbelief.proof.defined import compared, where_defined
 from symbelief.proof.points import find_point
 from symbelief.proof.rational import Field
-from symbelief.proof.smt import has_infinite_part, solve
-from symbelief.proof.structure import HOLDS_FOR, Signs, difference, sign_reader, symbols_of
+from symbelief.proof.smt import solve
+from symbelief.proof.structure import HOLDS_FOR, Signs, difference, has_infinite_part, sign_reader, symbols_of
 
 SOLVER_SECONDS = 0.5  # for each question to z3 that the caller gives no time of its own
 

@@ -14,8 +14,7 @@ from symbelief.proof.defined import compared, where_defined
 from symbelief.proof.prover import ALGEBRA, Outcome, prove
 from symbelief.proof.rational import Field, linear_root
 from symbelief.proof.signs import flattened, holds
-from symbelief.proof.smt import has_infinite_part
-from symbelief.proof.structure import INFINITIES, difference, symbols_of
+from symbelief.proof.structure import INFINITIES, difference, has_infinite_part, symbols_of
 
 MOST_ANCHORS = 5
 MONOTONICITY = "the sign of a derivative"

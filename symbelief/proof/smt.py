@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -14,7 +13,7 @@ from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import remaining
 from symbelief.exact.enclosure import enclose
 from symbelief.proof.lemmas import facts_about, facts_about_pair
-from symbelief.proof.structure import ANY, HOLDS_FOR, INFINITIES, declared_signs, difference
+from symbelief.proof.structure import ANY, HOLDS_FOR, INFINITIES, declared_signs, difference, has_infinite_part
 
 HIGHEST_POWER = 40  # z3 does not keep to its time-out on higher degrees
 CONSTANT_DIGITS = 20
@@ -143,16 +142,6 @@ class Script:
             self._assert(f"(<= {self.term(low)} {name} {self.term(high)})")
 
 
-@lru_cache(maxsize=8192)
-def has_infinite_part(expr: sp.Basic) -> bool:
-    """Whether an infinity is among the operands. The limit of an integral or a sum does not count."""
-    if isinstance(expr, sp.Piecewise):
-        return any(has_infinite_part(value) for value, _ in expr.args)
-    if expr.is_Add or expr.is_Mul or expr.is_Pow or expr.is_Function or isinstance(expr, sp.Min | sp.Max):
-        return any(map(has_infinite_part, expr.args))
-    return expr in INFINITIES
-
-
 def has_fine_assumptions(symbol: sp.Symbol) -> bool:
     """Whether a symbol was declared to be more than a real number or an integer of some sign."""
     if symbol.is_integer:
@@ -168,7 +157,7 @@ def solve(conditions: Iterable[sp.Basic], seconds: float) -> Answer:
     if possible and not all(values[name].is_Integer for name in script.integers):
         # Only now, because z3 is much better at real numbers than at integers.
         whole = "".join(f"(declare-const i{name} Int)(assert (= {name} (to_real i{name})))" for name in script.integers)
-        possible, values = _run(text + whole, names, "smt", seconds / 2)
+        possible, values = _run(text + whole, names, "smt", seconds / 5)
     if not possible:
         return Answer(possible)
     point = {symbol: values[name] for symbol, name in script.symbols.items()}

@@ -30,6 +30,16 @@ def symbols_of(expr: sp.Basic) -> frozenset[sp.Symbol]:
     return frozenset(symbol for symbol in expr.free_symbols if symbol.is_Symbol)
 
 
+@lru_cache(maxsize=8192)
+def has_infinite_part(expr: sp.Basic) -> bool:
+    """Whether an infinity is among the operands. The limit of an integral or a sum does not count."""
+    if isinstance(expr, sp.Piecewise):
+        return any(has_infinite_part(value) for value, _ in expr.args)
+    if expr.is_Add or expr.is_Mul or expr.is_Pow or expr.is_Function or isinstance(expr, sp.Min | sp.Max):
+        return any(map(has_infinite_part, expr.args))
+    return expr in INFINITIES
+
+
 def difference(relation: sp.Rel) -> sp.Expr:
     """An expression with the sign of lhs - rhs. A side that is not itself an infinity is finite."""
     if relation.lhs in INFINITIES or relation.rhs in INFINITIES:

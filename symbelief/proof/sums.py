@@ -1,6 +1,7 @@
 """Sums of polynomials times a geometric, Poisson, binomial, negative binomial or hypergeometric kernel."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import sympy as sp
@@ -21,7 +22,7 @@ def add_up(f: sp.Expr, k: sp.Symbol, lo: sp.Expr, hi: sp.Expr, setting: Setting)
     """The sum over k = lo, lo + 1, ..., hi, where the caller knows that hi - lo + 1 is a count or infinite."""
     inside = setting.within(compared(k, ">=", lo), *([] if hi is sp.oo else [compared(k, "<=", hi)]))
     terms = split_terms(refine(f, inside.given), k, inside)
-    return compact(sp.Add(*(_of_summand(_read(term, k, setting), lo, hi, setting) for term in terms)))
+    return compact(sp.Add(*(_of_summand(_read(term, k, inside), lo, hi, setting) for term in terms)))
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ def _read(term: Term, k: sp.Symbol, setting: Setting) -> _Summand:
         slope, offset = _line(argument, k)
         if slope not in (-1, 0, 1):
             raise NoKernel
-        if (-side, slope, offset) in gammas:
+        if (-side, slope, offset) in gammas and setting.knows(argument, ">"):
             gammas.remove((-side, slope, offset))
         else:
             gammas.append((int(side), int(slope), offset))
@@ -119,10 +120,15 @@ def _of_summand(summand: _Summand, lo: sp.Expr, hi: sp.Expr, setting: Setting) -
         return _geometric(summand.shifted(lo), hi - lo + 1, setting)
     # Move the origin so that the summand has the factor 1 / k!, which vanishes for negative k.
     anchors = [offset for offset in summand.offsets(-1, 1) if (lo + offset).is_Integer or offset.is_Integer]
-    if not anchors:
-        anchors = [1 - lo]
-        summand = replace(summand, gammas=[*summand.gammas, (1, 1, anchors[0]), (-1, 1, anchors[0])])
-    anchor = min(anchors, key=lambda offset: (lo + offset) if (lo + offset).is_Integer else sp.oo)
+    for anchor in sorted(anchors, key=lambda offset: (lo + offset) if (lo + offset).is_Integer else sp.oo):
+        with suppress(NoKernel):
+            return _anchored(summand, anchor, lo, hi, setting)
+    padded = replace(summand, gammas=[*summand.gammas, (1, 1, 1 - lo), (-1, 1, 1 - lo)])
+    return _anchored(padded, 1 - lo, lo, hi, setting)
+
+
+def _anchored(summand: _Summand, anchor: sp.Expr, lo: sp.Expr, hi: sp.Expr, outer: Setting) -> sp.Expr:
+    setting = Setting(outer.given, list(outer.needs))  # an attempt that fails must leave no conditions behind
     summand, lo, hi = summand.shifted(1 - anchor), lo + anchor - 1, hi + anchor - 1
     summand.gammas.remove((-1, 1, 1))
     if not holds(is_whole(lo), setting.given):
@@ -132,7 +138,9 @@ def _of_summand(summand: _Summand, lo: sp.Expr, hi: sp.Expr, setting: Setting) -
     # In falling factorials, the polynomial shifts the series: k (k - 1) / k! is 1 / (k - 2)!.
     weights = [difference.xreplace({summand.k: sp.S.Zero}) for difference in summand.differences()]
     parts = ((weight / sp.factorial(m), m) for m, weight in enumerate(weights) if weight != 0)
-    return sp.Add(*(_series(summand.shifted(sp.S(m)), weight, lo - m, hi - m, setting) for weight, m in parts))
+    total = sp.Add(*(_series(summand.shifted(sp.S(m)), weight, lo - m, hi - m, setting) for weight, m in parts))
+    outer.needs[:] = setting.needs
+    return total
 
 
 def _geometric(summand: _Summand, count: sp.Expr, setting: Setting) -> sp.Expr:
@@ -195,6 +203,11 @@ def _series(summand: _Summand, weight: sp.Expr, lo: sp.Expr, hi: sp.Expr, settin
         if not setting.knows(n, ">=") or part != 1:
             setting.require(both, "!=")
         return total(power(both, n), part, below=(n + 1,), falling_at=n)
+    if pattern == (1, 0, 0, 0) and z == 1 and hi is not sp.oo:  # the hockey stick
+        ends = [(side, end) for side, end in ((1, hi + 1), (-1, lo)) if not setting.knows(end, "<=")]
+        for _, end in ends:
+            setting.require(end, ">=")
+        return sp.Add(*(total(side * end / rises[0], above=(end + rises[0],), below=(end + 1,)) for side, end in ends))
     if pattern == (1, 0, 0, 0):  # negative binomial
         setting.positive(1 - z, or_diverges=hi is sp.oo)
         setting.positive(1 + z, or_diverges=hi is sp.oo and setting.knows(rises[0] - 1, ">="))

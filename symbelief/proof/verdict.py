@@ -12,8 +12,16 @@ from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Cell, Display, Displayable, Formula
 
 Status = Literal["proved", "refuted", "supported", "undecided"]
-LONGEST_SHOWN = 400  # symbols in a formula
-MOST_CLAIMS_SHOWN = 8
+LONGEST_SHOWN = 120  # symbols and numbers; longer claims and values are left out of the display
+
+
+def _in_words(condition: Boolean) -> Cell:
+    """Say "n is an integer" for n = floor(n), and put alternatives in brackets."""
+    if isinstance(condition, sp.Eq | sp.Ne) and condition.rhs == sp.floor(condition.lhs, evaluate=False):
+        return (condition.lhs, " is an integer" if isinstance(condition, sp.Eq) else " is not an integer")
+    if isinstance(condition, sp.Or):
+        return ("(", *[cell for part in condition.args for cell in (" or ", _in_words(part))][1:], ")")
+    return condition
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,15 +71,15 @@ class Verdict(Displayable):
         return lines
 
     def _display_(self) -> Display:
-        claims = [claim for claim in self.claims if claim.args and size(claim) <= LONGEST_SHOWN]
-        shown = claims if len(claims) == len(self.claims) <= MOST_CLAIMS_SHOWN else []
-        return Display(*shown, self._headline(), *self._findings(), provided=self.conditions)
+        claims = [claim for claim in self.claims if claim.args]
+        shown = claims if sum(map(size, claims)) <= LONGEST_SHOWN else []
+        return Display(*shown, self._headline(), *self._findings(), provided=map(_in_words, self.conditions))
 
     def _derivation_(self) -> Derivation:
         if self.status == "proved":
             steps = [
-                Step(("the case ", sp.And(*case)), claim, (*self.conditions, *case))
-                for case in self.cases
+                Step(f"case {number}", claim, (*self.conditions, *case))
+                for number, case in enumerate(self.cases, 1)
                 for claim in self.claims
             ]
             steps += [Step(self.argument, claim, self.conditions) for claim in self.claims]

@@ -1,0 +1,99 @@
+"""Random claims, judged against SymPy's plain evaluation on a grid."""
+
+from itertools import product
+
+import sympy as sp
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import symbelief as sb
+from symbelief.notation.derivation import equals
+from symbelief.proof.defined import where_defined
+from symbelief.proof.prover import prove
+from symbelief.proof.refine import refine
+from symbelief.proof.signs import decide
+from tests.proof.corpus import TRUE, half, tiny, x, y
+
+IDENTITIES = [claim for claim in TRUE if isinstance(claim.relation, sp.Eq)]
+GRID = [dict(zip((x, y), pair, strict=True)) for pair in product(map(sp.S, (-2, -1, -half, 0, half, 1, 2)), repeat=2)]
+UNARY = [sp.Abs, sp.sqrt, sp.log, sp.exp, sp.gamma, lambda u: 1 / u, lambda u: u**2, lambda u: -u]
+BINARY = [sp.Add, sp.Mul, sp.Pow, sp.Max, lambda u, v: u - v]
+# Rewritings that are right for positive arguments, and not for all.
+RULES_OF_THUMB = [
+    lambda e: sp.expand(e, force=True),
+    lambda e: sp.powdenest(e, force=True),
+    lambda e: sp.logcombine(e, force=True),
+    lambda e: e.replace(sp.Abs, lambda u: u),
+]
+
+
+def value(expr, point):
+    """The value if every part is real and finite, else None."""
+    if expr.is_Atom:
+        result = point.get(expr, expr)
+    else:
+        args = [value(arg, point) for arg in expr.args]
+        if None in args or any(abs(arg) > 30 for arg in args):
+            return None
+        result = expr.func(*args)
+    return result if result.is_real else None
+
+
+def gap_sign(lhs, rhs, point):
+    sides = value(lhs, point), value(rhs, point)
+    if None in sides:
+        return None
+    gap = sides[0].evalf(40) - sides[1].evalf(40)
+    return 0 if abs(gap) < 1e-30 else sp.sign(gap)
+
+
+def applied(function, *args):
+    try:
+        result = function(*args)
+    except ValueError:  # Max of a value that is not real
+        return args[0]
+    return result if result.free_symbols and not result.has(sp.I, sp.zoo, sp.nan, sp.re, sp.im, sp.arg) else args[0]
+
+
+def grown(parts):
+    return st.builds(applied, st.sampled_from(UNARY), parts) | st.builds(applied, st.sampled_from(BINARY), parts, parts)
+
+
+expressions = grown(grown(st.sampled_from([x, y, x + 1, x * y, sp.S(2), half]) | grown(st.sampled_from([x, y]))))
+conditions = st.lists(st.sampled_from([x >= 0, y > 0, x <= 1, x <= y, sp.Ne(y, 1), sp.Eq(x, 1 - y)]), max_size=3)
+
+
+def points(facts):
+    return [point for point in GRID if all(fact.subs(point) for fact in facts)]
+
+
+@given(st.sampled_from(IDENTITIES), st.sampled_from(["shift", "scale", "bump"]))
+def test_a_perturbed_identity_is_refuted(claim, kind):
+    lhs, rhs = claim.relation.args
+    symbol = min(claim.relation.free_symbols, key=str)
+    centre = next(c for c in (sp.Rational(3, 7), sp.S(3)) if not (symbol.is_integer and c < 1))
+    bump = sp.Piecewise((1, sp.Abs(symbol - centre) < tiny), (0, True))
+    assume(kind != "bump" or all(fact.subs(symbol, centre) is not sp.false for fact in claim.given))
+    changed = {"shift": rhs + tiny, "scale": rhs * (1 + tiny), "bump": rhs + bump}[kind]
+    assert sb.verify(lhs, changed, claim.given).status == "refuted"
+
+
+@given(expressions, st.sampled_from(RULES_OF_THUMB), conditions)
+def test_a_proved_equation_holds_on_the_grid(lhs, rule, facts):
+    claim = equals(lhs, applied(rule, lhs))
+    if prove(claim, (*facts, *where_defined(claim)), 0.05):
+        assert {gap_sign(*claim.args, point) for point in points(facts)} <= {0, None}
+
+
+@given(expressions, expressions, conditions)
+def test_a_decided_sign_holds_on_the_grid(lhs, rhs, facts):
+    answer = decide(sp.Ge(lhs, rhs, evaluate=False), facts)
+    excluded = {True: {-1}, False: {0, 1}, None: set()}[answer]
+    assert not (excluded and excluded & {gap_sign(lhs, rhs, point) for point in points(facts)})
+
+
+@given(expressions, expressions, conditions)
+def test_refining_keeps_the_value(one, other, facts):
+    expr = applied(sp.Min, one, sp.Abs(other, evaluate=False))
+    refined = refine(expr, facts)
+    assert refined == expr or {gap_sign(expr, refined, point) for point in points(facts)} <= {0, None}
