@@ -1,0 +1,147 @@
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+import sympy as sp
+from hypothesis import given
+from hypothesis import strategies as st
+
+import symbelief as sb
+from symbelief.exact.floats import float_ratio
+from symbelief.models.columns import power_sums
+
+a, b, n, y = sp.symbols("a b n y")
+coin, normal, colours = sb.Bernoulli(a), sb.Normal(a, variance=b), sb.Categorical({"r": a, "g": 1 - a})
+R = sp.Rational
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        (1, 0, 1),
+        [True, False, True],
+        [1.0, Fraction(0), "1"],
+        np.array([1, 0, 1]),
+        np.array([True, False, True]),
+        np.array([[1], [0], [1]], dtype=np.float32),
+        pd.Series([1, 0, 1], index=[7, 8, 9]),
+        pd.Series([1, 0, 1], dtype="Int64"),
+        pd.Series([1, 0, 1], dtype="category"),
+        pd.DataFrame({"x": [1, 0, 1]}),
+        sp.Matrix([1, 0, 1]),
+        {1: 2, 0: 1},
+        sb.Summary(size=3, total=2),
+        [sb.Summary(size=2, total=1), 1],
+    ],
+)
+def test_forms_of_data(data):
+    sample = coin.read(data)
+    assert (sample.size, sample.total) == (3, (2,))
+
+
+def test_floats_mean_what_was_typed():
+    for data in ([0.1, 0.2], np.array([0.1, 0.2], dtype=np.float32), (x for x in (1 - 0.9, 0.2))):
+        assert normal.read(data).total == (R(3, 10), R(1, 20))
+
+
+def test_symbolic_data_brings_its_conditions():
+    sample = coin.read(sb.Summary(size=n, total=y))
+    assert sb.verify(sp.And(y >= 0, y <= n), given=sample.conditions)
+    assert sample.subs({n: 3, y: 0}) == coin.read(sb.Summary(3, 0))
+    assert sb.Exponential(a).read([y, n]).conditions == (y >= 0, n >= 0)
+    assert colours.likelihood({"r": y, "g": n}) == a**y * (1 - a) ** n
+    with pytest.raises(sb.InvalidInput, match="breaks"):
+        sample.subs({n: 3, y: 4})
+
+
+def test_uniform_summary():
+    model = sb.Uniform(0, a)
+    assert model.likelihood(sb.Summary(3, largest=2)) == model.likelihood([1, 2, 0.5])
+    assert model.maximiser(model.read([n, y])) == {a: sp.Max(n, y)}
+
+
+def one_by_one(values):
+    read = [Fraction(*float_ratio(value)) for value in values.tolist()]
+    return sum(read), sum(x * x for x in read)
+
+
+COLUMNS = {
+    "all digits": lambda rng, k: rng.normal(size=k),
+    "all sizes": lambda rng, k: rng.normal(size=k) * 10.0 ** rng.integers(-300, 300, k),
+    "large": lambda rng, k: rng.normal(size=k) * 10.0 ** rng.integers(3, 20, k),
+    "steps": lambda rng, k: np.arange(k) * 0.001,
+    "fractions": lambda rng, k: rng.integers(1, 9999, k) / rng.integers(1, 60, k),
+    "twelve places": lambda rng, k: rng.normal(size=k).round(12),
+    "complements": lambda rng, k: 1 - rng.random(k).round(7),
+    "products": lambda rng, k: rng.random(k).round(3) * rng.random(k).round(3) * 1e3,
+    "powers": lambda rng, k: np.concatenate([2.0 ** np.arange(-80, 80), 10.0 ** np.arange(-30, 30), [0, 5e-324]]),
+}
+
+
+@pytest.mark.parametrize("kind", COLUMNS)
+def test_a_column_is_read_like_its_values(kind):
+    values = COLUMNS[kind](np.random.default_rng(1), 3_000 if kind == "all sizes" else 20_000)
+    assert power_sums(values) == one_by_one(values)
+
+
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1))
+def test_any_floats_are_summed_exactly(values):
+    assert power_sums(np.array(values)) == one_by_one(np.array(values))
+
+
+def test_long_data_agrees_with_its_parts():
+    rng = np.random.default_rng(2)
+    floats, whole = rng.normal(size=2_100), rng.integers(0, 2**62, 2_100)
+    cases = [(normal, floats), (normal, floats.astype(np.float32)), (sb.Poisson(a), whole), (sb.Uniform(a, b), floats)]
+    for model, values in [*cases, (normal, [*floats.tolist(), R(1, 3), sp.Interval(0, 1)])]:
+        long, parts = model.read(values), model.read([model.read(values[:1_000]), model.read(values[1_000:])])
+        assert long.points is None
+        assert (long.size, long.total, long.uncertain) == (parts.size, parts.total, parts.uncertain)
+
+
+LONG = np.arange(5_000.0)
+
+
+@pytest.mark.parametrize(
+    "model, data, message",
+    [
+        (coin, [1, 0, 2], "position 2.*outside the support"),
+        (coin, [1, 0.5], "position 1.*outside the support"),
+        (coin, [1, float("nan")], r"position 1.*write \.\.\."),
+        (coin, [None], "missing"),
+        (coin, pd.Series([1, None], dtype="Int64"), "position 1.*missing"),
+        (coin, np.ma.array([1, 0], mask=[False, True]), "position 1.*missing"),
+        (coin, ["yes"], "Categorical"),
+        (coin, [{1: 1, 0: 0.5}], "Uncertain"),
+        (coin, {0, 1}, "set"),
+        (coin, None, "empty list"),
+        (coin, np.ones((2, 2)), "one column"),
+        (coin, [a], "unknown parameter"),
+        (coin, {1: -1}, "whole number"),
+        (coin, sb.Summary(3, 4), "no 3 observations"),
+        (coin, sb.Summary(3, 1.5), "no 3 observations"),
+        (coin, sb.Summary(n, n + 1), "no n observations"),
+        (sb.Poisson(a), sb.Summary(0, 1), "no 0 observations"),
+        (sb.Poisson(a), np.append(LONG, 0.5), "position 5000"),
+        (sb.Exponential(a), [*LONG.tolist(), -1], "position 5000"),
+        (normal, np.append(LONG, np.nan), "position 5000.*missing"),
+        (normal, [1, float("inf")], "position 1.*infinite"),
+        (normal, [[1, 2], [3, 4]], "position 0"),
+        (normal, sb.Summary(2, (4, 1)), "no 2 observations"),
+        (normal, sb.Summary(1, (1, 2)), "no 1 observations"),
+        (normal, sb.Summary(2, 4), "2 numbers"),
+        (colours, ["r", "pink"], "position 1.*not one of the labels"),
+        (colours, sb.Summary(3, {"r": 1, "g": 1}), "no 3 observations"),
+        (sb.Uniform(0, a), [-1], "outside the support"),
+        (sb.Uniform(0, a), sb.Summary(3, 2), "largest="),
+    ],
+)
+def test_bad_data(model, data, message):
+    with pytest.raises(sb.InvalidInput, match=message):
+        model.read(data)
+
+
+def test_too_many_values_for_a_statistic_that_is_no_polynomial():
+    with pytest.raises(sb.TooLarge, match="Summary"):
+        sb.Gamma(a, 1).read(np.arange(1.0, 60_000))
