@@ -52,7 +52,8 @@ class ConjugatePrior(Distribution):
             raise InvalidInput(f"the prior mentions the unknown parameter {shared.pop()}; use another symbol")
         facts = as_conditions([model.conditions, given], symbols | model.free_symbols)
         facts += require([n > 0], f"the strength must be positive; got {n}", facts)
-        inside = [margin > 0 for margin in model.margins(sp.S.One, mean)] + model.ties(sp.S.One, mean)
+        inside = [margin > 0 for margin in model.margins(sp.S.One, mean)]
+        facts += require(model.ties(sp.S.One, mean), f"the means {mean} must add up to 1 for each trial", facts)
         complaint = f"mean_statistic={_plain(mean)} must lie strictly inside the range of E{_plain(model.statistic)}"
         facts += require(inside, f"{complaint}; only a set of priors may touch its edge", facts)
         self._define(model, n, tuple(n * part for part in mean), facts)
@@ -202,7 +203,7 @@ class ConjugatePrior(Distribution):
             added = tuple(new - old for new, old in zip(self.total, prior.total, strict=True))
             likelihood = model.kernel(size, added)
             bayes = sp.Mul(self.normaliser, form, likelihood, evaluate=False)
-            update = [Formula(Name("n"), self.strength), Formula(Name("y"), _plain(sp.Tuple(*self._mean)))]
+            update = [Formula("strength", self.strength), Formula("mean statistic", _plain(sp.Tuple(*self._mean)))]
             steps += [
                 Step("The likelihood of the data.", shown=Formula(Name("L", *self._space), likelihood, sign="propto")),
                 Step(

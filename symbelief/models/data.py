@@ -88,9 +88,7 @@ def _listed(model: "Model", items: Any) -> list[Sample]:
 
 
 def _alike(first: Any, second: Any) -> bool:
-    if type(first).__name__ == "NAType":
-        return False
-    return bool(first == second or (first != first and second != second))
+    return is_missing(first) and is_missing(second) if is_missing(first) or is_missing(second) else first == second
 
 
 def _split(items: Any) -> tuple[Any, list[Any]]:

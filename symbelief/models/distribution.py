@@ -13,7 +13,7 @@ from symbelief.exact.conditions import Conditions, as_conditions, as_substitutio
 from symbelief.exact.numbers import Number, number
 from symbelief.exact.special import substitute
 from symbelief.models.algebra import joined_powers
-from symbelief.models.integrals import as_event, as_gamble, integrate_cases, without
+from symbelief.models.integrals import as_event, as_gamble, convergent, defined, integrate_cases, without
 from symbelief.models.proportion import are_proportional
 from symbelief.models.simplex import integrate_on_simplex
 from symbelief.models.spaces import Space, as_space, bounds, ends, interior, is_discrete, symbols_in
@@ -70,9 +70,9 @@ class Distribution(Value):
             self._set(conditions=as_conditions([self.conditions, substitute(converges, values)]))
         if mass == 0:
             raise NoMass("the density is 0 almost everywhere; give one with positive mass")
-        if mass.has(sp.oo, -sp.oo) and mass.is_infinite:
+        if mass is sp.nan or (mass.has(sp.oo, -sp.oo) and mass.is_infinite):
             raise InvalidInput(f"{density} does not integrate to a finite number; bound its space or change it")
-        self._set(kernel=kernel, _scale=substitute(1 / mass, values))
+        self._set(kernel=kernel, _scale=substitute(1 / convergent(mass, "the integral of the density"), values))
 
     @property
     def space(self) -> Space:
@@ -101,11 +101,7 @@ class Distribution(Value):
             lifted, values, facts = _lifted(self.kernel, facts)
             density = lifted / self._integral(lifted, facts) if values else self.density
             result = substitute(_shortened(self._integral(gamble * density, facts)), values)
-        if result.has(sp.nan, sp.zoo):
-            raise InvalidInput(
-                f"the expectation of {gamble} does not exist: it is undefined, or infinite on both sides"
-            )
-        return result
+            return defined(result, gamble)
 
     # With one distribution, the lower and the upper expectation coincide.
     lower = upper = expect

@@ -17,7 +17,7 @@ from symbelief.models.integrals import integrate
 from symbelief.models.law import Law
 from symbelief.models.model import Model
 from symbelief.models.sample import Point, Sample, Summary, Vector, as_vector, is_sequence, replaced
-from symbelief.models.spaces import bounds, ends, interior, is_interval, require, symbols_in, within
+from symbelief.models.spaces import bounds, ends, interior, is_gapless, require, symbols_in, within
 from symbelief.models.uncertain import Uncertain
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.proof.rational import coefficients
@@ -214,9 +214,7 @@ class ExponentialFamily(Model):
     def _column_total(self, ordered: Any) -> Vector | None:
         from symbelief.models.columns import power_sums
 
-        weights = (
-            [coefficients(part, self.variable) for part in self.statistic] if is_interval(self.support) else [None]
-        )
+        weights = [coefficients(part, self.variable) for part in self.statistic] if is_gapless(self.support) else [None]
         if any(each is None or len(each) > 3 for each in weights):
             return None
         sums = [sp.Integer(len(ordered)), *map(exact, power_sums(ordered))]
@@ -228,15 +226,20 @@ class ExponentialFamily(Model):
         if summary.total is None:
             raise InvalidInput("a Summary for this family needs total=..., the sum of the sufficient statistic")
         size, total = summary.size, self.as_statistic(summary.total, "the total")
-        counts = self.discrete and all(part.is_Symbol for part in self.statistic)
-        relations = [margin >= 0 for margin in self.margins(size, total)] if size != 0 else [sp.Eq(t, 0) for t in total]
-        relations += [
-            r for part in total if counts and ends(self.support)[0].is_integer for r in within(part, sp.S.Integers)
-        ]
-        relations += self.ties(size, total)
+        relations = [margin >= 0 for margin in self.margins(size, total)] + self.ties(size, total)
+        if size == 0:
+            relations = [sp.Eq(part, 0) for part in total]
+        elif size == 1 and self.statistic[:1] == (self.variable,):
+            relations += map(sp.Eq, total, self._total([(total[0], size)]))
+        if self._counts_things():
+            relations += [relation for part in total for relation in within(part, sp.S.Integers)]
         complaint = f"no {size} observations give the total {summary.total}; check it against the size and the support"
         conditions = require(relations, complaint, (*self.conditions, *summary.conditions))
         return Sample(size, total, conditions=(*summary.conditions, *conditions))
+
+    def _counts_things(self) -> bool:
+        """Whether every total is a whole number."""
+        return self.discrete and is_gapless(self.support) and self.statistic == (self.variable,)
 
     def _kernel(self, sample: Sample) -> sp.Expr:
         return without_constant(self.kernel(sample.size, sample.total), self.parameters)

@@ -11,7 +11,7 @@ from symbelief.exact.numbers import Number, number
 from symbelief.models.algebra import solve_for
 from symbelief.models.model import Model
 from symbelief.models.sample import as_count, is_sequence, replaced
-from symbelief.models.spaces import ends, require, symbols_in, within
+from symbelief.models.spaces import ends, fitting, require, symbols_in, within
 from symbelief.notation.display import Cell, Display, Formula, Name
 from symbelief.proof.signs import decide
 
@@ -50,7 +50,7 @@ class Family(Model):
                 "or write the density with Model"
             )
         (symbol,) = unknowns
-        self._space[symbol] = allowed if value == symbol else self._preimage(symbol, value, allowed)
+        self._space[symbol] = fitting(symbol, allowed if value == symbol else self._preimage(symbol, value, allowed))
         return None
 
     def _unknowns(self, value: sp.Expr) -> set[sp.Symbol]:
@@ -139,13 +139,7 @@ class Family(Model):
         return list(self.arguments.values())
 
     def _display_(self) -> Display:
-        variable = (
-            sp.Tuple(*self.variable)
-            if self.dimension
-            else sp.Symbol("x")
-            if isinstance(self.variable, tuple)
-            else self.variable
-        )
+        variable = sp.Tuple(*self.variable) if isinstance(self.variable, tuple) else self.variable
         law = Formula(variable, Name(type(self).__name__, *self._cells()), sign="~")
         ranges = [Formula(symbol, region, sign="in") for symbol, region in self._space.items()]
         return Display(law, provided=[*ranges, *self.constraints, *self.conditions])

@@ -1,6 +1,7 @@
 """Integrals and sums over regions and events: in closed form where there is one, and otherwise implicit."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import sympy as sp
@@ -10,10 +11,11 @@ from symbelief.exact.conditions import Conditions, as_relation
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
 from symbelief.exact.numbers import exact, number
 from symbelief.exact.special import substitute
+from symbelief.models.algebra import joined_powers
 from symbelief.models.spaces import Space, bounds, ends, hull, integers, interior, is_discrete
 from symbelief.optimize.events import cases_of, event_set, first_kink
-from symbelief.optimize.spans import Span, exclusive_cases, integer_ends, map_cases, membership, spans_of
-from symbelief.proof.kernels import conditional_integral, conditional_sum
+from symbelief.optimize.spans import Span, exclusive_cases, integer_ends, membership, spans_of
+from symbelief.proof.kernels import closed_integral, conditional_integral, conditional_sum
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import has_sign
 
@@ -31,21 +33,92 @@ def integrate(f: sp.Expr, space: Space, given: Conditions = ()) -> sp.Expr:
             return sp.Add(*(integrate(f, {**space, symbol: part}, given) for part in region.args))
         if is_discrete(region):
             return integrate(_sum(f, symbol, region, given), without(space, symbol), given)
-    closed = conditional_integral(f, space, given)
-    if closed is not None:
-        return or_infinite(*closed, f, (*given, *bounds(interior(space))))
-    return ImplicitIntegral(f, *((symbol, *ends(region)) for symbol, region in space.items()))
+    facts = (*given, *bounds(interior(space)))
+    # Integrating in turn is safe over variables in which f keeps its sign, so those go innermost.
+    steady = [x for x in space if len(space) > 1 and _sign(f.as_independent(x, as_Add=False)[1], facts)]
+    space = {x: space[x] for x in sorted(space, key=steady.__contains__)}
+    if (closed := conditional_integral(f, space, given)) is not None:
+        if not closed[1] or _sign(f, facts):
+            return or_infinite(*closed, f, facts)
+        return _by_terms(f, space, given, closed[1])
+    for x in reversed(steady):
+        rest = without(space, x)
+        if (inner := closed_integral(f, {x: space[x]}, (*given, *bounds(interior(rest))))) is not None:
+            return integrate_cases(inner, rest, given)
+    for x, region in reversed(space.items()):
+        f = _implicit(f, x, *ends(region))
+    return f
+
+
+def _by_terms(f: sp.Expr, space: Space, given: Conditions, converges: Conditions) -> sp.Expr:
+    """Integrate a sum that may diverge term by term, which is right unless infinities of both signs meet."""
+    terms = sp.Add.make_args(sp.expand_mul(f, deep=False))
+    parts = sp.Tuple(*(integrate(joined_powers(term), space, given) for term in terms if len(terms) > 1))
+    if not parts or (parts.has(sp.oo) and parts.has(-sp.oo)):
+        raise _unsure(converges)
+    return sp.piecewise_fold(sp.Add(*parts))
+
+
+def _implicit(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr) -> sp.Expr:
+    """An implicit integral. A divergence is recognised only at the end of a range, so look at the range in parts too."""
+    if cuts := _poles(f, x, lo, hi) or [sp.S.Zero] * ((lo, hi) == (-sp.oo, sp.oo)):
+        in_parts = sp.Add(*(ImplicitIntegral(f, (x, *part)) for part in pairwise([lo, *cuts, hi])))
+        if in_parts is sp.nan or (in_parts.has(sp.oo, -sp.oo) and in_parts.is_infinite):
+            return in_parts
+    return ImplicitIntegral(f, (x, lo, hi))
+
+
+def _poles(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr) -> list[sp.Expr]:
+    """Where a polynomial denominator vanishes."""
+    bases = [part.base for part in sp.Mul.make_args(f) if part.is_Pow and part.exp.is_negative]
+    polynomials = [base.as_poly(x) for base in bases if base.free_symbols == {x} and sp.count_ops(base) < 50]
+    roots = {
+        root for p in polynomials if p is not None and (p.domain.is_ZZ or p.domain.is_QQ) for root in p.real_roots()
+    }
+    return sorted(root for root in roots if (lo < root) is sp.true and (root < hi) is sp.true)
 
 
 def or_infinite(value: sp.Expr, converges: Conditions, f: sp.Expr, given: Conditions) -> sp.Expr:
     """The value of an integral of f where it converges, and the infinity of f's sign elsewhere."""
     if not converges:
         return value
+    if (sign := _sign(f, given)) is None:
+        raise _unsure(converges)
+    return sp.Piecewise((value, sp.And(*converges)), (sign * sp.oo, True))
+
+
+def _sign(f: sp.Expr, given: Conditions) -> int | None:
     body = sp.Mul(*(factor for factor in sp.Mul.make_args(f) if not has_sign(factor, ">=", given)))
-    for sign in (1, -1):
-        if has_sign(sign * body, ">=", given):
-            return sp.Piecewise((value, sp.And(*converges)), (sign * sp.oo, True))
-    raise Undecided(f"the result is finite only if {sp.And(*converges)}; state that with given=[...]")
+    return next((sign for sign in (1, -1) if has_sign(sign * body, ">=", given)), None)
+
+
+def _unsure(converges: Conditions) -> Undecided:
+    return Undecided(f"the result is finite only if {sp.And(*converges)}; state that with given=[...]")
+
+
+def convergent(value: sp.Expr, what: str) -> sp.Expr:
+    """The value, once each plain implicit integral or sum in it has been seen to have a first few digits."""
+    kinds = ImplicitIntegral, ImplicitSum
+    for part in value.atoms(*kinds):
+        if part.is_number and not part.args[0].has(*kinds):
+            try:
+                part.evalf(3)
+            except Undecided:
+                raise Undecided(
+                    f"{what} seems to diverge: no value is found for {part}; check it at its poles"
+                ) from None
+    return value
+
+
+def defined(expectation: sp.Expr, gamble: sp.Expr) -> sp.Expr:
+    """The expectation of a gamble, if it exists."""
+    if expectation.has(sp.nan, sp.zoo):
+        raise InvalidInput(f"the expectation of {gamble} does not exist: it is undefined, or infinite on both sides")
+    return (
+        convergent(expectation, f"the expectation of {gamble}")
+        if expectation.has(ImplicitIntegral, ImplicitSum)
+        else expectation
+    )
 
 
 def closed_form(f: sp.Expr, x: sp.Symbol, region: sp.Set, given: Conditions) -> sp.Expr | None:
@@ -113,14 +186,22 @@ def overlap(event: sp.Basic, x: sp.Symbol, support: sp.Set, given: Conditions, m
         cases = [(measure(sp.FiniteSet(point), given), event.xreplace({x: point})) for point in support.args]
         return refine(sp.Add(*(sp.Piecewise(case, (0, True)) for case in cases)), given)
 
-    def of_span(span: Span) -> sp.Expr:
+    def of_span(span: Span, facts: Conditions) -> sp.Expr:
         if not is_discrete(support):
-            return sp.S.Zero if span.is_point else measure(span.as_set(), given)
+            return sp.S.Zero if span.is_point else measure(span.as_set(), facts)
         lo, hi = integer_ends(span)
-        return sp.S.Zero if (hi - lo).is_negative else measure(integers(lo, hi), given)
+        return sp.S.Zero if (hi - lo).is_negative else measure(integers(lo, hi), facts)
+
+    def of_set(region: sp.Set, case: sp.Basic) -> sp.Expr:
+        spans = [] if region is sp.EmptySet else spans_of(region)
+        return sp.Add(*(of_span(span, (*given, *sp.And.make_args(case))) for span in spans))
 
     parts = event_set(event, x, hull(support), given)
-    return map_cases(lambda region: sp.Add(*map(of_span, [] if region is sp.EmptySet else spans_of(region))), parts)
+    if not isinstance(parts, sp.Piecewise):
+        return of_set(parts, sp.true)
+    return sp.Piecewise(
+        *((of_set(*case), own.cond) for case, own in zip(exclusive_cases(parts), parts.args, strict=True))
+    )
 
 
 def integrate_cases(f: sp.Expr, space: Space, given: Conditions) -> sp.Expr:

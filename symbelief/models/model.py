@@ -1,10 +1,11 @@
 """A sampling model: a density with unknown parameters."""
 
-from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import sympy as sp
+from sympy.core.cache import cacheit
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.budget import attempt, budget
@@ -17,14 +18,16 @@ from symbelief.exact.conditions import (
     check_names,
     substitute_conditions,
 )
-from symbelief.exact.numbers import Number, number
+from symbelief.exact.numbers import Number, exact, number
 from symbelief.exact.special import power, substitute
 from symbelief.models import data as reader
 from symbelief.models.algebra import joined_powers
+from symbelief.models.factors import factor_of
 from symbelief.models.integrals import (
     as_event,
     as_gamble,
     closed_form,
+    defined,
     integrate,
     integrate_cases,
     is_indicator,
@@ -36,18 +39,19 @@ from symbelief.models.spaces import (
     as_region,
     as_space,
     bounds,
+    ends,
     interior,
     is_discrete,
-    require,
+    is_gapless,
+    numeric_overlap,
     symbols_in,
     within,
 )
-from symbelief.models.uncertain import Uncertain, true_value
+from symbelief.models.uncertain import Uncertain
 from symbelief.models.value import Value
 from symbelief.notation import text
 from symbelief.notation.display import Display, Formula, Name
-from symbelief.optimize.spans import membership
-from symbelief.proof.signs import decide, satisfiable
+from symbelief.proof.signs import by_form, decide, satisfiable
 
 
 class Model(Value):
@@ -80,7 +84,7 @@ class Model(Value):
 
     def _check_density(self, advice: str) -> None:
         """Refuse a density that is provably negative somewhere, or provably not normalised."""
-        x, facts = self.variable, (*self.assumptions, *bounds(interior(self._space)))
+        x, facts = self.variable, self._interior
         check_names(self.free_symbols | {x})
         if decide(sp.Lt(self.density, 0, evaluate=False), (*facts, *within(x, self.support))):
             raise InvalidInput(f"the density {self.density} is negative on its support; check its sign")
@@ -111,7 +115,7 @@ class Model(Value):
     def discrete(self) -> bool:
         return is_discrete(self.support)
 
-    @property
+    @cached_property
     def assumptions(self) -> Conditions:
         """Everything known about the symbols, the parameters included."""
         return (*self.conditions, *bounds(self._space), *self.constraints)
@@ -131,6 +135,8 @@ class Model(Value):
 
     def prob(self, event: Any, given: Any = ()) -> sp.Expr:
         """The probability of a set, or of a relation on `variable`, as a function of the parameters."""
+        if isinstance(event, sp.Interval) and (part := numeric_overlap(exact(event), self.support)) is not None:
+            return sp.S.Zero if part is sp.S.EmptySet else self._mass(part, self._facts(given))
         relation = as_event(event, self._sample_space, self.free_symbols | set(self._sample_space))
         if self.dimension:
             return self.expect(relation, given)
@@ -143,7 +149,7 @@ class Model(Value):
         if not self.dimension and is_indicator(gamble):
             return self.prob(gamble.args[0].cond, given)
         with budget():
-            return self._expectation(gamble, self._facts(given))
+            return defined(self._expectation(gamble, self._facts(given)), gamble)
 
     @property
     def _sample_space(self) -> Space:
@@ -158,7 +164,11 @@ class Model(Value):
 
     def _facts(self, given: Any) -> Conditions:
         """Integrals are taken for parameters inside their space; on its edge they hold as limits."""
-        return (*self.assumptions, *bounds(interior(self._space)), *as_conditions(given, self.free_symbols))
+        return (*self._interior, *(as_conditions(given, self.free_symbols) if given else ()))
+
+    @cached_property
+    def _interior(self) -> Conditions:
+        return (*self.assumptions, *bounds(interior(self._space)))
 
     def read(self, data: Any) -> Sample:
         """Check and summarise data: a list, an array, a Series, a mapping to counts, a `Summary` or one observation."""
@@ -174,20 +184,10 @@ class Model(Value):
         """The part of the likelihood that the uncertain observations contribute."""
         return sp.Mul(*(power(self.factor(each), count) for each, count in sample.uncertain))
 
+    @cacheit
     def factor(self, observation: Uncertain) -> sp.Expr:
         """The likelihood of one uncertain observation: the sum or integral of density times plausibility."""
-        x, given = self.variable, observation.conditions
-        degrees: Counter[Point] = Counter()
-        terms = []
-        for region, degree in observation.pieces:
-            if isinstance(region, frozenset):
-                degrees.update(dict.fromkeys(self._possible(region), degree))
-            elif degree.has(true_value()):
-                f = sp.Piecewise((degree.xreplace({true_value(): x}), membership(x, region)), (0, True))
-                terms.append(self.expect(f, given))
-            else:
-                terms.append(degree if region is ... else degree * self.prob(region, given))
-        return sp.Add(*terms, *(degree * self._density_at(point) for point, degree in degrees.items()))
+        return factor_of(self, observation)
 
     def _possible(self, values: frozenset[Any]) -> set[Point]:
         return {self._point(value)[0] for value in values}
@@ -221,12 +221,11 @@ class Model(Value):
         if isinstance(value, str) and x.is_Symbol and self.discrete:
             raise InvalidInput(f"{value!r} is text; code it as a number, use Categorical, or pass a SymPy symbol")
         relations = within(x, self.support)
-        kept = require(
-            relations,
-            lambda: f"{value} lies outside the support {text(self.support)}; correct it, or choose another model",
-            self.assumptions if any(relation.free_symbols for relation in relations) else (),
+        if any(by_form(relation, self.assumptions) is False for relation in relations):
+            raise InvalidInput(f"{value} lies outside the support {text(self.support)}; correct it, or the model")
+        return x, tuple(
+            relation for relation in relations if relation is not sp.true and not relation.has(*self._space)
         )
-        return x, tuple(relation for relation in kept if not relation.has(*self._space))
 
     def _uncertain(self, observation: Uncertain) -> Any:
         """Check an uncertain observation. A certain one becomes its value, and a vacuous one ``...``."""
@@ -234,13 +233,14 @@ class Model(Value):
         if regions == [...]:
             return ...
         listed = [region for region in regions if isinstance(region, frozenset)]
-        if not self.discrete and (0 < len(listed) < len(regions) or any(_has_lone_point(r) for r in regions)):
+        sure = len(listed) == len(regions) and all(degree == 1 for _, degree in observation.pieces)
+        if sure and len(listed) == len(listed[0]) == 1:
+            return next(iter(listed[0]))
+        if not self.discrete and not sure and (listed or any(map(_has_lone_point, regions))):
             raise InvalidInput(
                 "in a continuous model a single value held with less than full confidence has no meaning free of "
                 "units; give an interval around it"
             )
-        if len(regions) == len(listed) == len(listed[0]) == 1 and observation.pieces[0][1] == 1:
-            return next(iter(listed[0]))
         if self.factor(observation) == 0:
             raise InvalidInput(f"no plausible value lies in the support {text(self.support)}; correct the observation")
         return observation
@@ -277,9 +277,17 @@ class Model(Value):
 
     def _kernel(self, sample: Sample) -> sp.Expr:
         points = sample.points or ()
-        inside = [r for point, _ in points for r in within(point, self.support) if r.has(*self._space)]
+        values = [point for point, _ in points]
+        if values and is_gapless(self.support) and all(value.is_number for value in values):
+            lo, hi = ends(self.support)
+            relations = [
+                r for x, end in ((min(values), lo), (max(values), hi)) for r in within(x, self.support) if end in r.args
+            ]
+        else:
+            relations = [relation for x in values for relation in within(x, self.support)]
+        inside = sp.And(*(relation for relation in relations if relation.has(*self._space)))
         product = sp.Mul(*(power(self._at(self.density, point), count) for point, count in points))
-        return sp.Piecewise((joined_powers(product), sp.And(*inside)), (0, True))
+        return sp.Piecewise((joined_powers(product), inside), (0, True))
 
     def _key(self) -> Hashable:
         return self.density, self.variable, self.support, tuple(self._space.items()), frozenset(self.constraints)

@@ -8,9 +8,11 @@ import sympy as sp
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, as_conditions
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
-from symbelief.models.integrals import integrate_cases
+from symbelief.models.families.categorical import Categorical
+from symbelief.models.integrals import defined, integrate_cases
+from symbelief.models.spaces import ends
 from symbelief.models.value import Value
-from symbelief.notation.display import Display, Formula, Name
+from symbelief.notation.display import Display, Formula, Label, Name, Table
 
 if TYPE_CHECKING:
     from symbelief.models.conjugate import ConjugatePrior
@@ -34,6 +36,9 @@ class Predictive(Value):
 
     @property
     def density(self) -> sp.Expr:
+        model = self.prior.model
+        if model.discrete:
+            return self.prior._evidence(sp.S.One, model.statistic, model.carrier)
         return self.prior.predictive(self.variable)
 
     def expect(self, f: Any, given: Any = ()) -> sp.Expr:
@@ -41,14 +46,17 @@ class Predictive(Value):
         model = self.prior.model
         facts = as_conditions([self.conditions, given], self.prior.free_symbols)
         with budget():
-            # The sampling model's answer averaged over the prior, or the gamble over the predictive: either may be closed.
-            conditional = model.expect(f, facts)
-            scalar = isinstance(model.variable, sp.Symbol)
-            if not (scalar and conditional.has(ImplicitIntegral, ImplicitSum, sp.erf, sp.Piecewise)):
-                averaged = self.prior.expect(conditional, facts)
-                if not (scalar and averaged.has(ImplicitIntegral)):
-                    return averaged
-            return integrate_cases(model._gamble(f) * self.density, model._sample_space, facts)
+            if not isinstance(model.variable, sp.Symbol):
+                return self.prior.expect(model.expect(f, facts), facts)
+            gamble = model._gamble(f)
+            # Averaging over the prior last is often simpler, but would let infinite parts of both signs cancel.
+            if ends(model.support)[0] is not -sp.oo or self.density.has(ImplicitIntegral):
+                conditional = model.expect(gamble, facts)
+                if not conditional.has(ImplicitIntegral, ImplicitSum, sp.Piecewise):
+                    averaged = self.prior.expect(conditional, facts)
+                    if not averaged.has(ImplicitIntegral):
+                        return averaged
+            return defined(integrate_cases(gamble * self.density, model._sample_space, facts), gamble)
 
     prob = lower = upper = expect
 
@@ -63,4 +71,7 @@ class Predictive(Value):
         return self.prior.model, self.prior
 
     def _display_(self) -> Display:
-        return Display(Formula(Name("p", self.variable), self.density), provided=self.conditions)
+        if isinstance(model := self.prior.model, Categorical):
+            rows = [(Label(label), self.prior.predictive(label)) for label in model.labels]
+            return Display(Table(("next", "probability"), rows), provided=self.conditions)
+        return Display(Formula(Name("p", *model._sample_space), self.density), provided=self.conditions)

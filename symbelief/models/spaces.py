@@ -1,6 +1,6 @@
 """Sample spaces and parameter spaces: intervals, runs of integers and finite sets."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import sympy as sp
@@ -8,6 +8,7 @@ import sympy as sp
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions, as_conditions, check_names
 from symbelief.exact.numbers import exact, number
+from symbelief.optimize.spans import Span, integer_ends
 from symbelief.proof.signs import decide
 
 Space = dict[sp.Symbol, sp.Set]
@@ -31,7 +32,7 @@ def is_discrete(region: sp.Set) -> bool:
     return not (region is sp.S.Reals or isinstance(region, sp.Interval))
 
 
-def is_interval(region: sp.Set) -> bool:
+def is_gapless(region: sp.Set) -> bool:
     """Whether the set is an interval or a run of integers, and so has no gaps."""
     return not isinstance(region, sp.Union | sp.FiniteSet | sp.ProductSet)
 
@@ -41,13 +42,28 @@ def hull(region: sp.Set) -> sp.Interval:
     if isinstance(region, sp.Intersection):
         return next(part for part in region.args if isinstance(part, sp.Interval))
     if isinstance(region, sp.Interval):
-        return sp.Interval(*region.args)
+        return sp.Interval(region.start, region.end, region.left_open, region.right_open)
     return sp.Interval(region.inf, region.sup)
 
 
 def ends(region: sp.Set) -> tuple[sp.Expr, sp.Expr]:
-    around = hull(region)
+    around = region if isinstance(region, sp.Interval) else hull(region)
     return (around.start, around.end) if isinstance(around, sp.Interval) else (around.inf, around.sup)
+
+
+def numeric_overlap(interval: sp.Interval, support: sp.Set) -> sp.Set | None:
+    """The part of a gapless support in an interval, if all their ends are rational or infinite. A lone point of a
+    continuous support counts as nothing."""
+    if not is_gapless(support) or not all(end.is_Number for end in (interval.start, interval.end, *ends(support))):
+        return None
+    lo, hi = interval.start, interval.end
+    if is_discrete(support):
+        lo, hi = integer_ends(Span(lo, hi, interval.left_open, interval.right_open))
+    first, last = ends(support)
+    lo, hi = max(lo, first), min(hi, last)
+    if is_discrete(support):
+        return integers(lo, hi) if lo <= hi else sp.S.EmptySet
+    return sp.Interval(lo, hi) if lo < hi else sp.S.EmptySet
 
 
 def within(value: sp.Expr, region: sp.Set) -> list[sp.Basic]:
@@ -78,11 +94,11 @@ def interior(space: Space) -> Space:
     }
 
 
-def require(relations: Iterable[sp.Basic], complaint: str | Callable[[], str], given: Conditions = ()) -> Conditions:
+def require(relations: Iterable[sp.Basic], complaint: str, given: Conditions = ()) -> Conditions:
     """The relations as conditions. One that cannot hold is an error."""
     kept = tuple(relation for relation in relations if relation is not sp.true)
     if any(relation is sp.false or decide(relation, given) is False for relation in kept):
-        raise InvalidInput(complaint() if callable(complaint) else complaint)
+        raise InvalidInput(complaint)
     return kept
 
 
@@ -92,6 +108,8 @@ def as_region(value: Any, what: str) -> sp.Set:
         value = sp.Range(value)
     if isinstance(value, set | frozenset | range):
         value = sp.FiniteSet(*(number(point, what) for point in value))
+    if value is sp.S.Reals:
+        value = sp.Interval(-sp.oo, sp.oo)
     region = exact(value) if isinstance(value, sp.Set | str) else None
     if region is sp.S.EmptySet or (isinstance(region, sp.Range) and region.is_empty):
         raise InvalidInput(f"{what} is empty; give a set that holds at least one value")
@@ -114,7 +132,18 @@ def as_space(space: Any) -> Space:
     if not isinstance(space, Mapping) or not all(isinstance(symbol, sp.Symbol) for symbol in space):
         raise InvalidInput(f"a space maps symbols to sets, as in {{theta: Interval(0, 1)}}; got {space!r:.60}")
     check_names(space)
-    return {symbol: as_region(region, f"the space of {symbol}") for symbol, region in space.items()}
+    return {symbol: fitting(symbol, as_region(region, f"the space of {symbol}")) for symbol, region in space.items()}
+
+
+def fitting(symbol: sp.Symbol, region: sp.Set) -> sp.Set:
+    """The region, unless the symbol was declared with a sign or as whole, which SymPy would apply where it is false."""
+    lo, hi = ends(region)
+    wrong_sign = (symbol.is_nonnegative and lo.is_extended_negative) or (
+        symbol.is_nonpositive and hi.is_extended_positive
+    )
+    if wrong_sign or (symbol.is_integer and not is_discrete(region)):
+        raise InvalidInput(f"{sp.srepr(symbol)} cannot range over all of {region}; use a symbol without assumptions")
+    return region
 
 
 def symbols_in(*items: Any) -> set[sp.Symbol]:

@@ -48,6 +48,8 @@ class Uncertain(Value):
             implied = [_share(degree, "a plausibility") for _, degree in pieces]
         else:
             region = _as_region(evidence)
+            if region is sp.S.EmptySet:
+                raise InvalidInput("the set is empty, which rules out every value; check the order of its ends")
             spans = region.atoms(sp.Interval) if isinstance(region, sp.Set) else ()
             pieces, implied = (
                 [(region, sp.S.One)],

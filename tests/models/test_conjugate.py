@@ -161,6 +161,24 @@ def test_a_divergent_prevision_is_infinite():
         sb.ConjugatePrior(coin, 2, 0.5).expect(1 / (a - R(1, 2)))
 
 
+@pytest.mark.parametrize("model, mean", [(sb.Normal(0, variance=b), 1), (sb.Normal(a, variance=b), (0, 1))])
+def test_infinite_parts_do_not_cancel(model, mean):
+    following = sb.ConjugatePrior(model, 1, mean).next
+    assert following.expect(x**6) == sp.oo
+    with pytest.raises(sb.InvalidInput, match="does not exist"):
+        following.expect(x**5)
+
+
+def test_divergence_does_not_depend_on_the_order_of_the_variables():
+    prior = sb.ConjugatePrior(sb.Normal(a, variance=b), 2, (0, 1))
+    for law in (prior, sb.Distribution(prior.density, {b: prior.space[b], a: sp.Reals})):
+        assert law.expect(a**6) == sp.oo
+        with pytest.raises(sb.Undecided, match="diverge"):
+            law.expect(sp.exp(a))
+        with pytest.raises(sb.InvalidInput, match="does not exist"):
+            law.expect(a**5)
+
+
 def test_a_million_observations_stay_small():
     posterior = sb.ConjugatePrior(coin, 2, 0.5).update(sb.Summary(10**6, 400_000))
     assert posterior.expect(a) == posterior.predictive(1) == R(400_001, 1_000_002)

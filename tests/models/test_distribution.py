@@ -45,7 +45,7 @@ def test_an_implicit_normaliser():
 def test_discrete_spaces():
     two = Distribution(t, {t: {0.25, 0.75}})
     assert (two.prob(t > 0.5), two.expect(t), two.expect({0.25: 4})) == (R(3, 4), R(5, 8), 1)
-    assert two == Distribution(4**(2 * t) + 1, two.space) != Distribution(1, two.space)
+    assert two == Distribution(4 ** (2 * t) + 1, two.space) != Distribution(1, two.space)
     geometric = Distribution(R(1, 2) ** t, {t: sp.Naturals0})
     assert (geometric.expect(t), geometric.prob(t < 2), geometric.prob(t > 2.5)) == (1, R(3, 4), R(1, 8))
 

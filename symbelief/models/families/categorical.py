@@ -48,6 +48,8 @@ class Categorical(Multinomial):
 
     def _shares(self, observation: Uncertain) -> list[sp.Expr]:
         for region, _ in observation.pieces:
+            if isinstance(region, sp.Set):
+                raise InvalidInput(f"{region} is no set of labels; give them as in {{{self.labels[0]!r}, ...}}")
             for label in region if isinstance(region, frozenset) else ():
                 self._index(label)
         return [observation.plausibility(label) * p for label, p in zip(self.labels, self.chances, strict=True)]

@@ -130,6 +130,9 @@ class Multinomial(NamedExponential):
     def parameters_for(self, mean: Vector) -> Substitution:
         return {p: part / self.trials for p, part in zip(self.chances, mean, strict=True) if p in self._space}
 
+    def _counts_things(self) -> bool:
+        return True
+
     def margins(self, size: sp.Expr, total: Vector) -> Vector:
         return total
 
