@@ -23,7 +23,18 @@ if TYPE_CHECKING:
     from symbelief.report import *
 
 _ERRORS = InvalidInput, SymbeliefError, TooLarge, TotalConflict, Undecided
-_PACKAGES = ("exact", "notation", "proof", "finite", "optimize", "models", "inference", "imprecise", "decision", "report")
+_PACKAGES = (
+    "exact",
+    "notation",
+    "proof",
+    "finite",
+    "optimize",
+    "models",
+    "inference",
+    "imprecise",
+    "decision",
+    "report",
+)
 # Listed here because importing their package needs scikit-learn, which is optional.
 _CLASSIFIER_NAMES = ("NaiveCredalClassifier", "credal_dominance", "predict_set", "scorers", "set_scores")
 
