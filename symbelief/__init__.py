@@ -11,6 +11,7 @@ from symbelief.exact import exact  # at once, or the package of the same name wo
 
 if TYPE_CHECKING:
     from symbelief.classify import *
+    from symbelief.classify.estimator import NaiveCredalClassifier
     from symbelief.decision import *
     from symbelief.exact import *
     from symbelief.finite import *
@@ -23,31 +24,21 @@ if TYPE_CHECKING:
     from symbelief.report import *
 
 _ERRORS = InvalidInput, SymbeliefError, TooLarge, TotalConflict, Undecided
-_PACKAGES = (
-    "exact",
-    "notation",
-    "proof",
-    "finite",
-    "optimize",
-    "models",
-    "inference",
-    "imprecise",
-    "decision",
-    "report",
-)
-# Listed here because importing their package needs scikit-learn, which is optional.
-_CLASSIFIER_NAMES = ("NaiveCredalClassifier", "credal_dominance", "predict_set", "scorers", "set_scores")
+_PACKAGES: tuple[str, ...] = ("exact", "notation", "proof", "finite", "optimize", "models", "inference", "imprecise")
+_PACKAGES += ("decision", "report", "classify")
 
 
 def __getattr__(name: str) -> Any:
     if name == "__all__":
         names = (each for package in _PACKAGES for each in import_module(f"symbelief.{package}").__all__)
         return [*names, *(error.__name__ for error in _ERRORS)]
-    for package in () if name.startswith("_") else ("classify",) if name in _CLASSIFIER_NAMES else _PACKAGES:
+    if name == "NaiveCredalClassifier":  # left out of __all__, so that `import *` works without scikit-learn
+        return import_module("symbelief.classify").NaiveCredalClassifier
+    for package in () if name.startswith("_") else _PACKAGES:
         if name in (module := import_module(f"symbelief.{package}")).__all__:
             return globals().setdefault(name, getattr(module, name))
     raise AttributeError(f"module 'symbelief' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return __getattr__("__all__")
+    return [*__getattr__("__all__"), "NaiveCredalClassifier"]
