@@ -1,38 +1,44 @@
-"""Combining any number of sources by a named rule."""
+"""Combining any number of sources by a rule, and taking a combination apart again."""
 
-from collections.abc import Callable, Sequence
-from functools import reduce
+from collections.abc import Callable, Hashable
+from functools import partial, reduce
 from operator import and_
 from typing import Any
 
 import sympy as sp
 
 from symbelief.errors import InvalidInput
-from symbelief.finite.kernels import intersect
-from symbelief.finite.mass import Mass, aligned
-from symbelief.finite.presentation import MAX_REMEMBERED_SOURCES
-from symbelief.finite.weights import Weights
+from symbelief.finite import canonical
+from symbelief.finite.derivations import MAX_REMEMBERED_SOURCES
+from symbelief.finite.frame import as_frame
+from symbelief.finite.guards import with_positive
+from symbelief.finite.lattice import Lattice
+from symbelief.finite.mass import Labels, Mass, aligned, as_masses
+from symbelief.finite.reading import by_mask, chosen, exact_values, not_negative, read_masses
+from symbelief.finite.rules import RULES, by_operation
+from symbelief.finite.weights import as_fmpq, as_sympy
+from symbelief.notation import text
 
-RULES: dict[str, Callable[[Sequence[Weights], int], Weights]] = {
-    "dempster": lambda sources, labels: intersect(sources, labels).normalised(),
-    "conjunctive": intersect,
-}
+COMPLAINTS = {"conjunctive": canonical.DOGMATIC, "disjunctive": canonical.NORMAL}
 
 
-def combine(*sources: Any, rule: str = "dempster") -> Mass:
-    """Combine independent sources, given one by one or as a list.
+def combine(*sources: Any, rule: str | Callable[..., Any] = "dempster") -> Mass:
+    """Combine sources, given one by one or as a list.
+
+    The rule is "dempster", "conjunctive", "disjunctive", "yager", "dubois-prade", "pcr5", "pcr6", "cautious", "bold",
+    "average" or "murphy", or a function from focal sets to the set that gets the product of their masses.
 
     >>> first, second = Mass.simple(["a", "b"], "a", 0.5), Mass.simple(["a", "b"], "b", 0.5)
-    >>> combine(first, second)["a"], combine(first, second, rule="conjunctive")["a"]
-    (1/3, 1/4)
+    >>> [combine(first, second, rule=rule)["a"] for rule in ("dempster", "conjunctive", "pcr6")]
+    [1/3, 1/4, 3/8]
     """
-    if rule not in RULES:
-        raise InvalidInput(f"unknown rule {rule!r}; choose from {', '.join(RULES)}")
+    apply = partial(by_operation, rule) if callable(rule) else chosen(RULES, rule, "rule")
     if rule == "dempster" and any(hasattr(source, "_conflict_") for source in sources):
         return reduce(and_, sources)
-    frame, weights, given = aligned(_as_masses(sources))
-    origin = (rule, *weights) if len(weights) <= MAX_REMEMBERED_SOURCES else None
-    return Mass._of(frame, RULES[rule](weights, len(frame)), given, origin)
+    frame, weights, given = aligned(as_masses(sources))
+    # A user's function may not pickle, so it is not remembered.
+    origin = (rule, *weights) if len(weights) <= MAX_REMEMBERED_SOURCES and not callable(rule) else None
+    return Mass._of(frame, *apply(weights, frame, given), origin)
 
 
 def conflict(*sources: Any) -> sp.Expr:
@@ -42,12 +48,68 @@ def conflict(*sources: Any) -> sp.Expr:
     return combine(*sources, rule="conjunctive")[()]
 
 
-def _as_masses(sources: Sequence[Any]) -> Sequence[Mass]:
-    if len(sources) == 1 and not isinstance(sources[0], Mass) and hasattr(sources[0], "__iter__"):
-        sources = list(sources[0])
-    if not sources:
-        raise InvalidInput("there is nothing to combine; give at least one mass function")
-    for source in sources:
-        if not isinstance(source, Mass):
-            raise InvalidInput(f"sources must be Mass objects, not {source!r:.60}; a rule is named with rule=...")
-    return sources
+def remove(combined: Mass, source: Mass, rule: str = "dempster") -> Mass:
+    """The mass function that gives ``combined`` with ``source``, by "dempster", "conjunctive" or "disjunctive".
+
+    >>> first, second = Mass.simple(["a", "b"], "a", 0.5), Mass.simple(["a", "b"], "b", 0.2)
+    >>> remove(first & second, second) == first
+    True
+    """
+    complaint = chosen({"dempster": canonical.DOGMATIC} | COMPLAINTS, rule, "rule for removing a source")
+    frame, sides, given = aligned([combined, source])
+    if rule == "dempster" and not combined.is_normal:
+        raise InvalidInput("Dempster's rule leaves no mass on the empty set; pass rule='conjunctive', or normalize()")
+    flip = frame.whole if rule == "disjunctive" else 0
+    sides = [side.complemented(flip) for side in sides]
+    given = canonical.not_dogmatic(sides[1:], frame.whole, (*given, *combined.conditions), complaint)
+    lattice, (both, one) = canonical.commonalities(sides, frame.whole)
+    masses = lattice.invert({mask: q / one[mask] for mask, q in both.items()})
+    values = {mask ^ flip: as_sympy(mass) for mask, mass in masses.items() if mask or rule != "dempster"}
+
+    def describe(mask: int) -> str:
+        return f"this source cannot have been combined in: without it, the mass of {text(frame.cell(mask))}"
+
+    return Mass._of(frame, *read_masses(values, describe, normalize=True, given=given))
+
+
+def decompose(m: Mass, kind: str = "conjunctive") -> dict[frozenset[Hashable], sp.Expr]:
+    """The "conjunctive" or "disjunctive" weights of the canonical decomposition, leaving out those that are 1.
+
+    With symbols they hold where the whole frame, or for the disjunctive weights the empty set, has positive mass.
+
+    >>> decompose(Mass.simple(["a", "b"], "a", 0.8))
+    {frozenset({'a'}): 1/5}
+    """
+    complaint = chosen(COMPLAINTS, kind, "kind of weights")
+    frame, (weights,), given = aligned([m])
+    flip = frame.whole if kind == "disjunctive" else 0
+    sources = [weights.complemented(flip)]
+    canonical.not_dogmatic(sources, frame.whole, given, complaint)
+    _, (table,) = canonical.decomposed(sources, frame.whole)
+    table = {mask ^ flip: as_sympy(weight) for mask, weight in table.items() if weight != 1}
+    return dict(zip(frame.subsets(table), table.values(), strict=True))
+
+
+def recompose(frame: Labels, weights: Any, kind: str = "conjunctive") -> Mass:
+    """The mass function with these positive weights: the inverse of `decompose`."""
+    chosen(COMPLAINTS, kind, "kind of weights")
+    frame = as_frame(frame)
+    flip = frame.whole if kind == "disjunctive" else 0
+
+    def name(quantity: str, mask: int) -> str:
+        return f"the {quantity} of {text(frame.cell(mask))}"
+
+    typed = exact_values(by_mask(weights, frame.mask, "the weights"), partial(name, "weight"))
+    if typed.pop(frame.whole ^ flip, 1) != 1:
+        raise InvalidInput(f"{text(frame.cell(frame.whole ^ flip))} has no {kind} weight; leave it out")
+    not_negative(typed, partial(name, "weight"))
+    given: Any = ()
+    for mask, weight in typed.items():
+        given = with_positive(given, weight, f"{name('weight', mask)} is 0; give a positive weight")
+    numeric = all(weight.is_Rational for weight in typed.values())
+    convert = as_fmpq if numeric else sp.S
+    table = {mask ^ flip: convert(weight) for mask, weight in typed.items()}
+    masses = canonical.recomposed(Lattice(table, frame.whole, numeric), table, convert(sp.S.One))
+    values = {mask ^ flip: as_sympy(mass) for mask, mass in masses.items()}
+    describe = partial(name, "weights fit no mass function: the mass")
+    return Mass._of(frame, *read_masses(values, describe, given=given))

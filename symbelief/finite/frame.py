@@ -2,19 +2,22 @@
 
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from difflib import get_close_matches
+from itertools import islice, product
 from operator import or_
 from typing import Any
 
 import sympy as sp
 
-from symbelief.errors import InvalidInput
+from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.numbers import number
+from symbelief.finite.code import code
 from symbelief.notation.display import Display, Displayable, Formula, Labels, Name
 
 Event = Any
 """A label, a collection of labels, ``...`` for the whole frame or ``()`` for the empty set."""
 
 FEW_SUBSETS = 30
+MAX_LABELS = 50_000
 
 
 class Frame(Displayable):
@@ -22,12 +25,18 @@ class Frame(Displayable):
 
     >>> Frame(["Peter", "John"], name="culprit") == Frame(["John", "Peter"], name="culprit")
     True
+
+    A product of frames has flat tuples as labels, and its factors are its variables.
+
+    >>> (Frame([0, 1], name="x") * Frame(["a"], name="y") * Frame([2], name="z")).labels
+    ((0, 'a', 2), (1, 'a', 2))
     """
 
-    __slots__ = ("_bits", "_labels", "_name")
+    __slots__ = ("_bits", "_factors", "_labels", "_name")
 
     def __init__(self, labels: Iterable[Hashable], name: str | None = None) -> None:
         self._labels, self._name = _as_labels(labels), name
+        self._factors: tuple[Frame, ...] = ()
         self._bits: dict[Hashable, int] = {}
         for position, label in enumerate(self._labels):
             _check_label(label)
@@ -41,6 +50,24 @@ class Frame(Displayable):
     @property
     def name(self) -> str | None:
         return self._name
+
+    @property
+    def variables(self) -> tuple["Frame", ...]:
+        """The factors of a product, or else the frame itself."""
+        return self._factors or (self,)
+
+    def __mul__(self, other: "Frame | Iterable[Hashable]") -> "Frame":
+        other = as_frame(other)
+        factors = self.variables + other.variables
+        if len(distinct_variables(factors)) < len(factors):
+            raise InvalidInput("a product has the same variable twice; give each factor a name of its own")
+        check_size(len(self) * len(other))
+        result = Frame(product(*factors))
+        result._factors = factors
+        return result
+
+    def __rmul__(self, other: Iterable[Hashable]) -> "Frame":
+        return as_frame(other) * self
 
     @property
     def whole(self) -> int:
@@ -125,13 +152,19 @@ class Frame(Displayable):
             return False
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Frame) and self._name == other._name and self._bits.keys() == other._bits.keys()
+        return (
+            isinstance(other, Frame)
+            and (self._name, self._factors) == (other._name, other._factors)
+            and self._bits.keys() == other._bits.keys()
+        )
 
     def __hash__(self) -> int:
         return hash((self._name, frozenset(self._labels)))
 
     def __repr__(self) -> str:
-        return f"Frame({list(self._labels)!r}{'' if self._name is None else f', name={self._name!r}'})"
+        if self._factors:
+            return " * ".join(map(repr, self._factors))
+        return f"Frame({code(list(self._labels))}{'' if self._name is None else f', name={self._name!r}'})"
 
     def _display_(self) -> Display:
         return Display(Formula(Name("Omega", sub=self._name), Labels(self._labels)))
@@ -139,6 +172,21 @@ class Frame(Displayable):
 
 def as_frame(frame: Frame | Iterable[Hashable]) -> Frame:
     return frame if isinstance(frame, Frame) else Frame(frame)
+
+
+def distinct_variables(variables: Iterable[Frame]) -> list[Frame]:
+    """Each variable once. Two that differ must not share a name."""
+    distinct = list(dict.fromkeys(variables))
+    by_name: dict[str, Frame] = {}
+    for variable in distinct:
+        if variable.name is not None and (other := by_name.setdefault(variable.name, variable)) is not variable:
+            raise InvalidInput(f"two different frames share a name: {other!r:.200} and {variable!r:.200}; rename one")
+    return distinct
+
+
+def check_size(labels: int) -> None:
+    if labels > MAX_LABELS:
+        raise TooLarge(f"a frame holds at most {MAX_LABELS:,} labels; keep each source on few variables, and use fuse")
 
 
 def positions(mask: int) -> list[int]:
@@ -151,7 +199,8 @@ def _as_labels(labels: Any) -> tuple[Hashable, ...]:
         raise InvalidInput(f"a frame is a list of labels, not {labels!r}; a string is one label, never its characters")
     if isinstance(labels, set | frozenset):
         labels = sorted(labels, key=lambda label: (0, label) if isinstance(label, int | float) else (1, repr(label)))
-    plain = tuple(labels.tolist() if hasattr(labels, "tolist") else labels)
+    plain = tuple(islice(labels.tolist() if hasattr(labels, "tolist") else labels, MAX_LABELS + 1))
+    check_size(len(plain))
     if not plain:
         raise InvalidInput("a frame needs at least one label")
     return plain

@@ -43,11 +43,15 @@ def dempster_pair(first: Weights, second: Weights, frame: Sized) -> Weights:
 def _intersect_pair(first: Weights, second: Weights, labels: int) -> Weights:
     pairs = len(first) * len(second)
     numeric = first.is_numeric and second.is_numeric
-    if pairs > (limit := MAX_PAIRS if numeric else MAX_SYMBOLIC_PAIRS):
-        raise TooLarge(f"combining {pairs:,} pairs of focal sets is over the limit of {limit:,}; approximate a source")
+    check_pairs(pairs, numeric)
     if not numeric:
         return _symbolic_pair(first.as_expressions(), second.as_expressions())
     return by_sorting(first, second, labels) if pairs > LOOP_PAIRS and labels < 64 else by_loop(first, second)
+
+
+def check_pairs(pairs: int, numeric: bool) -> None:
+    if pairs > (limit := MAX_PAIRS if numeric else MAX_SYMBOLIC_PAIRS):
+        raise TooLarge(f"{pairs:,} pairs of focal sets are over the limit of {limit:,}; approximate a source")
 
 
 def _transform_pays(result: Weights, rest: Sequence[Weights], labels: int) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, ItemsView, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, ItemsView, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -12,10 +12,11 @@ from symbelief.errors import InvalidInput
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, as_substitution, check_names, substitute_conditions
 from symbelief.exact.numbers import Number
-from symbelief.finite import operations, presentation, special, transforms
-from symbelief.finite.frame import Event, Frame, as_frame, positions
+from symbelief.finite import derivations, operations, presentation, rules, spaces, special, transforms
+from symbelief.finite.frame import Event, Frame, as_frame
+from symbelief.finite.guards import with_totals
 from symbelief.finite.kernels import dempster_pair
-from symbelief.finite.reading import by_mask, comparison, free_symbols, read_masses, read_vector
+from symbelief.finite.reading import by_mask, chosen, free_symbols, implied_frame, read_masses, read_vector
 from symbelief.finite.weights import Weights
 from symbelief.notation import text
 from symbelief.notation.derivation import Derivation, equals
@@ -29,7 +30,8 @@ class Mass(Displayable):
     """A mass function, with rational, irrational or symbolic masses.
 
     A key is a label, a collection of labels, ``...`` for the whole frame or ``()`` for the empty set. The masses must
-    sum to 1 unless ``normalize=True`` rescales them. ``given`` adds facts about their symbols.
+    sum to 1 unless ``normalize=True`` rescales them. ``given`` adds facts about their symbols. A pyds mass
+    function, or any table whose keys are frozensets, may be given without a frame.
 
     >>> witness = Mass(["Peter", "John", "Mary"], {("Peter", "John"): 0.8, ...: 0.2})
     >>> witness.bel({"Peter", "John"}), witness.pl("Mary")
@@ -40,16 +42,18 @@ class Mass(Displayable):
     _frame: Frame
     _weights: Weights
     _given: Conditions  # all the conditions but that the total weight is positive
-    _origin: presentation.Origin | None
+    _origin: derivations.Origin | None
 
-    def __init__(self, frame: Labels, masses: Any, *, normalize: bool = False, given: Any = ()) -> None:
+    def __init__(self, frame: Labels, masses: Any = None, *, normalize: bool = False, given: Any = ()) -> None:
+        if masses is None:
+            frame, masses = implied_frame(frame), frame
         self._frame = frame = as_frame(frame)
         values = by_mask(masses, frame.mask, "the masses")
         self._weights, self._given = read_masses(values, _describer(frame), normalize, given)
         self._origin = None
 
     @staticmethod
-    def _of(frame: Frame, weights: Weights, given: Conditions = (), origin: presentation.Origin | None = None) -> Mass:
+    def _of(frame: Frame, weights: Weights, given: Conditions = (), origin: derivations.Origin | None = None) -> Mass:
         """From weights that are already checked."""
         mass = object.__new__(Mass)
         mass._frame, mass._weights, mass._given, mass._origin = frame, weights, given, origin
@@ -85,10 +89,10 @@ class Mass(Displayable):
         return Mass._of(frame, *special.consonant(frame, contour, normalize, given))
 
     @staticmethod
-    def generic(frame: Labels, name: str = "m") -> Mass:
-        """Any normalised mass function: a symbol on each non-empty proper subset, and the rest on the whole frame."""
+    def generic(frame: Labels, name: str = "m", *, normal: bool = True) -> Mass:
+        """Any mass function: a symbol on each proper subset (if ``normal``, not the empty one), the rest on Omega."""
         frame = as_frame(frame)
-        return Mass._of(frame, *special.generic(frame, name))
+        return Mass._of(frame, *special.generic(frame, name, normal))
 
     @staticmethod
     def from_random_set(frame: Labels, probabilities: Any, images: Any) -> Mass:
@@ -113,8 +117,7 @@ class Mass(Displayable):
     @property
     def conditions(self) -> Conditions:
         """What the symbols must meet: no mass is negative, and the conflict is below 1."""
-        total = compact(self._weights.total)
-        return self._given if total.is_number else (*self._given, comparison(total, strict=True))
+        return with_totals(self._given, self._weights)
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:
@@ -151,14 +154,19 @@ class Mass(Displayable):
         inside = self._frame.mask(event)
         return self._share(weight for mask, weight in self._weights.table.items() if mask & inside == inside)
 
+    def b(self, event: Event) -> sp.Expr:
+        """Implicability: the mass of the sets inside the event, the empty set among them."""
+        outside = ~self._frame.mask(event)
+        return self._share(weight for mask, weight in self._weights.table.items() if not mask & outside)
+
     def _share(self, weights: Iterable[Any]) -> sp.Expr:
         return self._weights.share(self._weights.sum(weights))
 
     @property
     def contour(self) -> dict[Hashable, sp.Expr]:
         """The plausibility of each label."""
-        weights = operations.per_label(self._weights.table, len(self._frame))
-        return dict(zip(self._frame, map(self._share, weights), strict=True))
+        weights = operations.label_sums(self._weights, len(self._frame))
+        return dict(zip(self._frame, map(self._weights.share, weights), strict=True))
 
     def lower(self, f: Any) -> sp.Expr:
         """The lower expectation of a gamble (a mapping or function on the labels), or the belief of an event."""
@@ -175,6 +183,12 @@ class Mass(Displayable):
         The first label is the lowest bit. The values are exact, or with ``dtype=float`` the nearest floats.
         """
         return transforms.values(self._weights, len(self._frame), kind, dtype)
+
+    def to_pandas(self, *kinds: str, dtype: Any = None) -> Any:
+        """A DataFrame with a row for each focal set, the column "m" and any of "bel", "pl", "q" and "b"."""
+        functions = {"m": self.__getitem__, "bel": self.bel, "pl": self.pl, "q": self.q, "b": self.b}
+        columns = {kind: chosen(functions, kind, "column") for kind in ("m", *kinds)}
+        return presentation.data_frame(self._frame, self._weights, columns, dtype)
 
     def subs(self, *values: Any) -> Mass:
         """Substitute for symbols, all at once: ``m.subs({alpha: 0.8})`` or ``m.subs(alpha, 0.8)``."""
@@ -193,19 +207,51 @@ class Mass(Displayable):
         """Dempster's conditioning on the event."""
         return self & Mass.logical(self._frame, event)
 
-    def discount(self, rate: Number) -> Mass:
+    def discount(self, rate: Any) -> Mass:
         """Move the share ``rate`` of every mass to the whole frame; rate 1 discards the source.
+
+        With ``{context: rate}``, that share of every mass moves to the union of its set and the context.
 
         >>> Mass.logical(["a", "b"], "a").discount("1/5")["a"]
         4/5
         """
-        shares, conditions = special.split(0, 1, rate, "the discount rate", self.free_symbols)
-        weights = operations.mixture(shares, [self._weights, Weights({self._frame.whole: 1}, 1)])
+        if hasattr(rate, "items") or isinstance(rate, list):
+            contexts, conditions = special.by_context(self._frame, 0, rate, self.free_symbols)
+            weights = rules.disjunctive([self._weights, *contexts], len(self._frame))
+        else:
+            shares, conditions = special.split(0, 1, rate, "the discount rate", self.free_symbols)
+            weights = operations.mixture(shares, [self._weights, Weights({self._frame.whole: 1}, 1)])
         return Mass._of(self._frame, weights, merged([self._given, conditions]))
 
     def pignistic(self) -> Mass:
         """The probability that shares each mass equally among the labels of its set."""
         return Mass._of(self._frame, operations.pignistic(self._weights, len(self._frame)), self._given)
+
+    def extend(self, frame: Labels) -> Mass:
+        """The vacuous extension to a product that has these variables among its own, in any order."""
+        frame = as_frame(frame)
+        return Mass._of(frame, spaces.extended(self._weights, self._frame.variables, frame.variables), self._given)
+
+    def marginal(self, frame: Labels) -> Mass:
+        """The marginal on one of the variables, or on a product of some of them."""
+        frame = as_frame(frame)
+        return Mass._of(frame, spaces.marginalised(self._weights, self._frame.variables, frame.variables), self._given)
+
+    def image(self, frame: Labels, mapping: Any) -> Mass:
+        """Carry each mass to another frame, by a mapping or function that gives a label or a set for each label."""
+        frame = as_frame(frame)
+        return Mass._of(frame, self._weights.mapped(spaces.read_map(self._frame, frame, mapping)), self._given)
+
+    def refine(self, frame: Labels, blocks: Any) -> Mass:
+        """The same evidence on a finer frame. ``blocks`` gives, for each label, the finer labels inside it."""
+        frame = as_frame(frame)
+        return Mass._of(frame, self._weights.mapped(spaces.read_partition(self._frame, frame, blocks)), self._given)
+
+    def coarsen(self, frame: Labels, blocks: Any) -> Mass:
+        """The evidence on a coarser frame, whose labels stand for ``blocks``: a set goes to the blocks that it meets."""
+        frame = as_frame(frame)
+        images = spaces.preimages(spaces.read_partition(frame, self._frame, blocks), len(self._frame))
+        return Mass._of(frame, self._weights.mapped(images), self._given)
 
     # With symbols, these tests look at the sets whose mass is not identically zero.
     @property
@@ -265,12 +311,13 @@ class Mass(Displayable):
 
     def _on(self, frame: Frame) -> Weights:
         """The weights with their masks in the order of an equal frame."""
-        if frame is self._frame or (frame.labels == self._frame.labels and frame.name == self._frame.name):
+        if frame is self._frame:
             return self._weights
         if frame != self._frame:
-            raise InvalidInput(f"the frames differ: {frame!r:.200} and {self._frame!r:.200}; use one frame for both")
-        bits = [frame.bit(label) for label in self._frame]
-        return self._weights.moved(lambda mask: sum(bits[position] for position in positions(mask)))
+            raise InvalidInput(f"the frames differ: {frame!r:.200} and {self._frame!r:.200}; use one frame, or fuse")
+        if frame.labels == self._frame.labels:
+            return self._weights
+        return self._weights.mapped([frame.bit(label) for label in self._frame])
 
     def _equalities_(self, other: Any) -> list[tuple[str, sp.Expr, sp.Expr]]:
         """What must hold for two mass functions to be equal, for `verify`."""
@@ -282,25 +329,42 @@ class Mass(Displayable):
         return list(zip((f"m({text(self._frame.cell(mask))})" for mask in masks), lhs, rhs, strict=True))
 
     def __repr__(self) -> str:
-        return presentation.source(self._frame, self._weights)
+        return presentation.source(self._frame, self._weights, self.conditions)
 
     def _display_(self) -> Display:
         return presentation.table(self._frame, self._weights, self.conditions)
 
     def _derivation_(self) -> Derivation:
-        return presentation.derivation(self._frame, self._weights, self.conditions, self._origin)
+        return derivations.derivation(self._frame, self._weights, self.conditions, self._origin)
+
+
+def as_masses(sources: Sequence[Any]) -> Sequence[Mass]:
+    """Mass functions, given one by one or as one list."""
+    if len(sources) == 1 and not isinstance(sources[0], Mass | Mapping | str) and hasattr(sources[0], "__iter__"):
+        sources = list(sources[0])
+    if not sources:
+        raise InvalidInput("there is nothing to combine; give at least one mass function")
+    return [as_mass(source) for source in sources]
+
+
+def as_mass(m: Any) -> Mass:
+    if not isinstance(m, Mass):
+        raise InvalidInput(
+            f"expected a Mass, not {m!r:.60}; build one with Mass(frame, masses), and give a rule as rule=..."
+        )
+    return m
 
 
 def aligned(sources: Sequence[Mass]) -> tuple[Frame, list[Weights], Conditions]:
     """The common frame of some mass functions, their weights on it, and their conditions together."""
-    frame = sources[0]._frame
-    weights = [source._on(frame) for source in sources]
+    frame = as_mass(sources[0])._frame
+    weights = [as_mass(source)._on(frame) for source in sources]
     return frame, weights, merged([source._given for source in sources])
 
 
 def merged(groups: Iterable[Conditions]) -> Conditions:
-    conditions = tuple(dict.fromkeys(condition for group in groups for condition in group))
-    check_names(free_symbols(conditions))
+    if conditions := tuple(dict.fromkeys([condition for group in groups for condition in group])):
+        check_names(free_symbols(conditions))
     return conditions
 
 

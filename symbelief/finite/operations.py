@@ -16,6 +16,8 @@ from symbelief.finite.reading import free_symbols
 from symbelief.finite.weights import Weight, Weights
 from symbelief.proof.refine import refine
 
+FEW_SETS = 60  # below this, NumPy's overhead outweighs its speed
+
 
 def substituted(weights: Weights, substitution: Substitution) -> Weights:
     table = {}
@@ -41,25 +43,32 @@ def mixture(shares: Weights, sources: Sequence[Weights]) -> Weights:
     for position, share in shares.table.items():
         for mask, weight in sources[position].table.items():
             terms.setdefault(mask, []).append(share * scales[position] * weight)
-    return Weights.of({mask: shares.sum(each) for mask, each in terms.items()}, shares.total * common)
+    table, total = {mask: shares.sum(each) for mask, each in terms.items()}, shares.total * common
+    return Weights(table, total) if shares.is_numeric else Weights.of(table, total)
 
 
 def pignistic(weights: Weights, labels: int) -> Weights:
     weights = weights.normalised()
     sizes = {mask.bit_count() for mask in weights.table}
-    common = lcm(*sizes)
+    common = lcm(*sizes) if weights.is_numeric else 1
     parts = {size: common // size if weights.is_numeric else sp.Rational(1, size) for size in sizes}
-    shares = per_label({mask: weight * parts[mask.bit_count()] for mask, weight in weights.table.items()}, labels)
-    return Weights.of({1 << position: weights.sum(each) for position, each in enumerate(shares)}, weights.total)
+    table = {mask: weight * parts[mask.bit_count()] for mask, weight in weights.table.items()}
+    return on_labels(label_sums(Weights(table, total := weights.total * common), labels), total)
 
 
-def per_label(table: dict[int, Weight], labels: int) -> list[list[Weight]]:
-    """For each label, the weights of the sets that hold it."""
-    terms: list[list[Weight]] = [[] for _ in range(labels)]
-    for mask, weight in table.items():
-        for position in positions(mask):
-            terms[position].append(weight)
-    return terms
+def on_labels(values: Sequence[Weight], total: Weight) -> Weights:
+    """The weights of a probability."""
+    table = {1 << position: value for position, value in enumerate(values) if value != 0}
+    return Weights(table, total) if type(total) is int else Weights.of(table, total)
+
+
+def label_sums(weights: Weights, labels: int) -> list[Weight]:
+    """For each label, the sum of the weights of the sets that hold it."""
+    if weights.is_numeric and len(weights) > FEW_SETS and labels < 64:
+        masks, values = weights.arrays
+        return [int(values @ (masks >> position & 1)) for position in range(labels)]
+    entries = weights.table.items()
+    return [weights.sum([weight for mask, weight in entries if mask >> position & 1]) for position in range(labels)]
 
 
 def lower_expectation(weights: Weights, values: Sequence[sp.Expr], conditions: Conditions) -> sp.Expr:

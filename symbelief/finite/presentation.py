@@ -1,23 +1,24 @@
-"""What a mass function shows: its table, its repr and the steps of a combination."""
+"""What a mass function shows: its table, its repr and its pandas table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import sympy as sp
 
+from symbelief.errors import SymbeliefError
 from symbelief.exact.compact import compact, size
 from symbelief.exact.conditions import Conditions
+from symbelief.exact.numbers import exact
+from symbelief.exact.parser import MAX_LENGTH
+from symbelief.finite.code import code
 from symbelief.finite.frame import Frame, positions
-from symbelief.finite.kernels import intersect
-from symbelief.finite.weights import Weights
+from symbelief.finite.reading import comparison, sum_of
+from symbelief.finite.transforms import as_array
+from symbelief.finite.weights import Weights, shortened
 from symbelief.notation import text
-from symbelief.notation.derivation import Derivation, Step, equals
-from symbelief.notation.display import Display, Formula, Name, Table
+from symbelief.notation.derivation import equals
+from symbelief.notation.display import Display, Name, Table
 
-# The name of a rule, then the weights of its sources. Weights have no origin, so a chain's inputs are not kept alive.
-Origin = tuple[Any, ...]
-MAX_REMEMBERED_SOURCES = 8
-MAX_TABULATED_PAIRS = 400
 LONGEST_INLINE_CONFLICT = 3
 
 
@@ -39,72 +40,50 @@ def table(frame: Frame, weights: Weights, conditions: Conditions) -> Display:
     return Display(Table((Name("A"), Name("m", Name("A"))), rows, missing=0), where=where, provided=conditions)
 
 
-def source(frame: Frame, weights: Weights) -> str:
-    """Python that builds the mass function again."""
-
-    def key(mask: int) -> str:
-        return "..." if mask == frame.whole else repr(tuple(frame.members(mask)))
-
-    entries = (
-        f"{key(mask)}: {text(weights.share(weights.table[mask]), full=True)!r}" for mask in in_reading_order(weights)
-    )
-    return f"Mass({frame!r}, {{{', '.join(entries)}}})"
-
-
-def derivation(frame: Frame, weights: Weights, conditions: Conditions, origin: Origin | None) -> Derivation:
-    result = Step("The masses.", shown=table(frame, weights, conditions))
-    if origin is None:
-        return Derivation("A mass function", [result])
-    rule, *sources = origin
-    joint = sources[0]
-    steps: list[Step] = []
-    for other in sources[1:]:
-        earlier, joint = joint, intersect([joint, other], len(frame))
-        steps += _intersection_steps(frame, earlier, other, joint, conditions)
-    if rule == "dempster":
-        steps += _normalisation_steps(frame, joint, weights, conditions)
-    return Derivation("Dempster's rule" if rule == "dempster" else "The conjunctive rule", [*steps, result])
+def source(frame: Frame, weights: Weights, conditions: Conditions) -> str:
+    """Python that builds the mass function again: with text for the values where that reads back, else with SymPy."""
+    masses = {mask: weights.share(weights.table[mask]) for mask in in_reading_order(weights)}
+    given = []
+    if not weights.is_numeric:
+        implied = {comparison(mass, strict=False) for mass in masses.values()}
+        given = [condition for condition in conditions if condition not in implied]
+        if (total := sum_of(shortened(masses))) != 1:
+            given.append(equals(total, 1))  # true, but perhaps too hard to prove again
+    write = _quoted if all(map(_reads_back, [*masses.values(), *given])) else code
+    keys = [... if mask == frame.whole else tuple(frame.members(mask)) for mask in masses]
+    values = map(write, masses.values())
+    if any(key in frame for key in keys):  # the tuple would be read as a label, so lists stand for the sets
+        entries = (f"({code(frame.members(mask))}, {value})" for mask, value in zip(masses, values, strict=True))
+        body = f"[{', '.join(entries)}]"
+    else:
+        entries = (f"{'...' if key is ... else code(key)}: {value}" for key, value in zip(keys, values, strict=True))
+        body = f"{{{', '.join(entries)}}}"
+    facts = f", given=[{', '.join(map(write, given))}]" if given else ""
+    return f"Mass({frame!r}, {body}{facts})"
 
 
-def _intersection_steps(
-    frame: Frame, first: Weights, second: Weights, joint: Weights, conditions: Conditions
-) -> Iterator[Step]:
-    if len(first) * len(second) > MAX_TABULATED_PAIRS:
-        yield Step("Give each product of masses to the intersection of the two sets; there are too many to list.")
-        return
-    left, right = ({mask: side.share(side.table[mask]) for mask in in_reading_order(side)} for side in (first, second))
-    header = [
-        Name("B"),
-        Name("C"),
-        Formula(Name("B"), Name("C"), sign="cap"),
-        (Name("m", Name("B"), sub=1), Name("m", Name("C"), sub=2)),
-    ]
-    rows = [(frame.cell(b), frame.cell(c), frame.cell(b & c), left[b] * right[c]) for b in left for c in right]
-    yield Step("Intersect the focal sets and multiply their masses.", shown=Table(header, rows))
-    for meet in in_reading_order(joint):
-        products = [left[b] * right[c] for b in left for c in right if b & c == meet]
-        claim = equals(_unevaluated_sum(products), joint.share(joint.table[meet]))
-        if meet:
-            yield Step(
-                ("Add the products that fall on ", frame.cell(meet), "."),
-                claim,
-                conditions,
-                Name("m", frame.cell(meet), sub=12),
-            )
-        else:
-            yield Step("The products on the empty set are the conflict.", claim, conditions, Name("K"))
+def _quoted(value: sp.Basic) -> str:
+    return repr(text(value, full=True))
 
 
-def _normalisation_steps(frame: Frame, joint: Weights, result: Weights, conditions: Conditions) -> Iterator[Step]:
-    if 0 not in joint.table:
-        yield Step("There is no conflict, so nothing is rescaled.")
-        return
-    conflict = joint.share(joint.table[0])
-    for mask in in_reading_order(result)[:MAX_TABULATED_PAIRS]:
-        quotient = sp.Mul(joint.share(joint.table[mask]), sp.Pow(1 - conflict, -1, evaluate=False), evaluate=False)
-        claim = equals(quotient, result.share(result.table[mask]))
-        yield Step(("Divide by ", 1 - sp.Symbol("K"), "."), claim, conditions, Name("m", frame.cell(mask)))
+def _reads_back(value: sp.Basic) -> bool:
+    if value.is_Rational:
+        return value.q.bit_length() < MAX_LENGTH  # so its digits are well within the limit
+    try:
+        parsed = exact(text(value, full=True))
+    except SymbeliefError:
+        return False
+    if value.is_Relational:
+        return parsed in (value, value.reversed)
+    return parsed == value or (isinstance(parsed, sp.Expr) and compact(parsed - value) == 0)
 
 
-def _unevaluated_sum(terms: Sequence[sp.Expr]) -> sp.Expr:
-    return sp.Add(*terms, evaluate=False)
+def data_frame(frame: Frame, weights: Weights, columns: Mapping[str, Callable[[Any], sp.Expr]], dtype: Any) -> Any:
+    """A pandas table with a row for each focal set, and a column for each function of it."""
+    import pandas as pd
+
+    masks = in_reading_order(weights)
+    cells = {
+        name: as_array([at(frame.members(mask)) for mask in masks], dtype or object) for name, at in columns.items()
+    }
+    return pd.DataFrame(cells, pd.Index(frame.subsets(masks), dtype=object, name="set"))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from math import isfinite, lcm, sqrt
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar
 
 import sympy as sp
 
@@ -17,19 +17,48 @@ from symbelief.finite.frame import Frame
 from symbelief.finite.transforms import MAX_OBJECT_VECTOR_LABELS, check_vector, to_masses
 from symbelief.finite.weights import Weights
 from symbelief.notation import text
-from symbelief.proof.signs import decide, satisfiable
+from symbelief.notation.derivation import equals
+from symbelief.proof.signs import decide, holds, satisfiable
 
 Describe = Callable[[Any], str]
+Option = TypeVar("Option")
+
+
+def chosen(options: Mapping[str, Option], name: Any, what: str) -> Option:
+    if not isinstance(name, str) or name not in options:
+        raise InvalidInput(f"unknown {what}: {name!r:.60}; choose from {', '.join(options)}")
+    return options[name]
 
 
 def pairs(table: Any, what: str) -> Iterable[tuple[Any, Any]]:
-    """The entries of a mapping, a Series or a list of pairs."""
+    """The entries of a mapping, a Series, a DataFrame or a list of pairs."""
+    if hasattr(table, "columns"):
+        return _rows(table, what)
     if hasattr(table, "items"):
         return table.items()
     entries = list(table) if isinstance(table, Iterable) else [table]
     if not all(isinstance(entry, tuple | list) and len(entry) == 2 for entry in entries):
         raise InvalidInput(f"{what} must be a mapping or a list of pairs; for a vector use Mass.from_vector")
     return entries
+
+
+def _rows(table: Any, what: str) -> list[tuple[Any, Any]]:
+    """The values are in the column "m" or "mass", or else the last; the keys are in "set", the first or the index."""
+    names = list(table.columns)
+    values = next((name for name in ("m", "mass") if name in names), names[-1] if 0 < len(names) < 3 else None)
+    if values is None:
+        raise InvalidInput(f"cannot tell which columns hold {what}; name them 'set' and 'm'")
+    indexed = table.index.name == "set" or len(names) != 2
+    keys = table["set"] if "set" in names else table.index if indexed else table[names[names[0] == values]]
+    return list(zip(keys, table[values].to_numpy(), strict=True))
+
+
+def implied_frame(table: Any) -> Frame:
+    """The labels in a table whose keys are all frozensets, as those of pyds are."""
+    keys = [key for key, _ in pairs(table, "the masses")] if hasattr(table, "items") else [None]
+    if not all(isinstance(key, frozenset) for key in keys):
+        raise InvalidInput("give the frame and then the masses; the frame is optional only if the keys are frozensets")
+    return Frame(frozenset().union(*keys))
 
 
 def by_mask(table: Any, mask_of: Callable[[Any], int], what: str) -> dict[int, Number]:
@@ -88,10 +117,10 @@ def not_negative(values: Mapping[Any, sp.Expr], describe: Describe, conditions: 
     """The conditions, and those under which no value is negative."""
     implied = list(conditions)
     for key, value in values.items():
-        holds = value.p >= 0 if value.is_Rational else decide(value >= 0) if value.is_number else value.is_nonnegative
-        if holds is False:
+        known = value.p >= 0 if value.is_Rational else decide(value >= 0) if value.is_number else value.is_nonnegative
+        if known is False:
             raise InvalidInput(f"{describe(key)} is negative: {text(value)}")
-        if not holds:
+        if not known:
             implied.append(comparison(value, strict=False))
     if implied and satisfiable(implied) is False:
         raise InvalidInput(f"some value is negative whatever the symbols are: nothing meets {text(sp.And(*implied))}")
@@ -169,10 +198,16 @@ def _plain_ratios(values: Mapping[int, Number]) -> dict[int, Ratio] | None:
 def _symbolic_weights(
     masses: Mapping[int, sp.Expr], typed: Iterable[Number], normalize: bool, conditions: Conditions
 ) -> tuple[Weights, Conditions]:
-    total = compact(sp.Add(*masses.values()))
-    if total != 1 and not normalize and not decide(sp.Eq(total, 1), conditions):
+    total = sum_of(masses)
+    if total != 1 and not normalize:
+        if holds(equals(total, 1), conditions):
+            return Weights.of(masses, 1), conditions
         _check_rounding(total, typed)
     return rescaled(masses, total, conditions)
+
+
+def sum_of(masses: Mapping[int, sp.Expr]) -> sp.Expr:
+    return compact(sp.Add(*masses.values()))
 
 
 def rescaled(masses: Mapping[int, sp.Expr], total: sp.Expr, conditions: Conditions) -> tuple[Weights, Conditions]:

@@ -38,7 +38,15 @@ def split(kept: int, moved: int, share: Number, what: str, symbols: Any = ()) ->
     return Weights.of({kept: 1} if kept == moved else {kept: 1 - share, moved: share}), conditions
 
 
-def generic(frame: Frame, name: str) -> Checked:
+def by_context(frame: Frame, kept: int, rates: Any, symbols: Any) -> tuple[list[Weights], Conditions]:
+    """For each context, its rate on it and the rest on ``kept``."""
+    table = by_mask(rates, frame.mask, "the rates")
+    symbols = {*symbols, *free_symbols(table.values())}
+    parts = [split(kept, mask, rate, f"the rate for {text(frame.cell(mask))}", symbols) for mask, rate in table.items()]
+    return [weights for weights, _ in parts], tuple(condition for _, conditions in parts for condition in conditions)
+
+
+def generic(frame: Frame, name: str, normal: bool) -> Checked:
     if len(frame) > MAX_GENERIC_LABELS:
         raise TooLarge(f"this would take 2**{len(frame)} symbols; use a frame of at most {MAX_GENERIC_LABELS} labels")
     letters = [str(label) for label in frame]
@@ -47,6 +55,8 @@ def generic(frame: Frame, name: str) -> Checked:
     masses = {
         mask: sp.Symbol(f"{name}_{''.join(letters[i] for i in positions(mask))}") for mask in range(1, frame.whole)
     }
+    if not normal:
+        masses[0] = sp.Symbol(f"{name}_empty")
     # The whole frame takes the rest, so that laws hold as identities rather than under a side condition.
     masses[frame.whole] = 1 - sp.Add(*masses.values())
     return Weights.of(masses), tuple(comparison(m, strict=False) for m in masses.values() if not m.is_number)
@@ -76,17 +86,18 @@ def consonant(frame: Frame, contour: Any, normalize: bool, given: Any) -> Checke
         conditions = not_negative(
             {bit: 1 - v for bit, v in values.items()}, lambda bit: f"1 minus {describe(bit)}", conditions
         )
-    levels: dict[sp.Expr, int] = {}
-    for bit, value in values.items():
-        levels[value] = levels.get(value, 0) | bit
+    levels = set(values.values())
     height = sp.S.One if 1 in levels and not normalize else refine(sp.Max(0, *levels), conditions)
     if height == 0 or (height != 1 and not normalize):
         raise InvalidInput(f"the contour peaks at {text(height)}, not 1; give some label 1, or pass normalize=True")
-    return rescaled(_cuts(levels, conditions), height, conditions)
+    return rescaled(cuts(values, conditions), height, conditions)
 
 
-def _cuts(levels: dict[sp.Expr, int], conditions: Conditions) -> dict[int, sp.Expr]:
+def cuts(values: dict[int, sp.Expr], conditions: Conditions) -> dict[int, sp.Expr]:
     """The mass of each cut: the gap between the lowest level inside it and the highest outside."""
+    levels: dict[sp.Expr, int] = {}
+    for bit, value in values.items():
+        levels[value] = levels.get(value, 0) | bit
 
     def reaches(high: sp.Expr, low: sp.Expr) -> bool:
         return bool(high >= low if high.is_Rational and low.is_Rational else decide(high >= low, conditions))

@@ -70,19 +70,28 @@ def from_vector(vector: Array, total: int) -> Weights:
 
 def values(weights: Weights, labels: int, kind: str, dtype: Any) -> Any:
     """One of `KINDS` at every subset: a list of exact values, or an array of the nearest floats."""
-    import numpy as np
-
     machine = dtype is not None and weights.is_numeric and weights.total <= 2**53
     check_vector(labels, kind, MAX_VECTOR_LABELS if machine else MAX_OBJECT_VECTOR_LABELS)
-    if dtype is not None and np.dtype(dtype).kind not in "fO":
-        raise InvalidInput(f"a vector of {kind} cannot have the dtype {np.dtype(dtype)}; ask for float")
     numerators = to_vector(weights, labels, kind)
-    if dtype is not None and np.dtype(dtype).kind == "f" and weights.is_numeric:
+    if dtype is not None and _is_float(dtype) and weights.is_numeric:
         # Either division is of exact operands, so it rounds once.
         return ((numerators if machine else numerators.astype(object)) / weights.total).astype(dtype, copy=False)
     exact = list(map(cache(weights.share), numerators.tolist()))
-    if dtype is None:
-        return exact
-    if np.dtype(dtype).kind == "f" and not all(value.is_number for value in exact):
+    return exact if dtype is None else as_array(exact, dtype)
+
+
+def as_array(exact: list[Any], dtype: Any) -> Array:
+    """Exact values as objects, or as the nearest floats."""
+    import numpy as np
+
+    if _is_float(dtype) and not all(value.is_number for value in exact):
         raise InvalidInput("masses with symbols have no float values; substitute numbers with subs first")
     return np.array(exact, dtype)
+
+
+def _is_float(dtype: Any) -> bool:
+    import numpy as np
+
+    if np.dtype(dtype).kind not in "fO":
+        raise InvalidInput(f"masses cannot have the dtype {np.dtype(dtype)}; ask for float")
+    return np.dtype(dtype).kind == "f"

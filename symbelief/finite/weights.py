@@ -1,17 +1,24 @@
 """Masses as numerators over one denominator, which is what the kernels work on."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import reduce
 from math import gcd, lcm
+from operator import or_
 from typing import Any
 
 import sympy as sp
+from flint import fmpq, fmpz
 
-from symbelief.errors import TotalConflict
+from symbelief.errors import TooLarge, TotalConflict
 from symbelief.exact.compact import compact
+from symbelief.finite.frame import positions
 
 Weight = Any  # an int, or a SymPy expression
+Value = Any  # where quotients are needed: flint's fmpq, or a SymPy expression
 Array = Any  # of NumPy, which is imported on first use
 INT64_LIMIT = 2**63
+HUGE = 2**2000  # from here on, flint's gcd is much faster than Python's
+MAX_BITS = 2**30
 
 
 class Weights:
@@ -46,6 +53,14 @@ class Weights:
             table = {mask: weight // divisor for mask, weight in table.items()}
         return Weights(table, sum(table.values()))
 
+    @staticmethod
+    def of_masses(masses: Mapping[int, Value]) -> "Weights":
+        """From values that are known to be masses."""
+        if any(isinstance(mass, sp.Expr) for mass in masses.values()):
+            return Weights.of(masses, 1)
+        common = reduce(fmpz.lcm, [mass.q for mass in masses.values()])
+        return Weights({mask: int(mass * common) for mask, mass in masses.items() if mass}, int(common))
+
     @property
     def is_numeric(self) -> bool:
         """Whether all masses are rational, and so all weights ints."""
@@ -76,22 +91,43 @@ class Weights:
         """A weight as a part of the total."""
         if type(self.total) is not int or type(weight) is not int:
             return compact(weight, self.total)
-        divisor = gcd(weight, self.total)
+        divisor = gcd(weight, self.total) if self.total < HUGE else int(fmpz(weight).gcd(self.total))
         return sp.Rational.from_coprime_ints(weight // divisor, self.total // divisor)
+
+    def shares(self) -> dict[int, sp.Expr]:
+        """The masses."""
+        return {mask: self.share(weight) for mask, weight in self.table.items()}
+
+    def by_position(self) -> "Weights":
+        """The weights under 0, 1, 2 and so on, in place of their masks."""
+        return Weights(dict(enumerate(self.table.values())), self.total)
 
     def as_expressions(self) -> "Weights":
         """Ints as rational masses, to take part in symbolic work."""
-        return Weights({mask: self.share(w) for mask, w in self.table.items()}, sp.S.One) if self.is_numeric else self
+        return Weights(self.shares(), sp.S.One) if self.is_numeric else self
 
     def sum(self, weights: Iterable[Weight]) -> Weight:
         return sum(weights) if self.is_numeric else sp.Add(*weights)
 
     def moved(self, destination: Callable[[int], int]) -> "Weights":
         """Each weight moved to another set."""
-        arrivals: dict[int, list[Weight]] = {}
-        for mask, weight in self.table.items():
-            arrivals.setdefault(destination(mask), []).append(weight)
-        return Weights({mask: self.sum(weights) for mask, weights in arrivals.items()}, self.total)
+        table: dict[int, Weight] = {}
+        for mask, weight in zip(map(destination, self.table), self.table.values(), strict=True):
+            table[mask] = table[mask] + weight if mask in table else weight
+        return Weights(table, self.total) if self.is_numeric else Weights.of(table, self.total)
+
+    def mapped(self, images: Sequence[int]) -> "Weights":
+        """Each weight moved to the union of the images of its labels."""
+        return self.moved(lambda mask: reduce(or_, [images[position] for position in positions(mask)], 0))
+
+    def complemented(self, whole: int) -> "Weights":
+        """Each weight moved to the complement of its set in the whole frame. A ``whole`` of 0 moves nothing."""
+        if not whole:
+            return self
+        if self._table is None:
+            masks, values = self.arrays
+            return Weights(None, self.total, (masks[::-1] ^ whole, values[::-1]))
+        return Weights({mask ^ whole: weight for mask, weight in self._table.items()}, self.total)
 
     def normalised(self) -> "Weights":
         """The weights of the non-empty sets, over the total that survives."""
@@ -107,6 +143,31 @@ class Weights:
         if not result.total:
             raise TotalConflict("all the mass is on the empty set; discount a source, or use rule='conjunctive'")
         return result
+
+
+def in_one_field(sources: Sequence[Weights]) -> list[dict[int, Value]]:
+    """The masses of each source, as values of one kind."""
+    if all(source.is_numeric for source in sources):
+        return [{mask: fmpq(weight, source.total) for mask, weight in source.table.items()} for source in sources]
+    return [source.shares() for source in sources]
+
+
+def as_sympy(value: Value) -> sp.Expr:
+    return sp.Rational.from_coprime_ints(int(value.p), int(value.q)) if type(value) is fmpq else sp.S(value)
+
+
+def as_fmpq(value: sp.Rational) -> fmpq:
+    return fmpq(value.p, value.q)
+
+
+def shortened(values: Mapping[int, Value]) -> dict[int, Value]:
+    return {mask: value if type(value) is fmpq else compact(value) for mask, value in values.items()}
+
+
+def check_digits(values: Iterable[Value], count: int) -> None:
+    """Refuse to make ``count`` numbers that are each as long as all these fractions together."""
+    if count * sum(value.height_bits() for value in values if type(value) is fmpq) > MAX_BITS:
+        raise TooLarge("the exact masses would have over 300 million digits in all; approximate the sources first")
 
 
 def dtype_for(bound: Weight) -> str:

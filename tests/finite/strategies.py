@@ -56,3 +56,19 @@ def conjunctive_by_definition(*sources):
 
 def same(left, right):
     return sp.cancel(left - right) == 0
+
+
+def agrees(m, table):
+    """Whether a mass function has these masses, in which zeros do not count."""
+    return all(same(m[a], table.get(a, 0)) for a in {*m, *table})
+
+
+def commutes_with_substitution(compute, sources, values):
+    """Wherever the conditions hold, on the object and on the plain SymPy values that are read out of it."""
+    derived = compute(*sources)
+    if not all(condition.subs(values) for condition in getattr(derived, "conditions", ())):
+        return True
+    expected = compute(*(source.subs(values) for source in sources))
+    if not isinstance(derived, Mass):
+        return derived.subs(values) == expected or abs((derived.subs(values) - expected).n(40, chop=True)) < 1e-30
+    return derived.subs(values) == expected and all(mass.subs(values) == expected[a] for a, mass in derived.items())

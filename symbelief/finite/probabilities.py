@@ -1,0 +1,60 @@
+"""From a mass function to a probability, and back."""
+
+import sympy as sp
+
+from symbelief.exact.compact import compact
+from symbelief.exact.numbers import Number, number
+from symbelief.finite import special
+from symbelief.finite.frame import positions
+from symbelief.finite.guards import with_positive, with_totals
+from symbelief.finite.mass import Mass, as_mass, merged
+from symbelief.finite.operations import label_sums, on_labels
+from symbelief.finite.reading import not_negative
+from symbelief.finite.weights import Weights, as_fmpq, check_digits, in_one_field
+
+
+def plausibility_transform(m: Mass) -> Mass:
+    """The probability in proportion to the contour.
+
+    >>> plausibility_transform(Mass.simple(["a", "b"], "a", 0.5))["a"]
+    2/3
+    """
+    weights = as_mass(m)._weights.normalised()
+    contour = label_sums(weights, len(m.frame))
+    if weights.is_numeric:
+        return Mass._of(m.frame, on_labels(contour, sum(contour)), m._given)
+    total = sp.Add(*contour)
+    return Mass._of(m.frame, on_labels([compact(x, total) for x in contour], sp.S.One), with_totals(m._given, weights))
+
+
+def dsmp(m: Mass, epsilon: Number = 0.001) -> Mass:
+    """The probability that shares each mass among the labels of its set in proportion to their own mass + epsilon."""
+    m = as_mass(m).normalize()
+    epsilon = number(epsilon, "epsilon", m.free_symbols)
+    given = merged([m.conditions, not_negative({"epsilon": epsilon}, str)])
+    numeric = m._weights.is_numeric and epsilon.is_Rational
+    masses = in_one_field([m._weights])[0] if numeric else m._weights.shares()
+    offset = as_fmpq(epsilon) if numeric else epsilon
+    claims = [masses.get(1 << position, 0) + offset for position in range(len(m.frame))]
+    result = {mask: mass for mask, mass in masses.items() if mask.bit_count() == 1}
+    for mask in masses.keys() - result.keys():
+        members = positions(mask)
+        total = sum(claims[position] for position in members)
+        if not numeric or not total:
+            complaint = "with epsilon 0, a focal set has no label with a mass of its own; give a positive epsilon"
+            given = with_positive(given, total := sp.S.Zero if numeric else compact(total), complaint)
+        for position in members:
+            result[1 << position] = result.get(1 << position, 0) + masses[mask] * claims[position] / total
+    check_digits(result.values(), len(result))
+    return Mass._of(m.frame, Weights.of_masses(result), given)
+
+
+def inverse_pignistic(m: Mass) -> Mass:
+    """The consonant mass function with the pignistic probability of ``m``: the least committed one in the q-ordering.
+
+    >>> inverse_pignistic(Mass.bayesian(["a", "b"], {"a": 0.7, "b": 0.3}))[...]
+    3/5
+    """
+    p = as_mass(m).pignistic()
+    gaps = special.cuts(p._weights.shares(), p.conditions)
+    return Mass._of(p.frame, Weights.of({mask: mask.bit_count() * gap for mask, gap in gaps.items()}, 1), p.conditions)
