@@ -52,7 +52,7 @@ def leaves(tree: Any, exclusive: bool = False, path: tuple[Boolean, ...] = ()) -
 def gather(tree: Any, pick: Callable[[Any], sp.Basic | None] = lambda answer: answer) -> sp.Basic | None:
     """One part of the answers as a single value. Where ``pick`` gives None, any value will do."""
     rows = [(value, _readable(condition)) for condition, value in leaves(_merged(tree, pick))]
-    return rows[0][0] if len(rows) == 1 else sp.Piecewise(*rows, evaluate=False)
+    return rows[0][0] if len(rows) == 1 else sp.Piecewise(*rows)
 
 
 def _readable(condition: Boolean) -> Boolean:

@@ -30,14 +30,15 @@ class ImplicitSupremum(ImplicitNumber):
 
     def _definition_text(self, printer: Any) -> str:
         names = printer.stringify(self.bound_symbols, ", ")
-        return f"{self._operator(printer)}({printer._print(self.args[0])}, {names}: {printer._print(self.args[-1])})"
+        where = "" if self.args[-1] is sp.true else f": {printer._print(self.args[-1])}"
+        return f"{self._operator()}({printer._print(self.args[0])}, {names}{where})"
 
     def _definition_latex(self, printer: Any) -> str:
         names = ", ".join(map(printer._print, self.bound_symbols))
-        below = rf"{names}:\ {printer._print(self.args[-1])}"
-        return rf"\operatorname*{{{self._operator(printer)}}}_{{{below}}}\left({printer._print(self.args[0])}\right)"
+        below = names if self.args[-1] is sp.true else rf"{names}:\ {printer._print(self.args[-1])}"
+        return rf"\operatorname*{{{self._operator()}}}_{{{below}}}\left({printer._print(self.args[0])}\right)"
 
-    def _operator(self, printer: Any) -> str:
+    def _operator(self) -> str:
         return "sup"
 
 
@@ -47,7 +48,7 @@ class ImplicitMaximiser(ImplicitSupremum):
     def _answer(self, best: list[Candidate]) -> sp.Expr:
         return representative(best[0].point[int(self.args[-2])][1]) if best else sp.nan
 
-    def _operator(self, printer: Any) -> str:
+    def _operator(self) -> str:
         return "argmax" if len(self.limits) == 1 else f"argmax{self.args[-2] + 1}"
 
 

@@ -37,7 +37,10 @@ def event_set(event: Any, symbol: sp.Symbol, space: Any, given: Any = ()) -> sp.
     with time_limit():
         problem = Problem.read(0, {symbol: space}, given, also=event)
         if isinstance(event, set | frozenset | list | range | sp.Set | sp.Piecewise):
-            return _region(problem, membership(symbol, as_region(event, symbol, problem.symbols)))
+            region = as_region(set(event) if isinstance(event, list) else event, symbol, problem.symbols)
+            if integer_hull(problem.regions[0]):
+                region = region.replace(integer_hull, lambda part: integer_hull(part).as_set())  # type: ignore[union-attr]
+            return _region(problem, membership(symbol, region))
         relation = as_relation(event, "an event", problem.symbols)
         if relation.free_symbols and symbol not in relation.free_symbols:
             raise InvalidInput(f"the event {relation} says nothing about {symbol}; state it in terms of {symbol}")
@@ -165,7 +168,7 @@ def _compared(f: sp.Expr | None, operator: str, level: sp.Expr, x: sp.Symbol, sp
 
 
 def pieces(f: sp.Expr, x: sp.Symbol, span: Span, facts: Facts) -> list[tuple[Span, sp.Expr | None]]:
-    """The span in consecutive parts, each with a formula for f that has no cases or kinks in x, or None if f has none."""
+    """The span in consecutive parts, each with a formula for f free of cases and kinks; None where f has none."""
     kink = first_kink(f, {x})
     if kink is None:
         return [(span, f)]

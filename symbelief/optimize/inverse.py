@@ -10,12 +10,12 @@ import sympy as sp
 from flint import fmpq, fmpq_poly
 
 from symbelief.exact.compact import compact
-from symbelief.exact.enclosure import constant_sign, enclose
+from symbelief.exact.enclosure import constant_sign
 from symbelief.exact.implicit import ImplicitRoot
 from symbelief.exact.special import Power, power, substitute
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.slopes import as_power, degree, derivative
-from symbelief.optimize.spans import Span
+from symbelief.optimize.spans import Span, rational_bounds
 
 MAX_ALGEBRAIC_DEGREE = 24  # beyond it SymPy's algebraic roots are slower to work with than implicit ones
 INVERSES = {sp.log: sp.exp, sp.erf: sp.erfinv, sp.erfc: sp.erfcinv, sp.atan: sp.tan, sp.tanh: sp.atanh}
@@ -69,7 +69,7 @@ def logarithm(value: sp.Expr, sign_of: Callable[[sp.Expr], int | None] = lambda 
 
 
 class Inverse:
-    """Undoes f from the outside in. ``sign_of`` gives the sign that an expression keeps on the span, if it keeps one."""
+    """Undoes f from the outside in. ``sign_of`` gives the sign that an expression keeps on the span, or None."""
 
     def __init__(self, x: sp.Symbol, span: Span, facts: Facts, sign_of: Callable[[sp.Expr], int | None]) -> None:
         self.x, self.span, self.facts, self.sign_of = x, span, facts, sign_of
@@ -213,12 +213,15 @@ class Inverse:
         if root.free_symbols or not isinstance(root, ImplicitRoot):
             return root
         for unit in (sp.S.One, sp.pi) if g.has(sp.sin, sp.cos) else (sp.S.One,):
-            guess = simple_fraction(*enclose(root / unit, 40))
-            if guess is not None and constant_sign(substitute(g, {self.x: guess * unit})) == 0:
+            guess = simple_fraction(*rational_bounds(root / unit, 40))
+            exact = guess is not None and self.is_inside(guess * unit)
+            if exact and constant_sign(substitute(g, {self.x: guess * unit})) == 0:
                 return guess * unit
-        lo, hi = decimal_bracket(*enclose(root, 40))
-        inside = self.facts.less(self.span.lo, lo) and self.facts.less(hi, self.span.hi)
-        return ImplicitRoot(g, self.x, lo, hi) if inside else root
+        lo, hi = decimal_bracket(*rational_bounds(root, 40))
+        return ImplicitRoot(g, self.x, lo, hi) if self.is_inside(lo) and self.is_inside(hi) else root
+
+    def is_inside(self, point: sp.Expr) -> bool:
+        return self.facts.less(self.span.lo, point) and self.facts.less(point, self.span.hi)
 
 
 def simple_fraction(lo: sp.Rational, hi: sp.Rational) -> sp.Rational | None:

@@ -72,11 +72,11 @@ class Task:
         """Each method that applies, with the share of the remaining time that it may take."""
         f, variables, facts = self.f, self.variables, self.facts
         sides = None if self.whole else sides_of(list(self.events))
-        numeric = sides is not None and sp.Tuple(f, *self.events).free_symbols <= set(variables)
+        numeric = sp.Tuple(f, *self.events).free_symbols <= set(variables)
         share = 0.6 if self.may_search else 1
         if len(variables) == 1:
             yield partial(line_candidates, f, variables[0], list(self.events), facts, bool(self.whole)), share
-            if self.may_search and not sp.Tuple(f, *self.events).free_symbols - set(variables):
+            if numeric and self.may_search:
                 yield self.by_cases, 1
         else:
             if sides is not None:
@@ -85,11 +85,11 @@ class Task:
             simple = next((x for x in variables if self.is_simple(x)), None)
             if simple is not None:
                 yield partial(self.profiled, simple), 0.5
-            if numeric and len(variables) <= MAX_CERTIFIED_VARIABLES:
+            if numeric and sides is not None and len(variables) <= MAX_CERTIFIED_VARIABLES:
                 yield partial(self.certified, sides), 0.7 if self.may_search else 1
-            if len(variables) <= MAX_CERTIFIED_VARIABLES or not numeric:
+            if len(variables) <= MAX_CERTIFIED_VARIABLES or not numeric or sides is None:
                 yield from ((partial(self.profiled, x), 0.25) for x in variables if x != simple)
-        if numeric and self.may_search:
+        if numeric and sides is not None and self.may_search:
             yield partial(self.searched, sides), 1
 
     def by_cases(self) -> Found | None:
@@ -102,7 +102,8 @@ class Task:
         kink = first_kink(sp.Tuple(self.f, *self.events), set(self.variables))
         if kink is None:
             return None
-        found, earlier = [], []
+        found: Found = []
+        earlier: list[Boolean] = []
         for formula, condition in cases_of(kink):
             f, *events = (part.xreplace({kink: formula}) for part in (self.f, *self.events))
             if f != -sp.oo:
@@ -182,9 +183,9 @@ class Task:
 
     def hull(self, sides: list[Side]) -> dict[sp.Symbol, Span]:
         """A box around the domain."""
-        if len(self.variables) > 1 and any(len(side.slack.free_symbols) > 1 for side in sides):
-            if corners := vertices(sides, self.variables):
-                return {x: Span(min(c[x] for c in corners), max(c[x] for c in corners)) for x in self.variables}
+        oblique = any(len(side.slack.free_symbols) > 1 for side in sides)
+        if oblique and (corners := vertices(sides, self.variables)):
+            return {x: Span(min(c[x] for c in corners), max(c[x] for c in corners)) for x in self.variables}
         own = {x: [event for event in self.events if event.free_symbols == {x}] for x in self.variables}
         spans = {x: select(events, x, self.facts) for x, events in own.items()}
         return {x: Span(parts[0].lo, parts[-1].hi) for x, parts in spans.items()}

@@ -10,8 +10,8 @@ import sympy as sp
 from flint import arb, arb_mat, ctx
 
 from symbelief.exact.balls import compile_balls, precision, to_ball
-from symbelief.optimize.ranges import TupleProgram
 from symbelief.exact.implicit import ImplicitNumber
+from symbelief.optimize.ranges import TupleProgram
 
 Balls = list[arb]
 
@@ -84,7 +84,8 @@ class StationaryPoint(ImplicitNumber):
     def _definition_latex(self, printer: Any) -> str:
         box = r",\ ".join(r"{1} \leq {0} \leq {2}".format(*map(printer._print, limit)) for limit in self.limits)
         name = printer._print(self.bound_symbols[int(self.args[-1])])
-        return rf"\operatorname*{{root}}_{{{box}}}\left(\nabla\left({printer._print(self.args[0])}\right)\right)_{{{name}}}"
+        slope = rf"\nabla\left({printer._print(self.args[0])}\right)"
+        return rf"\operatorname*{{root}}_{{{box}}}\left({slope}\right)_{{{name}}}"
 
 
 class EstimatedPoint(StationaryPoint):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import sympy as sp
@@ -192,7 +193,7 @@ def _gathered(problem: Problem, direction: int, tree: Any) -> Optimum:
     if len(cases) == 1 and not any((each.value - best[0].value).free_symbols for each in best[1:]):
         places = tuple(dict.fromkeys(tuple(place for _, place in each.point) for each in best))
     else:
-        places = (tuple(gather(tree, lambda case, i=i: case.coordinate(i)) for i in range(len(problem.variables))),)
+        places = (tuple(gather(tree, partial(_Case.coordinate, index=i)) for i in range(len(problem.variables))),)
     attained = _as_relation(gather(tree, _Case.attained))
     defined = _as_relation(gather(tree, lambda case: sp.S(case.error is None)))
     candidates = tuple(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from itertools import combinations
 from math import comb
 from typing import NamedTuple
@@ -66,7 +67,7 @@ def vertices(sides: list[Side], variables: Variables) -> list[dict[sp.Symbol, sp
     rows, size = rational_rows(sides, variables), len(variables)
     if rows is None or comb(len(rows), size) > MAX_VERTEX_TRIALS or not _is_bounded(sides, variables):
         return None
-    found = {}
+    found: dict[tuple[fmpq, ...], None] = {}
     for chosen in combinations(rows, size):
         matrix = fmpq_mat([row[:-1] for row in chosen])
         if matrix.det() != 0:
@@ -93,6 +94,9 @@ def at_vertices(f: sp.Expr, variables: Variables, sides: list[Side], facts: Fact
     if {facts.sign(bottom.xreplace(corner)) for corner in corners} not in ({1}, {-1}):
         return None
     values = [compact(top.xreplace(corner), bottom.xreplace(corner)) for corner in corners]
+    if not all(_is_inside(corner, sides) for corner in corners):  # then ties decide whether the value is attained
+        highest = reduce(lambda a, b: b if facts.less(a, b) else a, values)
+        values = [highest if facts.is_zero(highest - value) else value for value in values]
     found = []
     for value in dict.fromkeys(values):
         tied = [corner for corner, other in zip(corners, values, strict=True) if other == value]

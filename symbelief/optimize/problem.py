@@ -97,6 +97,10 @@ def as_region(value: Any, x: sp.Symbol, symbols: Iterable[sp.Symbol]) -> sp.Set:
     """A SymPy set, from that, a Python set or range, or a pair of ends."""
     if isinstance(value, range):
         return sp.Range(value.start, value.stop, value.step)
+    if isinstance(value, list) and len(value) == 2:
+        raise InvalidInput(
+            f"the list {value} for {x} is ambiguous; write Interval(lo, hi), or a set of points in braces"
+        )
     if isinstance(value, set | frozenset | list):
         return sp.FiniteSet(*(number(point, f"a value of {x}", symbols) for point in value))
     if isinstance(value, tuple) and len(value) == 2:

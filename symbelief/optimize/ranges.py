@@ -130,7 +130,7 @@ class RangeProgram(TupleProgram):
         if node.is_Pow and node.exp.is_Integer:
             return partial(_whole_power, n=int(node.exp)), [node.base]
         if node.is_Pow or isinstance(node, sp.exp | sp.log):
-            return {sp.Pow: _power, sp.exp: _exp, sp.log: _log}[type(node)], node.args
+            return (_power if node.is_Pow else _exp if isinstance(node, sp.exp) else _log), node.args
         if isinstance(node, sp.gamma | sp.beta):
             return _of_gamma(*super().rule(node))
         function, arguments = super().rule(node)

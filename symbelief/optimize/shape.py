@@ -190,7 +190,7 @@ class Shape:
         return _coarsened(chart)
 
     def isolated_signs(self, g: sp.Expr, span: Span) -> Chart:
-        charts = []
+        charts: list[Chart] = []
         for part, (sign, direction) in isolate(g, self.x, span):
             if sign:
                 charts.append([(part, sign)])

@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
 import sympy as sp
+from flint import arb
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, Undecided
-from symbelief.exact.enclosure import enclose
+from symbelief.exact.balls import precision, to_rational
+from symbelief.exact.enclosure import refine
 from symbelief.optimize.facts import INFINITIES, Facts
 
 T = TypeVar("T")
@@ -49,11 +51,11 @@ class Span(NamedTuple):
             return self.lo
         if not self.is_numeric:
             return self.hi - 1 if self.lo == -sp.oo else self.lo + 1 if self.hi == sp.oo else (self.lo + self.hi) / 2
-        for digits in (10, 50, 500):
+        for digits in (10, 50):
             lo, hi = rational_bounds(self.lo, digits)[1], rational_bounds(self.hi, digits)[0]
             if lo < hi:
                 return simplest_between(lo, hi)
-        raise Undecided("the ends of an interval agree to 500 digits, but may differ")
+        return (self.lo + self.hi) / 2
 
     def as_set(self) -> sp.Set:
         return sp.FiniteSet(self.lo) if self.is_point else sp.Interval(*self)
@@ -64,7 +66,16 @@ def line() -> Span:
 
 
 def rational_bounds(value: sp.Expr, digits: int) -> tuple[sp.Expr, sp.Expr]:
-    return (value, value) if value.is_Rational or value in INFINITIES else enclose(value, digits)
+    """Rationals around a number, no closer than 10**-digits, so that they stay short however tiny the number is."""
+    if value.is_Rational or value in INFINITIES:
+        return value, value
+    bits = 4 * digits
+    ball = refine(value, bits, lambda ball: ball.rad() < (1 + abs(ball)) * arb(2) ** -bits, estimate=True)
+    if not ball.is_finite():
+        raise Undecided("found no digits of a point on which the answer turns")
+    with precision(bits):
+        ball += arb(0, arb(2) ** -bits)
+        return to_rational(ball.lower()), to_rational(ball.upper())
 
 
 def simplest_between(lo: sp.Expr, hi: sp.Expr) -> sp.Rational:

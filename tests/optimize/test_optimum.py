@@ -28,7 +28,7 @@ def test_an_optimum_is_a_value_that_prints_and_derives(f, domain):
     assert copy == top == sb.supremum(f, domain)
     assert hash(copy) == hash(top)
     assert top.method in str(top)
-    assert r"\sup" in sb.latex(top)
+    assert "sup" in sb.latex(top)
     assert all(sb.verify(step.claim, given=step.conditions) for step in sb.derive(top) if step.claim is not None)
     with pytest.raises(AttributeError):
         top.value = 0

@@ -32,7 +32,9 @@ def terms(argument):
 
 
 functions = st.builds(lambda f, g, h, weight: f * g + weight * h, terms(x), terms(x), terms(-x), numbers)
-intervals = st.builds(lambda lo, width, *ends: sp.Interval(lo, lo + width, *ends), numbers, sizes, st.booleans(), st.booleans())
+intervals = st.builds(
+    lambda lo, width, *ends: sp.Interval(lo, lo + width, *ends), numbers, sizes, st.booleans(), st.booleans()
+)
 
 
 def samples(f, interval):
@@ -69,7 +71,9 @@ def test_no_point_of_a_triangle_or_square_beats_the_supremum(f, g, h, reach):
     assert sp.lambdify((x, y), f * g + h)(xs, ys)[xs + ys <= reach].max() <= top + 1e-9 * (1 + abs(top))
 
 
-@given(numbers, sizes, st.booleans(), st.sampled_from([x**-3, x**-2 * sp.exp(-x), sp.atan(1 / x) * sp.erf(x), (x**2) ** x]))
+@given(
+    numbers, sizes, st.booleans(), st.sampled_from([x**-3, x**-2 * sp.exp(-x), sp.atan(1 / x) * sp.erf(x), (x**2) ** x])
+)
 def test_a_range_holds_every_value(lo, width, endless, f):
     with precision(64):
         found = compile_ranges(f, x)(range_of(lo, sp.oo if endless else lo + width))

@@ -35,7 +35,9 @@ def test_events(event, space, expected):
     assert event_set(event, x, space) == expected
 
 
-@pytest.mark.parametrize("event", [x < a, x >= a, sp.Eq(x, a), (x > a) & (x <= b), (x < a) | (x > b), a * x <= b], ids=str)
+@pytest.mark.parametrize(
+    "event", [x < a, x >= a, sp.Eq(x, a), (x > a) & (x <= b), (x < a) | (x > b), a * x <= b], ids=str
+)
 def test_symbolic_events_are_right_in_every_case(event):
     general = event_set(event, x, UNIT)
     for values in ({a: p, b: q} for p in (-1, 0, half, 1, 2) for q in (-1, 0, half, 1)):
@@ -86,19 +88,25 @@ def test_closed_forms():
 def test_the_function_crosses_the_level_within_1e_49_of_each_end(f, space, pieces):
     spans = spans_of(level_set(f, half, {x: space}))
     assert len(spans) == pieces
-    plain = f.replace(lambda part: hasattr(part, "multiplied_out"), lambda part: sp.Float(part.args[0], 90) ** part.args[1])
+    plain = f.replace(
+        lambda part: hasattr(part, "multiplied_out"), lambda part: sp.Float(part.args[0], 90) ** part.args[1]
+    )
     for span in spans:
         for end, inward in ((span.lo, 1), (span.hi, -1)):
             at, step = sp.Float(enclose(end, 55)[0], 90), inward * sp.Float("1e-49", 90)
             assert plain.subs(x, at - step).evalf(80) < half < plain.subs(x, at + step).evalf(80)
 
 
-@pytest.mark.parametrize("f", [x * exp(1 - x), x**2 * (1 - x) * 27 / 4, sp.Min(1, 2 * x, 3 - x), exp(-x / v).subs(v, 2)], ids=str)
+@pytest.mark.parametrize(
+    "f", [x * exp(1 - x), x**2 * (1 - x) * 27 / 4, sp.Min(1, 2 * x, 3 - x), exp(-x / v).subs(v, 2)], ids=str
+)
 def test_a_free_level_is_right_in_every_case(f):
     general = level_set(f, w, {x: Interval(0, 3)})
     for level in (-100, 0, half, 1, 2):
         ours, direct = (spans_of(each) for each in (general.subs(w, level), level_set(f, level, {x: Interval(0, 3)})))
-        assert [sp.N(end) for span in ours for end in span[:2]] == pytest.approx([sp.N(e) for s in direct for e in s[:2]])
+        assert [sp.N(end) for span in ours for end in span[:2]] == pytest.approx(
+            [sp.N(e) for s in direct for e in s[:2]]
+        )
 
 
 def test_without_a_closed_form_the_set_waits_for_values():

@@ -21,7 +21,10 @@ def test_one_normal_observation_has_an_unbounded_likelihood():
 
 @pytest.mark.parametrize(
     ("f", "start"),
-    [(y ** (5 * x) / sp.gamma(x) ** 5 * 30 ** (x - 1) * exp(-12 * y), (2, 1)), (x**5 * y**5 * 30 ** (y - 1) * exp(-x * (2 + 2**y + 3**y + 5**y)), (0.2, 2))],
+    [
+        (y ** (5 * x) / sp.gamma(x) ** 5 * 30 ** (x - 1) * exp(-12 * y), (2, 1)),
+        (x**5 * y**5 * 30 ** (y - 1) * exp(-x * (2 + 2**y + 3**y + 5**y)), (0.2, 2)),
+    ],
     ids=["Gamma", "Weibull"],
 )
 def test_a_shape_parameter_is_certified_on_the_whole_quadrant(f, start):
@@ -50,7 +53,9 @@ def test_a_linear_program_agrees_with_scipy():
 
 
 def test_symbolic_payoffs_on_the_simplex():
-    assert infimum(a * x + b * y + s * z, dict.fromkeys((x, y, z), UNIT), [sp.Eq(x + y + z, 1)]).value == sp.Min(a, b, s)
+    assert infimum(a * x + b * y + s * z, dict.fromkeys((x, y, z), UNIT), [sp.Eq(x + y + z, 1)]).value == sp.Min(
+        a, b, s
+    )
 
 
 def test_twelve_categories():
@@ -91,7 +96,7 @@ def test_many_coupled_variables_are_only_searched():
     f = sum(sp.sin(p * q + p) - q**2 * exp(-p) for p, q in zip(variables, variables[1:] + variables[:1], strict=True))
     f += variables[0] * exp(variables[2])
     top = supremum(f, dict.fromkeys(variables, UNIT), budget=60)
-    peer = minimize(lambda point, g=sp.lambdify(variables, f): -g(*point), [0.5] * 5, bounds=[(0, 1)] * 5)
+    peer = minimize(sp.lambdify([variables], -f), [0.5] * 5, bounds=[(0, 1)] * 5)
     assert top.method == "numerical"
     assert abs(sp.N(top.value) + peer.fun) < 1e-7
     with pytest.raises(Undecided):

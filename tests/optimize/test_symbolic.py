@@ -18,18 +18,43 @@ BERNOULLI = x**k * (1 - x) ** (n - k)
 FAMILIES = {
     "Bernoulli": (BERNOULLI, {x: UNIT}, [k >= 0, k <= n], {k: COUNTS, n: COUNTS}),
     "Bernoulli, open": (BERNOULLI, {x: OPEN_UNIT}, [k >= 0, k <= n], {k: COUNTS, n: COUNTS}),
-    "Bernoulli, interval": (BERNOULLI, {x: Interval(a, b)}, [k >= 0, k <= n, a >= 0, a <= b, b <= 1], {k: COUNTS, n: [0, 2], a: CHANCES, b: CHANCES}),
+    "Bernoulli, interval": (
+        BERNOULLI,
+        {x: Interval(a, b)},
+        [k >= 0, k <= n, a >= 0, a <= b, b <= 1],
+        {k: COUNTS, n: [0, 2], a: CHANCES, b: CHANCES},
+    ),
     "Poisson": (x**k * exp(-n * x), {x: HALF_LINE}, [k >= 0, n >= 0], {k: COUNTS, n: COUNTS}),
     "any exponents": (x**a * exp(-b * x), {x: POSITIVE}, [], {a: SIGNED, b: SIGNED}),
     "quadratic": (a * x**2 + b * x, {x: UNIT}, [], {a: SIGNED, b: SIGNED}),
     "cubic": (x**3 - 3 * a * x, {x: Interval(-1, 1)}, [], {a: [*SIGNED, Rational(1, 4), 1]}),
     "moving pole": (1 / (x - a), {x: UNIT}, [], {a: [*SIGNED, 1]}),
-    "uniform": (sp.Piecewise((x**-n, x >= a), (0, True)), {x: Interval.Lopen(0, b)}, [a > 0, n >= 0, b > 0], {a: [half, 1], b: [half, 1, 2], n: COUNTS}),
+    "uniform": (
+        sp.Piecewise((x**-n, x >= a), (0, True)),
+        {x: Interval.Lopen(0, b)},
+        [a > 0, n >= 0, b > 0],
+        {a: [half, 1], b: [half, 1, 2], n: COUNTS},
+    ),
     "kink": (-abs(x - a) + b * x, {x: UNIT}, [], {a: SIGNED, b: [*SIGNED, 1]}),
-    "uncertain": ((x + a * (1 - x)) ** 15 * (a * x + 1 - x) ** 5, {x: UNIT}, [a >= 0, a <= 1], {a: [*CHANCES, half**2]}),
-    "simplex": (x**a * y**b * (1 - x - y) ** k, {x: UNIT, y: UNIT}, [x + y <= 1, a >= 0, b >= 0, k >= 0], {a: [0, 2], b: [0, 1], k: [0, 3]}),
+    "uncertain": (
+        (x + a * (1 - x)) ** 15 * (a * x + 1 - x) ** 5,
+        {x: UNIT},
+        [a >= 0, a <= 1],
+        {a: [*CHANCES, half**2]},
+    ),
+    "simplex": (
+        x**a * y**b * (1 - x - y) ** k,
+        {x: UNIT, y: UNIT},
+        [x + y <= 1, a >= 0, b >= 0, k >= 0],
+        {a: [0, 2], b: [0, 1], k: [0, 3]},
+    ),
     "linear": (a * x + b * y, {x: OPEN_UNIT, y: UNIT}, [x + y <= 1], {a: [-1, 0, 1], b: [-1, 0, 1]}),
-    "prior set": ((k + x * y) / (2 + x), {x: Interval(1, 4), y: Interval(a, b)}, [a <= b], {k: COUNTS, a: [0, half], b: CHANCES}),
+    "prior set": (
+        (k + x * y) / (2 + x),
+        {x: Interval(1, 4), y: Interval(a, b)},
+        [a <= b],
+        {k: COUNTS, a: [0, half], b: CHANCES},
+    ),
 }
 
 
