@@ -18,6 +18,7 @@ from symbelief.exact.numbers import Number, number
 from symbelief.exact.special import substitute
 from symbelief.finite import Mass
 from symbelief.inference.belief import ParameterBelief, in_each_case
+from symbelief.inference.heights import highest
 from symbelief.inference.kernels import gathered, on_support, relative, signature, split_support
 from symbelief.inference.line import at_end, by_cases, crest, largest
 from symbelief.inference.steps import likelihood_steps
@@ -25,7 +26,7 @@ from symbelief.models.integrals import as_event, integrate, integrate_cases
 from symbelief.models.spaces import Space, as_space, bounds, require
 from symbelief.notation.derivation import Derivation
 from symbelief.notation.display import Display, Formula, Name
-from symbelief.optimize import infimum, level_set, supremum
+from symbelief.optimize import Optimum, infimum, level_set, supremum
 from symbelief.optimize.events import first_kink
 from symbelief.optimize.facts import INFINITIES, Facts
 from symbelief.optimize.spans import exclusive_cases
@@ -123,7 +124,14 @@ class ConsonantBelief(ParameterBelief):
     def _total(self) -> sp.Expr:  # type: ignore[override]
         if self._estimate is not None:
             return substitute(self.likelihood, self._estimate)
-        return self._highest(sp.true, self.conditions)
+        try:
+            return in_each_case(lambda value: sp.S.Zero if value == -sp.oo else value, self._search.value)
+        except InvalidInput:
+            return self._highest(sp.true, self.conditions)
+
+    @cached_property
+    def _search(self) -> Optimum:
+        return supremum(self.likelihood, self._space, [*self.conditions, self._inside])
 
     @cached_property
     def _curve(self) -> sp.Expr:
@@ -142,7 +150,7 @@ class ConsonantBelief(ParameterBelief):
         """A most plausible value of each parameter; a limit, if the supremum is not attained."""
         if self._estimate is not None:
             return dict(self._estimate)
-        return dict(supremum(self.likelihood, self._space, [*self.conditions, self._inside]).at)
+        return self._search.at
 
     def cut(self, level: Number, given: Any = ()) -> sp.Set:
         """The parameters whose contour is at least ``level``. A symbolic level is taken to be above 0."""
@@ -159,10 +167,11 @@ class ConsonantBelief(ParameterBelief):
             return self._cut(height, (*facts, *strict))
 
     def _cut(self, level: sp.Expr, facts: Conditions) -> sp.Set:
-        found = level_set(self._curve, level, self._space, [*facts, self._inside])
-        if self._single and isinstance(found, sp.ConditionSet):
-            return by_cases(lambda case: self._implicit_cut(level, case), facts)
-        return found
+        if not (self._single and sp.Tuple(*self.mle.values()).has(ImplicitRoot)):
+            found = level_set(self._curve, level, self._space, [*facts, self._inside])
+            if not (self._single and isinstance(found, sp.ConditionSet)):
+                return found
+        return by_cases(lambda case: self._implicit_cut(level, case), facts)
 
     def _implicit_cut(self, level: sp.Expr, facts: Facts) -> sp.Set:
         """On each side of the one peak, the contour crosses the level once or not at all."""
@@ -292,27 +301,13 @@ class ConsonantBelief(ParameterBelief):
         return signature(self.likelihood, self._space), self._possible()
 
     def _display_(self) -> Display:
-        return Display(Formula(Name("pl", *self._space), self.contour), provided=self._ranges())
+        return Display(Formula(Name("pl", *self._space), self.contour), where=self._named(), provided=self._ranges())
+
+    def _named(self) -> list[tuple[Name, sp.Expr]]:
+        """The symbolic estimates, for the printer to write by name."""
+        known = (self._estimate or {}).items()
+        return [(Name(x, mark="hat"), value) for x, value in known if value.free_symbols and not value.is_Atom]
 
     def _derivation_(self) -> Derivation:
         with budget():
             return likelihood_steps(self)
-
-
-def highest(f: sp.Expr, space: Space, event: Boolean, facts: Conditions) -> sp.Expr:
-    """The supremum over an event of a function that is not negative; 0 if the event is empty."""
-    if event is sp.false:
-        return sp.S.Zero
-    try:
-        value = supremum(f, space, [*facts, event]).value
-    except InvalidInput:
-        if _is_empty(space, event, facts):
-            return sp.S.Zero
-        raise
-    return in_each_case(lambda part: sp.S.Zero if part == -sp.oo else part, value)
-
-
-def _is_empty(space: Space, event: Boolean, facts: Conditions) -> bool:
-    with suppress(InvalidInput):
-        return supremum(0, space, [*facts, event]).value == -sp.oo
-    return True

@@ -96,7 +96,12 @@ class CountInterval(RandomInterval):
         claim = equals(sp.Add(starts, -ended, evaluate=False), self.contour)
         steps = [
             Step("The data hold when the parameter lies between two random ends", shown=Display(*self._laws())),
-            Step("The contour is P(L <= t) - P(U < t)", claim, within, name=Name("pl", *self._space)),
+            Step(
+                "The interval holds a value if it has begun there and has not yet ended",
+                claim,
+                within,
+                name=Name("pl", *self._space),
+            ),
         ]
         return Derivation("Dempster's random interval", steps)
 

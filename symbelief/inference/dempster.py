@@ -8,7 +8,7 @@ import sympy as sp
 from symbelief.errors import InvalidInput
 from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact
-from symbelief.exact.conditions import Conditions
+from symbelief.exact.conditions import Conditions, as_conditions
 from symbelief.inference.belief import ParameterBelief
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.counts import count_belief
@@ -22,6 +22,7 @@ from symbelief.models import Binomial, Model, NegativeBinomial, Poisson, Uncerta
 from symbelief.models.family import Family
 from symbelief.models.sample import Sample
 from symbelief.models.spaces import bounds, interior, within
+from symbelief.proof.prover import prove
 
 
 def dempster_belief(model: Model, data: Any, given: Any = ()) -> ParameterBelief:
@@ -78,10 +79,15 @@ def _within(model: Model, values: sp.Set, count: sp.Expr, conditions: Conditions
 def _drift(model: Model, conditions: Conditions) -> sp.Expr:
     """How fast an observation moves with the parameter while U = F(X) stays fixed, up to its sign."""
     (parameter,), x, t = model.parameters, model.variable, sp.Dummy()
+    facts = [*conditions, *bounds(interior(model.space))]
     if isinstance(model, Family):
         cdf = model._cdf(x)
     else:
-        inside = [*conditions, *bounds(interior(model.space)), *within(t, interior({x: model.support})[x])]
+        for drift in (sp.S.One, x / parameter, -x / parameter):  # location, scale and rate need no integral
+            flow = model.density.diff(parameter) + (drift * model.density).diff(x)
+            if prove(sp.Eq(flow, 0, evaluate=False), as_conditions([facts, within(x, model.support)])):
+                return drift
+        inside = [*facts, *within(t, interior({x: model.support})[x])]
         cdf = model.prob(x <= t, inside).xreplace({t: x})
     slope = sp.expand_mul(cdf.diff(parameter) / model.density)
     return compact(sp.Add(*(gathered(sp.expand_power_base(term, force=True)) for term in sp.Add.make_args(slope))))

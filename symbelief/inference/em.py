@@ -38,7 +38,7 @@ class Steps:
         self._kernel = arithmetic.function([model.kernel(size, total)], (size, *total, *model.parameters))
 
     def expectations(self, sample: Sample) -> list[tuple[Any, Callable[..., list[Any]]]]:
-        """For each part of a sample, its count and a function of the parameters: likelihood, then expected statistic."""
+        """Each part's count, and a function from the parameters to its likelihood and its expected statistic."""
         model, number = self.model, self.arithmetic.number
         parts = []
         for each, count in sample.uncertain:

@@ -154,6 +154,10 @@ class SamplingEquation(Model):
 
     def _edges(self, x: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
         """The distribution function of the noise after and before the values that give x."""
+        if isinstance(self.equation, sp.floor):
+            inner, facts = self.equation.args[0], [*self._inner, *bounds(interior(self.noise.space))]
+            if any(has_sign(way * inner.diff(self._u), ">", facts) for way in (1, -1)):
+                return self.noise.prob(inner < x + 1, self._inner), self.noise.prob(inner < x, self._inner)
         sets = event_set(self._gives(x), self._u, self._range, self._inner)
         cases = [(spans_of(part), case) for part, case in (sets.args if sets.is_Piecewise else [(sets, sp.true)])]
         spans = [parts[0] for parts, _ in cases if parts and not parts[0].is_point]

@@ -117,7 +117,7 @@ def common_jacobian(jacobians: list[sp.Expr], space: Space) -> sp.Expr:
 
 
 def fiducial(model: Model, sample: Sample, drift: sp.Expr, conditions: Conditions) -> FiducialBelief:
-    """The belief of precise observations, each of which moves with the parameter at the rate ``drift`` for fixed noise."""
+    """The belief of precise observations. With the noise fixed, each moves with the parameter at the rate ``drift``."""
     (parameter,), x = model.parameters, model.variable
     shape = sp.factor_terms(drift).as_independent(parameter, as_Add=False)[1]
     if shape.has(x) and sample.points is None:
@@ -128,7 +128,9 @@ def fiducial(model: Model, sample: Sample, drift: sp.Expr, conditions: Condition
     jacobian = common_jacobian(shapes, model.space)
     sign = next((sign for sign in (1, -1) if has_sign(sign * jacobian, ">=", facts)), None)
     if sign is None:
-        raise InvalidInput(f"one value of the noise may fit several {parameter}; narrow the space until it does not")
+        raise InvalidInput(
+            f"cannot show that each value of the noise fits one {parameter} only; narrow the space, or give a SamplingEquation"
+        )
     if isinstance(model, Family):
         conditions = as_conditions([conditions, model.estimable(sample)])
     return FiducialBelief._of(likelihood, sign * jacobian, model.space, conditions, model=model)

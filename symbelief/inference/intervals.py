@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import sympy as sp
@@ -25,6 +25,7 @@ from symbelief.exact.special import power, substitute
 from symbelief.inference.belief import ParameterBelief, in_each_case
 from symbelief.inference.kernels import gathered, on_support, relative, signature
 from symbelief.inference.line import Cell, at_end, by_cases, cells, crest, largest, summit
+from symbelief.inference.staircase import volume_under
 from symbelief.models import Model
 from symbelief.models.integrals import integrate
 from symbelief.models.spaces import Space, bounds, interior
@@ -61,7 +62,9 @@ class RandomInterval(ParameterBelief):
 
     def _checked(self) -> Self:
         """Refuse total conflict. Where it depends on symbols, the sources' supports must overlap."""
-        if self._on_line and (self._inside is not sp.true or self._cover.has(sp.Piecewise, sp.Min, sp.Max)):
+        if len(self._space) == 1 and (
+            not self._on_line or self._inside is not sp.true or self._cover.has(sp.Piecewise, sp.Min, sp.Max)
+        ):
             overlap = by_cases(lambda facts: sp.Integer(bool(self._live_cells(facts))), self.conditions)
             if overlap == 0:
                 raise TotalConflict("the beliefs contradict each other completely, so nothing is left to normalise")
@@ -84,18 +87,30 @@ class RandomInterval(ParameterBelief):
 
     @cached_property
     def _total(self) -> sp.Expr:  # type: ignore[override]
-        if not self._on_line:
-            raise Undecided("Dempster's rule is worked out for one real parameter; use pool, or combine with a prior")
-        return by_cases(self._all_cells, self.conditions)
+        return self._met(sp.true, self.conditions)
 
-    def _all_cells(self, facts: Facts) -> sp.Expr:
-        (x,) = self._space
-        spans = self._spans(sp.true, facts)
-        for band in self.bands:
-            for edge in [] if band.trend else [band.upper, -band.lower]:
-                if edge != 0 and summit(cells([edge], x, spans, facts), x, facts) is None:
-                    raise Undecided("Dempster's rule is worked out for contours with one peak; use pool, or coarsen")
-        return self._sweep(sp.true, sp.S.One, 1, facts)
+    @cached_property
+    def _is_interval(self) -> bool:
+        """Whether each band is known to give an interval, as it does if its edges widen and then narrow."""
+
+        def one_peak(edge: sp.Expr, facts: Facts) -> sp.Expr:
+            (x,) = self._space
+            return sp.Integer(summit(cells([edge], x, self._spans(sp.true, facts), facts), x, facts) is not None)
+
+        edges = [edge for band in self.bands if not band.trend for edge in (band.upper, -band.lower) if edge != 0]
+        return self._on_line and all(by_cases(partial(one_peak, edge), self.conditions) == 1 for edge in edges)
+
+    def _met(self, event: Boolean, facts: Conditions) -> sp.Expr:
+        """The mass of the intersections that meet the event, on the scale of the bands."""
+        if self._is_interval:
+            return by_cases(lambda case: self._sweep(event, sp.S.One, 1, case), facts)
+        if len(self._space) > 1 or any(band.lower != 0 for band in self.bands):
+            raise Undecided(
+                "Dempster's rule is not worked out for several parameters, or for bands with gaps; combine marginals "
+                "or coarsenings, use pool, or go on to a prior"
+            )
+        (x,), curves = self._space, [band.upper for band in self.bands]
+        return by_cases(lambda case: volume_under(cells(curves, x, self._spans(event, case), case), x, case), facts)
 
     @property
     def contour(self) -> sp.Expr:  # type: ignore[override]
@@ -105,8 +120,7 @@ class RandomInterval(ParameterBelief):
 
     def _pl(self, event: Boolean, facts: Conditions) -> sp.Expr:
         total = refine(self._total, facts)
-        met = by_cases(lambda case: self._sweep(event, sp.S.One, 1, case), facts)
-        return in_each_case(lambda value: _share(value, total), met)
+        return in_each_case(lambda value: _share(value, total), self._met(event, facts))
 
     def _upper(self, f: sp.Expr, facts: Conditions) -> sp.Expr:
         with suppress(Undecided):
@@ -115,10 +129,9 @@ class RandomInterval(ParameterBelief):
 
     def _swept(self, f: sp.Expr, facts: Conditions) -> sp.Expr:
         """For a gamble with one peak, the best value in an interval is the one that is nearest to that peak."""
-        (x,) = self._space
-        total = self._total
-        if f.has(sp.Piecewise):
-            raise Undecided(f"{f} may jump")
+        if f.has(sp.Piecewise) or not self._is_interval:
+            raise Undecided(f"{f} may jump, or a focal set may have gaps")
+        (x,), total = self._space, self._total
 
         def calculate(case: Facts) -> sp.Expr:
             g, spans = case.reduce(f), self._spans(sp.true, case)

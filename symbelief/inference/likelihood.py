@@ -13,6 +13,7 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names, substitute_conditions
 from symbelief.exact.special import power, substitute
 from symbelief.inference.consonant import ConsonantBelief
+from symbelief.inference.heights import concave_maximum
 from symbelief.inference.kernels import gathered
 from symbelief.models import Bernoulli, Categorical, ConjugatePrior, Distribution, Normal, Summary
 from symbelief.models.algebra import solve_for
@@ -35,8 +36,10 @@ def likelihood_belief(model: Model, data: Any, given: Any = ()) -> ConsonantBeli
     with budget():
         conditions = as_conditions([conditions, model.estimable(sample)])
         estimate = model.maximiser(sample)
-        single = estimate is not None and len(estimate) == 1 and isinstance(model, Family)
-        known = {"model": model, "sample": sample, "_estimate": estimate, "_single": single}
+        known: dict[str, Any] = {"model": model, "sample": sample}
+        if sample.uncertain and (found := concave_maximum(model, sample, likelihood)):
+            estimate, known["_total"] = found
+        known.update(_estimate=estimate, _single=len(estimate or ()) == 1 and isinstance(model, Family))
         return SampleBelief._of(likelihood, model.space, conditions, sp.And(*model.constraints), **known)._checked()
 
 

@@ -13,7 +13,8 @@ from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.numbers import number
 from symbelief.exact.special import substitute
 from symbelief.inference.belief import in_each_case
-from symbelief.inference.consonant import ConsonantBelief, highest
+from symbelief.inference.consonant import ConsonantBelief
+from symbelief.inference.heights import highest
 from symbelief.inference.kernels import relative
 from symbelief.models.integrals import without
 from symbelief.models.spaces import bounds

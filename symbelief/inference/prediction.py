@@ -170,7 +170,7 @@ class NextObservation(Value):
         return self.model.prob(self.variable <= x, [facts.given, bounds(interior(self.model.space))])
 
     def _covers(self, before: sp.Expr, after: sp.Expr, facts: Conditions) -> sp.Expr:
-        """The chance that U lies below the greatest value of one distribution function and above the least of another."""
+        """The chance that U is below the greatest value of one distribution function and above the other's least."""
         belief, level = self.belief, sp.Dummy("w")
         if before == after:
             return belief.upper(before, facts) - belief.lower(before, facts)

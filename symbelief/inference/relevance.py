@@ -16,7 +16,8 @@ from symbelief.exact.conditions import Substitution, as_conditions, substitute_c
 from symbelief.exact.numbers import number
 from symbelief.exact.special import substitute
 from symbelief.inference.belief import in_each_case
-from symbelief.inference.consonant import ConsonantBelief, highest
+from symbelief.inference.consonant import ConsonantBelief
+from symbelief.inference.heights import highest
 from symbelief.inference.kernels import relative
 from symbelief.inference.line import at_end, cells
 from symbelief.models.algebra import solve_for

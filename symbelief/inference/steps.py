@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, as_conditions
 from symbelief.exact.special import substitute
 from symbelief.models.spaces import bounds, interior
@@ -16,8 +15,9 @@ from symbelief.notation.display import Formula, Name
 from symbelief.optimize.events import first_kink
 from symbelief.optimize.facts import INFINITIES
 from symbelief.optimize.slopes import log_derivative
+from symbelief.proof.prover import prove
 from symbelief.proof.refine import refine
-from symbelief.proof.signs import decide, has_sign
+from symbelief.proof.signs import has_sign
 
 if TYPE_CHECKING:
     from symbelief.inference.consonant import ConsonantBelief
@@ -43,26 +43,25 @@ def likelihood_steps(belief: ConsonantBelief) -> Derivation:
     steps.append(
         Step("The contour is the likelihood over its supremum", equals(ratio, belief._curve), within, shown=shown)
     )
-    return Derivation("The likelihood-based belief function", steps)
+    return Derivation("The likelihood-based belief function", steps, where=belief._named())
 
 
 def _maximiser_steps(belief: ConsonantBelief, scores: dict[sp.Symbol, sp.Expr], within: Conditions) -> Iterator[Step]:
     mle = belief.mle
+    inner = _interior_conditions(belief, mle)
     for x, value in mle.items():
         shown = Formula(Name(x, mark="hat"), value)
         score = scores.get(x)
-        if score is not None and (inner := _interior_conditions(belief, mle)) is not None:
-            there = substitute(score, mle)
-            if there.is_number or compact(there) == 0:
-                if decide(sp.Ne(there, 0, evaluate=False), inner) is not True:
-                    yield Step("The score vanishes at the maximiser", equals(there, 0), inner, shown=shown)
-                    continue
+        there = None if score is None or inner is None else substitute(score, mle)
+        if there is not None and prove(sp.Eq(there, 0, evaluate=False), inner or ()):
+            yield Step("The score vanishes at the maximiser", equals(there, 0), inner or (), shown=shown)
+            continue
         signs = [sp.Rel(score, 0, op, evaluate=False) for op in ("<=", ">=") if score and has_sign(score, op, within)]
         if signs:
             yield Step("The score keeps its sign, so the maximiser is at an end", signs[0], within, shown=shown)
         else:
             yield Step("The maximiser, from a comparison of all the candidates", shown=shown)
-    yield Step("The supremum", shown=Formula(Name("sup", "L"), belief._total))
+    yield Step("The supremum", shown=Formula(Name("sup", Name("L")), belief._total))
 
 
 def _interior_conditions(belief: ConsonantBelief, mle: dict[sp.Symbol, sp.Expr]) -> Conditions | None:
