@@ -129,7 +129,7 @@ def fiducial(model: Model, sample: Sample, drift: sp.Expr, conditions: Condition
     sign = next((sign for sign in (1, -1) if has_sign(sign * jacobian, ">=", facts)), None)
     if sign is None:
         raise InvalidInput(
-            f"cannot show that each value of the noise fits one {parameter} only; narrow the space, or give a SamplingEquation"
+            f"cannot show that the noise determines {parameter}; narrow the space, or give a SamplingEquation"
         )
     if isinstance(model, Family):
         conditions = as_conditions([conditions, model.estimable(sample)])

@@ -34,8 +34,10 @@ class FiniteMixture(ParameterBelief):
         weights: dict[ParameterBelief, sp.Expr] = defaultdict(lambda: sp.S.Zero)
         for weight, build in terms:
             with suppress(TotalConflict):
-                if weight != 0:
-                    weights[build()] += weight
+                built = build() if weight != 0 else None
+                parts = built.weights if isinstance(built, FiniteMixture) else {built: sp.S.One} if built else {}
+                for part, share in parts.items():
+                    weights[part] += weight * share
         if not weights:
             raise TotalConflict("no value of the parameter is consistent with all the evidence; check the data")
         belief = FiniteMixture.__new__(FiniteMixture)

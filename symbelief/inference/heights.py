@@ -8,17 +8,20 @@ from flint import arb
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
-from symbelief.exact.balls import compile_balls, to_ball
+from symbelief.exact.balls import compile_balls, precision, to_ball
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.implicit import ImplicitNumber, ImplicitRoot
 from symbelief.exact.special import substitute
 from symbelief.inference.belief import in_each_case
+from symbelief.inference.em import starting_point
 from symbelief.models import Binomial, Exponential, Model, Normal, Poisson
 from symbelief.models.sample import Sample
 from symbelief.models.spaces import Space
 from symbelief.optimize import supremum
 from symbelief.optimize.inverse import MAX_ALGEBRAIC_DEGREE
 from symbelief.optimize.slopes import degree, log_derivative
+
+BRACKET_BITS = 600
 
 
 def highest(f: sp.Expr, space: Space, event: Boolean, facts: Conditions) -> sp.Expr:
@@ -58,7 +61,10 @@ def concave_maximum(model: Model, sample: Sample, likelihood: sp.Expr) -> tuple[
                 return {x: end}, top
     elif not _has_inner_peak(model, sample):
         return None
-    root = ImplicitRoot(score, x, region.start, region.end)
+    ends = _bracket(score, model, sample) if isinstance(model, Normal) else region.args[:2]
+    if ends is None:
+        return None
+    root = ImplicitRoot(score, x, *ends)
     return {x: root}, PeakValue(likelihood, sp.Tuple(x, region.start, region.end), root)
 
 
@@ -67,7 +73,7 @@ def _has_inner_peak(model: Model, sample: Sample) -> bool:
     pieces = [piece for each, _ in sample.uncertain for piece in each.pieces]
     if not all(isinstance(region, sp.Interval) for region, _ in pieces):
         return False
-    if isinstance(model, Normal) and not model.variance.free_symbols:  # smoothing keeps a contour log-concave
+    if isinstance(model, Normal) and model.mean in model.parameters:  # smoothing keeps a contour log-concave
         return sample.size != 0 or any(region.measure.is_finite or weight != 1 for region, weight in pieces)
     if isinstance(model, Exponential | Poisson) and all(
         weight == 1 for _, weight in pieces
@@ -77,6 +83,17 @@ def _has_inner_peak(model: Model, sample: Sample) -> bool:
         )
         return bounded or bool(sample.total[0] > 0)
     return False
+
+
+def _bracket(score: sp.Expr, model: Normal, sample: Sample) -> list[sp.Expr] | None:
+    """Two means near the data with the root between them. Farther out, normal probabilities cancel to nothing."""
+    slope = compile_balls(score, model.parameters)
+    centre, ends = starting_point(model, sample)[model.mean], []
+    for side in (-1, 1):
+        places = (centre + side * 2**k * sp.sqrt(model.variance) for k in range(-1, 5))
+        with precision(BRACKET_BITS):
+            ends.append(next((place for place in places if side * slope(to_ball(place)) < 0), None))
+    return None if None in ends else ends
 
 
 class PeakValue(ImplicitNumber):
