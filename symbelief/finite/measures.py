@@ -80,8 +80,8 @@ def weight_of_conflict(*sources: Any) -> sp.Expr:
     """Shafer's weight of conflict, -ln(1 - K). It adds up along a chain of combinations."""
     masses = as_masses(sources)
     agreement = compact(1 - conflict(masses))
-    cases = (-sp.log(agreement), comparison(agreement, strict=True)), (sp.oo, True)
-    return sp.oo if agreement == 0 else refine(sp.Piecewise(*cases), merged(m.conditions for m in masses))
+    finite = refine(comparison(agreement, strict=True), merged(m.conditions for m in masses))
+    return sp.Piecewise((-sp.log(agreement), finite), (sp.oo, True))
 
 
 def uncertainty(m: Mass, kind: str) -> sp.Expr:

@@ -98,7 +98,7 @@ def proportional(claims: Claims, sources: Sources, frame: Frame, given: Conditio
         return _proportional_numbers(claims, sources, len(frame)), given
     given = with_totals(given, *sources)
     sources = [Weights(source.shares(), sp.S.One) for source in sources]
-    terms = {mask: [compact(weight)] for mask, weight in intersect(sources, len(frame)).table.items() if mask}
+    terms = {mask: [mass] for mask, mass in intersect(sources, len(frame)).shares().items() if mask}
     for choice in _conflicts([source.table for source in sources]):
         for mask, share in proportional_shares(claims, choice, given).items():
             terms.setdefault(mask, []).append(share)
