@@ -150,8 +150,9 @@ def linear(idm: IDM, gamble: Cell, values: list[sp.Expr], side: int, given: Cond
         for value in best
     )
     mean = coordinate("y_0", False)
-    reach = sp.Rel(mean, extreme(best, side), "<=" if side == UPPER else ">=", evaluate=False)
-    objective = Objective(updated_mean(idm.s, mean, idm.size, total), (reach,))
+    least, most = (extreme(best if way == side else furthest(counts, way, given), way) for way in (LOWER, UPPER))
+    reach = sp.Le(least, mean, evaluate=False), sp.Le(mean, most, evaluate=False)
+    objective = Objective(updated_mean(idm.s, mean, idm.size, total), reach)
     reason = "It rises with the prior expectation of the gamble, which is extreme when one category has all the weight"
     return Bound(side, gamble, candidates, reason, (objective,), given)
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cmp_to_key
 from itertools import combinations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
@@ -17,12 +17,12 @@ from symbelief.exact.conditions import Substitution, as_conditions
 from symbelief.exact.enclosure import compare
 from symbelief.exact.implicit import ImplicitRoot
 from symbelief.exact.special import BetaCDF, GammaCDF, substitute
+from symbelief.imprecise import normal
 from symbelief.imprecise.bound import LOWER, UPPER, at_least_as_far, extreme, furthest
 from symbelief.imprecise.ends import at_corner
 from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.imprecise.search import Problem, Search
 from symbelief.imprecise.shapes import Shape, shape_of
-from symbelief.models import Normal
 from symbelief.models.spaces import require
 from symbelief.optimize.slopes import log_derivative
 from symbelief.optimize.spans import Span, rational_bounds, spans_of
@@ -123,11 +123,11 @@ def _student_quantile(
     prior: ImprecisePrior, patch: Patch, theta: sp.Symbol, level: sp.Expr, side: int
 ) -> sp.Expr | None:
     """For a Normal model with both parameters unknown, the quantile is a standard one, shifted and scaled."""
-    model = prior.model
-    if not isinstance(model, Normal) or len(model.statistic) == 1 or prior.sample.uncertain:
+    model: Any = prior.model
+    if not normal.is_student(prior):
         return None
-    n, (location, square), t = patch.strength + prior.sample.size, prior._updated(patch), coordinate("t", True)
-    spread, freedom = sp.expand(square - location**2), n + 3
+    n, (location, spread), t = patch.strength + prior.sample.size, normal.moments(prior, patch), coordinate("t", True)
+    freedom = n + 3
     if theta == model.mean:
         standard = ImplicitRoot(BetaCDF(sp.S.Half, freedom / 2, t**2 / (freedom + t**2)) - level, t, 0, sp.oo)
         return location + side * standard * sp.sqrt(spread / freedom)

@@ -11,6 +11,7 @@ from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.numbers import Number, number
 from symbelief.finite import Frame
+from symbelief.imprecise import normal
 from symbelief.imprecise.envelope import Envelope, as_gamble, raised
 from symbelief.imprecise.search import Problem
 from symbelief.models import Categorical
@@ -77,7 +78,7 @@ class NextObservation(Envelope):
 
         problem = self.prior._pose(gamble, expect, given)
         if len(model.statistic) > 1 or model.dimension:
-            return problem
+            return normal.with_places(self.prior, problem, self.variable) if normal.is_student(self.prior) else problem
         return self.prior._ordered(problem, self.variable, hull(model.support), model.statistic[0])
 
     def _on_frame(self, f: Any, given: Conditions) -> Problem:

@@ -37,7 +37,7 @@ class JointIDM(Envelope):
     >>> prior = IDM(["cured", "not"], s=1)
     >>> trial = prior.update({"cured": 9}) * prior.update({"cured": 6, "not": 4})
     >>> trial.bounds(trial.chance(0, "cured") > trial.chance(1, "cured"))
-    (305/323, 1)
+    (611/646, 1)
     """
 
     models: tuple[IDM, ...]

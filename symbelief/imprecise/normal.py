@@ -3,9 +3,12 @@
 The Student density has no stationary point inside a set of means. Along an edge its slope has the sign of a cubic.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import sympy as sp
 
@@ -14,13 +17,19 @@ from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.enclosure import compare
 from symbelief.exact.special import big_gamma, power
 from symbelief.imprecise.bound import LOWER, UPPER, Bound, Candidate, extreme, furthest
-from symbelief.imprecise.formulas import stationary_cubic, student_kernel, updated_mean
-from symbelief.imprecise.patch import Patch, Vector, coordinate
+from symbelief.imprecise.dirichlet import linear_form
+from symbelief.imprecise.formulas import stationary_cubic, student_kernel
+from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.imprecise.search import Problem
+from symbelief.imprecise.shapes import shape_of
+from symbelief.models import Normal
 from symbelief.optimize.deferred import deferred
 from symbelief.optimize.facts import INFINITIES
 from symbelief.optimize.spans import Span
 from symbelief.proof.signs import has_sign
+
+if TYPE_CHECKING:
+    from symbelief.imprecise.prior import ImprecisePrior
 
 REASON = "The density has no stationary point inside the set; on an edge its stationary points are roots of a cubic"
 
@@ -30,9 +39,22 @@ def student_constant(n: sp.Expr) -> sp.Expr:
     return big_gamma((n + 4) / 2) / big_gamma((n + 3) / 2) / sp.sqrt(sp.pi * (n + 1))
 
 
-def bounds(problem: Problem, size: sp.Expr, total: Vector, x: sp.Expr) -> tuple[Bound, Bound]:
-    """The bounds on the density at x, for a fixed strength."""
-    found = [pair for patch in problem.patches for pair in _candidates(problem, patch, size, total, x)]
+def is_student(prior: ImprecisePrior) -> bool:
+    """Whether the posteriors are Normal-gamma, so that the mean and the next observation have Student laws."""
+    return isinstance(prior.model, Normal) and len(prior.model.statistic) == 2 and not prior.sample.uncertain
+
+
+def moments(prior: ImprecisePrior, patch: Patch) -> tuple[sp.Expr, sp.Expr]:
+    """The updated mean and variance, in the coordinates of a patch."""
+    location, square = prior._updated(patch)
+    return location, sp.expand(square - location**2)
+
+
+def bounds(prior: ImprecisePrior, problem: Problem, x: sp.Expr) -> tuple[Bound, Bound]:
+    """The bounds on the predictive density at x."""
+    if isinstance(prior.strength, sp.Interval):
+        return _on_edges(problem).bound(LOWER), _on_edges(problem).bound(UPPER)
+    found = [pair for patch in problem.patches for pair in _candidates(prior, problem, patch, x)]
     lower, upper = (
         Bound(side, problem.gamble, tuple(each for only, each in found if only != -side), REASON, (), problem.given)
         for side in (LOWER, UPPER)
@@ -40,7 +62,38 @@ def bounds(problem: Problem, size: sp.Expr, total: Vector, x: sp.Expr) -> tuple[
     return lower, upper
 
 
-def on_edges(problem: Problem) -> Problem:
+def with_places(prior: ImprecisePrior, problem: Problem, centred: sp.Expr) -> Problem:
+    """Add where the bounds lie, for a tail of ``centred`` (the mean or the observation) or a monotone gamble in the spread.
+
+    The first is monotone in (threshold - location) / sqrt(variance), and the second in the variance.
+    """
+    f, threshold = problem.gamble, None
+    (spread,) = prior.model.variance.free_symbols & set(prior.model.parameters)
+    unknowns = f.free_symbols & {prior.model.variable, *prior.model.parameters}
+    form = linear_form(f.lhs - f.rhs, [centred]) if f.is_Relational and unknowns == {centred} else None
+    if form and centred in form[1] and has_sign(form[1][centred], "!=", problem.given):
+        threshold = -form[0] / form[1][centred]
+    elif unknowns != {spread} or not shape_of(f, spread, (*problem.given, spread > 0)).monotone:
+        return problem
+
+    def places(patch: Patch) -> list[Substitution] | None:
+        points, t = list(patch.corners()), coordinate("t", False)
+        if patch.strength in patch.spans or not all(patch.is_regular(c, problem.given) is True for c in points):
+            return None
+        location, variance = moments(prior, patch)
+        for edge, span in _edges(patch, t):
+            v0, v1, v2 = _coefficients(variance.xreplace(edge), t, 3)
+            e0, e1 = (1, 0) if threshold is None else _coefficients(location.xreplace(edge) - threshold, t, 2)
+            roots = _stationary([2 * e1 * v0 - e0 * v1, e1 * v1 - 2 * e0 * v2], span, problem.given)
+            if roots is None:
+                return None
+            points += [{x: value.xreplace({t: root}) for x, value in edge.items()} for root in roots]
+        return points
+
+    return replace(problem, places=places)
+
+
+def _on_edges(problem: Problem) -> Problem:
     """The problem for a range of strengths. For each strength the bounds still lie on the edges."""
     patches = []
     for patch in problem.patches:
@@ -61,23 +114,18 @@ def on_edges(problem: Problem) -> Problem:
     return replace(problem, patches=patches)
 
 
-def _candidates(
-    problem: Problem, patch: Patch, size: sp.Expr, total: Vector, x: sp.Expr
-) -> Iterator[tuple[int, Candidate]]:
+def _candidates(prior: ImprecisePrior, problem: Problem, patch: Patch, x: sp.Expr) -> Iterator[tuple[int, Candidate]]:
     """The corners of a patch and the stationary points on its edges, each with the side it serves, or 0 for both."""
-    n, t = patch.strength + size, coordinate("t", False)
-    location, square = (updated_mean(patch.strength, y, size, part) for y, part in zip(patch.mean, total, strict=True))
-    distance, variance, constant = location - x, sp.expand(square - location**2), student_constant(n)
+    n, t, (location, variance) = prior.strength, coordinate("t", False), moments(prior, patch)
+    distance, constant = location - x, student_constant(n)
 
     def density(e: sp.Expr, v: sp.Expr) -> sp.Expr:
-        pole = (
-            sp.Piecewise((sp.oo, sp.Eq(e, 0)), (0, True))
-            if not v.has(sp.CRootOf) and v.is_positive is not True
-            else None
-        )
-        if pole is None or has_sign(v, ">", problem.given):
-            return constant * student_kernel(n, e, v, power)
-        return pole if v == 0 else sp.Piecewise((constant * student_kernel(n, e, v, power), v > 0), (pole, True))
+        if v == 0:
+            return sp.Piecewise((sp.oo, sp.Eq(e, 0)), (0, True))
+        value = constant * student_kernel(n, e, v, power)
+        if v.is_number or has_sign(v, ">", problem.given):
+            return value
+        return sp.Piecewise((value, v > 0), (density(e, sp.S.Zero), True))
 
     for corner in patch.corners():
         far = any(value in INFINITIES for value in corner.values())

@@ -23,7 +23,7 @@ from symbelief.imprecise.means import MeanSet, Polytope, admitted, as_means, as_
 from symbelief.imprecise.patch import Patch, Vector, positive
 from symbelief.imprecise.search import Problem
 from symbelief.imprecise.shapes import Shape, shape_of
-from symbelief.models import ConjugatePrior, Distribution, ExponentialFamily, Multinomial, Normal
+from symbelief.models import ConjugatePrior, Distribution, ExponentialFamily, Multinomial
 from symbelief.models.conjugate import check_model
 from symbelief.models.sample import Sample
 from symbelief.models.spaces import interior, require, symbols_in
@@ -141,10 +141,8 @@ class ImprecisePrior(Envelope):
         problem = self._pose(Name("p", *symbols_in(self.model.variable)), density, facts)
         problem = self._shaped(problem, Shape.PEAKED)
         with budget():
-            student = isinstance(self.model, Normal) and len(self.model.statistic) == 2 and not self.sample.uncertain
-            if student and isinstance(self._strengths, sp.FiniteSet):
-                return normal.bounds(problem, self.sample.size, self.sample.total, point)
-            problem = normal.on_edges(problem) if student else problem
+            if normal.is_student(self):
+                return normal.bounds(self, problem, point)
             return problem.bound(LOWER), problem.bound(UPPER)
 
     def cdf_bounds(self, x: Number, given: Any = ()) -> tuple[sp.Expr, sp.Expr]:
@@ -165,7 +163,7 @@ class ImprecisePrior(Envelope):
         gamble = as_gamble(f, model.parameters, self.free_symbols)
         problem = self._pose(gamble, lambda member, order: member.expect(raised(gamble, order)), given)
         if len(model.statistic) > 1:
-            return problem
+            return normal.with_places(self, problem, model.mean_statistic[0]) if normal.is_student(self) else problem
         ((theta, space),) = interior(model.space).items()
         return self._ordered(problem, theta, space, model.mean_statistic[0])
 

@@ -37,6 +37,7 @@ class Problem:
     ``moment(patch, order)`` is the prevision of a power of the gamble, in the coordinates of the patch. ``shown`` puts
     a mean in the form that the user gave. ``shapes`` tells what is proved of the prevision along some coordinates.
     ``edge(end)`` is the limit of the gamble where posteriors collapse as a mean of one component leaves its range.
+    ``places(patch)`` lists points among which both bounds are known to lie, or None.
     """
 
     gamble: Cell
@@ -46,18 +47,21 @@ class Problem:
     shown: Callable[[Vector], Any]
     shapes: Mapping[sp.Symbol, Shape] = field(default_factory=dict)
     edge: Callable[[int], sp.Expr] | None = None
+    places: Callable[[Patch], list[Substitution] | None] | None = None
 
     def bound(self, side: int) -> Bound:
         candidates, objectives, searched = [], [], False
         for patch in self.patches:
             formula, search = self.moment(patch, 1), Search(self, patch, side)
-            candidates += [self.candidate(patch, *found) for found in search.run(formula, {})]
+            places = self.places(patch) if self.places else None
+            found = [(substitute(formula, point), point, "closed form") for point in places or ()]
+            candidates += [self.candidate(patch, *each) for each in found or search.run(formula, {})]
             objectives.append(Objective(formula, patch.ranges))
             searched |= search.looked_inside
         reason = (
             "The optimum may lie inside the set, which is searched as a whole"
             if searched
-            else "By monotonicity or convexity, nothing inside the set beats these corners"
+            else "By monotonicity or convexity, no other prior beats these"
         )
         return Bound(side, self.gamble, tuple(candidates), reason, tuple(objectives), self.given)
 

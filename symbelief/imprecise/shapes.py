@@ -13,6 +13,8 @@ import sympy as sp
 from symbelief.errors import Undecided
 from symbelief.exact.conditions import Conditions
 from symbelief.imprecise.bound import UPPER
+from symbelief.optimize.events import select
+from symbelief.optimize.facts import Facts
 from symbelief.optimize.slopes import guards
 from symbelief.proof.signs import has_sign
 
@@ -60,7 +62,7 @@ def shape_of(f: sp.Basic, x: sp.Symbol, given: Conditions) -> Shape:
     if x not in f.free_symbols or f == x:
         return Shape.RISING if f == x else Shape.FLAT
     if f.is_Relational:
-        return _of_relation(f, x, given)
+        return _of_relation(f, x, given) or _of_solutions(f, x, given)
     if isinstance(f, sp.And | sp.Min):
         return _of_minimum(shape_of(part, x, given) for part in f.args)
     if isinstance(f, sp.Or | sp.Max):
@@ -91,6 +93,18 @@ def _of_relation(relation: sp.Rel, x: sp.Symbol, given: Conditions) -> Shape:
     if relation.rel_op in ("==", "!="):
         shape = Shape.PEAKED if shape.monotone else Shape.UNKNOWN
     return shape if relation.rel_op in (">", ">=", "==") else shape.negated()
+
+
+def _of_solutions(relation: sp.Rel, x: sp.Symbol, given: Conditions) -> Shape:
+    """The shape of the set on which a relation holds, if it has no other symbol."""
+    own = [condition for condition in given if condition.free_symbols == {x}]
+    for event, shape in ((relation, Shape.PEAKED), (relation.negated, Shape.DIPPED)):
+        try:
+            if relation.free_symbols == {x} and len(select([event, *own], x, Facts())) < 2:
+                return shape
+        except Undecided:
+            break
+    return Shape.UNKNOWN
 
 
 def _of_minimum(parts: Iterable[Shape]) -> Shape:

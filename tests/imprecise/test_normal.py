@@ -1,0 +1,114 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import sympy as sp
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import symbelief as sb
+from symbelief.imprecise import formulas
+from symbelief.imprecise.normal import student_constant
+from tests.imprecise.oracles import assert_checks_out, close, ends, extremes, floats, student
+
+mu, v, x = sp.symbols("mu v x")
+MODEL = sb.Normal(mu, variance=v)
+BOX = sb.ImprecisePrior(MODEL, 2, sb.MomentBox(mean=(-1, 1), variance=(1, 4)))
+DATA = [1, 2, 0.5, -1, 3]
+halves = st.integers(-10, 10).map(lambda k: k / 2)
+widths = st.integers(1, 12).map(lambda k: k / 2)
+
+
+@given(widths, st.lists(halves, max_size=4), halves, widths, widths, widths, halves)
+def test_bounds_equal_a_numerical_search(strength, data, mean, width, variance, more, at):
+    box = (mean, mean + width), (variance, variance + more)
+    found = sb.ImprecisePrior(MODEL, strength, sb.MomentBox(*box)).update(data).predictive_bounds(at)
+    expected = extremes(lambda m, w: student(strength, data, m, w).logpdf(at), *box)
+    assert np.log(floats(found)) == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_bound_inside_an_edge_is_algebraic_and_attained():
+    posterior = BOX.update(DATA)
+    _, upper = posterior.explain_predictive(0.7)
+    first, second = floats(upper.mean_statistic)
+    assert (upper.method, upper.attained) == ("algebraic", True) and -1 < first < 1
+    assert student(2, DATA, first, second - first**2).pdf(0.7) == close(float(upper.value))
+    assert_checks_out(upper)
+
+
+def test_polygon():
+    corners = np.array([(0, 1), (3, 10), (0, 12), (-2, 5)])
+
+    def density(a, b):
+        weights = np.array([(1 - a) * (1 - b), a * (1 - b), a * b, (1 - a) * b])
+        first, second = corners.T @ weights
+        return student(2, [1, 2], first, second - first**2).pdf(1.5)
+
+    found = sb.ImprecisePrior(MODEL, 2, sb.Polytope(corners)).update([1, 2]).predictive_bounds(1.5)
+    assert floats(found) == close(extremes(density, (0, 1), (0, 1)))
+
+
+def test_a_vanishing_variance_and_an_unbounded_box():
+    touching = sb.ImprecisePrior(MODEL, 2, sb.MomentBox((-1, 1), (0, 1)))
+    assert touching.predictive_bounds(0.5) == (0, sp.oo)
+    assert touching.update([0.5, 0.5]).predictive_bounds(0.5)[1] == sp.oo
+    assert touching.predictive_bounds(2)[0] == 0
+    everything = sb.ImprecisePrior(MODEL, 2, sb.MomentBox((-sp.oo, sp.oo), (0, sp.oo))).update([1, 2])
+    highest = extremes(lambda m, w: student(2, [1, 2], m, w).pdf(1), (-5, 5), (0, 5))[1]
+    assert floats(everything.predictive_bounds(1)) == close([0, highest])
+
+
+@pytest.mark.parametrize("data", [[], DATA])
+def test_a_symbolic_observation(data):
+    general = BOX.update(data).predictive_bounds(x)
+    at = sp.Rational(7, 10)
+    assert floats(bound.subs(x, at) for bound in general) == close(floats(BOX.update(data).predictive_bounds(at)))
+
+
+def test_moments_and_tails():
+    posterior = BOX.update(DATA)
+    assert posterior.mean_bounds == tuple(tuple(map(sp.S, pair)) for pair in [("1/2", "15/14"), ("69/28", "101/28")])
+    for at in (1, -9):
+        expected = extremes(lambda m, w, at=at: student(2, DATA, m, w).logcdf(at), (-1, 1), (1, 4))
+        assert np.log(floats(posterior.next.cdf_bounds(at))) == close(expected)
+
+
+def test_the_variance_is_least_where_prior_and_data_agree():
+    posterior = BOX.update([0, 1])
+    laws = [stats.invgamma(3.5, scale=student(2, [0, 1], m, w).var() * 2) for m, w in ((0.5, 1), (-1, 4))]
+    assert floats(posterior.bounds(v > 2)) == close([law.sf(2) for law in laws])
+
+
+def test_union_intervals():
+    def quantiles(p):
+        def of_mean(m, w):
+            law = student(2, DATA, m, w)
+            return law.mean() + (law.ppf(p) - law.mean()) / np.sqrt(8)
+
+        def of_variance(m, w):
+            return stats.invgamma(5, scale=student(2, DATA, m, w).var() * 7 / 2).ppf(p)
+
+        return [extremes(f, (-1, 1), (1, 4))[p > 0.5] for f in (of_mean, of_variance)]
+
+    for parameter, *expected in zip((mu, v), quantiles(0.05), quantiles(0.95), strict=True):
+        assert ends(BOX.update(DATA).credible_interval(0.9, "union", parameter)) == close(expected)
+
+
+def test_the_formulas_serve_arrays_and_fractions():
+    means, data = np.linspace(-1, 1, 5), np.array(DATA)
+    location, variance = formulas.normal_update(2, 5, data.mean(), data.var(), means, 3)
+    density = float(student_constant(sp.S(7))) * formulas.student_kernel(7, location - 0.7, variance)
+    assert density == close(student(2, DATA, means, 3).pdf(0.7))
+    assert formulas.idm_bounds(Fraction(1), 6, 2) == (Fraction(1, 8), Fraction(3, 8))
+
+
+def test_the_stationary_points_are_where_the_slope_vanishes():
+    strength, size, average, spread, m, w, at = values = sp.symbols("n0 k a q m w x", positive=True)
+    location, variance = formulas.normal_update(strength, size, average, spread, m, w)
+    n = strength + size
+    height = -(sp.log(variance) + (n + 4) * sp.log(1 + formulas.student_excess(n, location - at, variance))) / 2
+    cubic = sum(c * (m - average) ** i for i, c in enumerate(formulas.mean_cubic(*values[:4], w, at)))
+    point = dict(zip(values, map(sp.Integer, (2, 5, 3, 7, 11, 13, 17)), strict=True))
+    assert (height.diff(m) * 2 * variance * ((n + 1) * variance + (location - at) ** 2) - cubic).subs(point) == 0
+    assert height.diff(w).subs(w, formulas.best_variance(*values[:5], at)).subs(point) == 0
