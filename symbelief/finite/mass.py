@@ -248,7 +248,7 @@ class Mass(Displayable):
         return Mass._of(frame, self._weights.mapped(spaces.read_partition(self._frame, frame, blocks)), self._given)
 
     def coarsen(self, frame: Labels, blocks: Any) -> Mass:
-        """The evidence on a coarser frame, whose labels stand for ``blocks``: a set goes to the blocks that it meets."""
+        """The evidence on a coarser frame, whose labels stand for ``blocks``: a set goes to the blocks it meets."""
         frame = as_frame(frame)
         images = spaces.preimages(spaces.read_partition(frame, self._frame, blocks), len(self._frame))
         return Mass._of(frame, self._weights.mapped(images), self._given)

@@ -124,8 +124,8 @@ def _proportional_numbers(claims: Claims, sources: Sources, labels: int) -> Weig
         if count % 1000 == 0:
             check_digits(shares.values(), len(shares))
     joint = intersect(sources, labels)
-    check_digits(shares.values(), len(joint))
     common = int(reduce(lambda multiple, share: share.q.lcm(multiple), shares.values(), 1))
+    check_digits([fmpq(1, common)], len(joint))
     total = one ** len(sources) * common
     scale = total // joint.total
     table = {mask: weight * scale for mask, weight in joint.table.items() if mask}

@@ -80,7 +80,7 @@ def test_against_pyds(m1, m2):
     assert Mass(first) == Mass(FRAME, first) == m1
     assert close(m1 & m2, first & second)
     assert close(combine(m1, m2, rule="disjunctive"), first | second)
-    assert close(combine(m1, m2, rule="cautious"), first.combine_cautious(second))
+    assert close(m1.pignistic(), first.pignistic())
     assert close(sb.inverse_pignistic(m1), pyds.MassFunction.pignistic_inverse(first.pignistic().to_dict()))
     assert close(sb.generalized_bayes(FRAME, m1.contour), first.gbt({x: float(m1.pl(x)) for x in FRAME}))
     assert float(sb.weight_of_conflict(m1, m2)) == pytest.approx(first.conflict(second), abs=1e-9)
