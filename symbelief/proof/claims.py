@@ -10,6 +10,7 @@ from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions, as_conditions, as_relation, check_names
 from symbelief.exact.numbers import exact
 from symbelief.notation.derivation import equals
+from symbelief.proof.signs import conjuncts
 from symbelief.proof.structure import symbols_of
 
 Claims = list[tuple[str, Boolean]]
@@ -26,7 +27,7 @@ def read_claim(lhs: Any, rhs: Any, given: Any) -> tuple[Claims, Conditions]:
     elif hasattr(lhs, "_equalities_") or (isinstance(lhs, sp.Expr) and not lhs.is_Relational):
         raise InvalidInput("a claim is a relation such as sympy.Eq(a, b) or a <= b, or two sides: verify(a, b)")
     else:
-        claims = [("", part) for part in sp.And.make_args(as_relation(_plain_bool(lhs), "the claim", known))]
+        claims = [("", part) for part in conjuncts(as_relation(_plain_bool(lhs), "the claim", known))]
     symbols = known.union(*(symbols_of(claim) for _, claim in claims))
     if any(isinstance(item, str) for item in ([given] if not isinstance(given, list | tuple) else given)):
         conditions = as_conditions(given, symbols)

@@ -48,25 +48,22 @@ def closed(expr: sp.Basic, given: Conditions) -> sp.Basic:
 
 def _only_if(value: sp.Expr, conditions: Iterable[Boolean]) -> sp.Expr:
     condition = sp.And(*conditions)
-    return (
-        value
-        if condition is sp.true
-        else sp.Piecewise((value, condition), evaluate=False)
-        if condition != sp.false
-        else sp.nan
-    )
+    if condition is sp.true or condition is sp.false:
+        return value if condition else sp.nan
+    return sp.Piecewise((value, condition), evaluate=False)
 
 
 def _close(expr: sp.Integral | sp.Sum, given: Conditions) -> sp.Expr:
     if any(len(limit) != 3 for limit in expr.limits):
         raise InvalidInput(f"{expr} has no limits, so it has no single value; give limits, or compare derivatives")
     # A bound variable is not the free symbol of the same name, and ranges over its limits whatever its assumptions.
-    f, limits = expr.function, []
+    fresh: dict[sp.Symbol, sp.Dummy] = {}
+    ranges = []
     for x, lo, hi in reversed(expr.limits):
-        fresh = sp.Dummy(x.name, integer=True) if isinstance(expr, sp.Sum) and lo.is_integer else sp.Dummy(x.name)
-        limits.append((x, fresh, *(end.xreplace({old: new for old, new, *_ in limits}) for end in (lo, hi))))
-    f = f.xreplace({old: new for old, new, *_ in limits})
-    ranges, bound = [limit[1:] for limit in limits], {limit[1] for limit in limits}
+        lo, hi = lo.xreplace(fresh), hi.xreplace(fresh)
+        fresh[x] = sp.Dummy(x.name, integer=True) if isinstance(expr, sp.Sum) and lo.is_integer else sp.Dummy(x.name)
+        ranges.append((fresh[x], lo, hi))
+    f, bound = expr.function.xreplace(fresh), {x for x, _, _ in ranges}
     needs = [
         *where_defined(f),
         *(part for _, *ends in ranges for end in ends if end not in INFINITIES for part in where_defined(end)),

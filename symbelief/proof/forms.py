@@ -7,8 +7,9 @@ from symbelief.proof.cases import CASES, as_piecewise
 from symbelief.proof.defined import compared
 from symbelief.proof.gammas import LONGEST_SHIFT, GammaForms
 from symbelief.proof.products import gamma_factors, rising
+from symbelief.proof.signs import decide
 from symbelief.proof.splitting import Case
-from symbelief.proof.structure import INFINITIES
+from symbelief.proof.structure import INFINITIES, difference, has_infinite_part
 
 MOST_PASSES = 4
 MOST_BITS = 400_000  # of a power that is written out
@@ -50,7 +51,7 @@ class Forms(GammaForms):
         if expr.is_Atom:
             return expr
         if isinstance(expr, CASES):
-            return self._form(self._branch(as_piecewise(expr)))
+            return self._form(self._branch(expr))
         if expr.is_Add or expr.is_Mul:
             parts = list(map(self._form, expr.args))
             if any(part in INFINITIES for part in parts):
@@ -68,8 +69,24 @@ class Forms(GammaForms):
                 return form
         return self._opaque(expr)
 
-    def _branch(self, expr: sp.Piecewise) -> sp.Expr:
-        return next((value for value, condition in expr.args if self.case.ask(condition)), sp.nan)
+    def _branch(self, expr: sp.Expr) -> sp.Expr:
+        for value, condition in as_piecewise(expr).args:
+            if condition.is_Relational and not expr.is_Piecewise:
+                condition = self._restated(condition)
+            if self.case.ask(condition):
+                return value
+        return sp.nan
+
+    def _restated(self, relation: sp.Rel) -> sp.Rel:
+        """An open question in normal form, so that two spellings of one value do not lead to separate cases."""
+        if has_infinite_part(relation.lhs) or has_infinite_part(relation.rhs):
+            return relation
+        if decide(relation, self.case.given) is not None:
+            return relation
+        return sp.Rel(self.meaning(self._argument(difference(relation))), 0, relation.rel_op, evaluate=False)
+
+    def _is_zero(self, expr: sp.Expr) -> bool:
+        return self.case.is_zero(self._restated(sp.Eq(expr, 0, evaluate=False)).lhs)
 
     def _opaque(self, expr: sp.Expr) -> sp.Expr:
         if not expr.is_Function:
@@ -99,10 +116,11 @@ class Forms(GammaForms):
         times = self._argument(exponent)
         if times.is_Integer:
             return power(self._form(base), times)
-        if self.case.is_zero(base):
-            return sp.S.One if self.case.is_zero(exponent) else sp.S.Zero
+        if self._is_zero(base):
+            return sp.S.One if self._is_zero(exponent) else sp.S.Zero
         size = self.power(self._form(base), times)
-        return size if times.is_Rational or self.case.ask(compared(base, ">")) else self.alternating(times) * size
+        positive = times.is_Rational or self.case.ask(self._restated(sp.Gt(base, 0, evaluate=False)))
+        return size if positive else self.alternating(times) * size
 
     def _of_gamma(self, expr: sp.Expr) -> sp.Expr | None:
         args = expr.args

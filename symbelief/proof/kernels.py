@@ -1,6 +1,7 @@
 """Closed forms of integrals and sums of the kernels of statistics, with the conditions under which they converge."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 
 import sympy as sp
@@ -31,6 +32,7 @@ def closed_integral(f: sp.Expr, domain: Domain, given: Iterable[Boolean] = ()) -
 
     ``domain`` maps each variable to an interval or a union of intervals, whose ends may hold the variables before it.
     A sequence of symbols stands for the simplex on which they add up to 1, measured on all but the last.
+    Conditions in ``given`` that mention the variables are ignored.
 
     >>> t, a = sp.Symbol("t"), sp.Symbol("a", positive=True)
     >>> closed_integral(t ** (a - 1) * (1 - t), {t: sp.Interval(0, 1)})
@@ -51,14 +53,18 @@ def closed_sum(f: sp.Expr, k: sp.Symbol, lo: sp.Expr, hi: sp.Expr, given: Iterab
 
 def conditional_integral(f: sp.Expr, domain: Domain, given: Iterable[Boolean] = ()) -> Closed | None:
     """Like `closed_integral`, with the further conditions without which the integral diverges."""
-    variables = list(domain)
-    route = _over_box if isinstance(domain, Mapping) else _over_simplex
-    return _closed(lambda setting: route(sp.S(f), domain, setting), variables, given)
+    variables, given = list(domain), tuple(given)
+    if not isinstance(domain, Mapping):
+        return _closed(partial(_over_simplex, sp.S(f), variables), variables, given)
+    found = _closed(partial(_over_box, sp.S(f), domain), variables, given)
+    if found is None and len(domain) > 1 and not any(space.free_symbols & set(domain) for space in domain.values()):
+        return _closed(partial(_over_box, sp.S(f), dict(reversed(list(domain.items())))), variables, given)
+    return found
 
 
 def conditional_sum(f: sp.Expr, k: sp.Symbol, lo: sp.Expr, hi: sp.Expr, given: Iterable[Boolean] = ()) -> Closed | None:
     """Like `closed_sum`, with the further conditions without which the sum diverges."""
-    return _closed(lambda setting: _over_range(sp.S(f), k, sp.S(lo), sp.S(hi), setting), [k], given)
+    return _closed(partial(_over_range, sp.S(f), k, sp.S(lo), sp.S(hi)), [k], given)
 
 
 def range_conditions(lo: sp.Expr, hi: sp.Expr) -> Conditions:
@@ -104,7 +110,7 @@ def _over_box(f: sp.Expr, domain: Mapping[sp.Symbol, sp.Set], setting: Setting) 
 def _over_simplex(f: sp.Expr, chances: Sequence[sp.Symbol], setting: Setting) -> sp.Expr:
     inside = setting.within(*(compared(chance, ">") for chance in chances))
     try:
-        monomials = [(f, ())]
+        monomials: list[tuple[sp.Expr, tuple[sp.Expr, ...]]] = [(f, ())]
         for chance in chances:
             monomials = [
                 (constant, (*shapes, shape))

@@ -1,6 +1,7 @@
 """What the integrals and the sums share: the conditions that they gather, and the tidying of their results."""
 
 from collections.abc import Iterable
+from itertools import product
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
@@ -78,15 +79,15 @@ def tidy(setting: Setting, *factors: sp.Expr, above: Iterable[sp.Expr] = (), bel
     tops, bottoms = list(above), list(below)
     exponents: dict[sp.Expr, sp.Expr] = {}
     plain, natural = [], sp.S.Zero
-    for factor in (part for product in factors for part in sp.Mul.make_args(product)):
+    for factor in (part for whole in factors for part in sp.Mul.make_args(whole)):
         base, exponent = factor.args if isinstance(factor, Power) else factor.as_base_exp()
-        gammas = None if isinstance(base, sp.binomial) or abs(exponent) != 1 else gamma_factors(base)
-        if gammas:
+        modest = exponent.is_Integer and abs(exponent) <= LONGEST_GAMMA_SHIFT
+        if modest and not isinstance(base, sp.binomial) and (gammas := gamma_factors(base)):
             for argument, side in gammas:
-                (tops if side == exponent else bottoms).append(argument)
+                (tops if side * exponent > 0 else bottoms).extend([argument] * abs(exponent.p))
         elif base is sp.E:
             natural += exponent
-        elif exponent.is_Integer and abs(exponent) <= LONGEST_GAMMA_SHIFT:
+        elif modest:
             plain.append(factor)
         else:
             for part, times in _positive_parts(compact(base), setting):
@@ -108,10 +109,12 @@ def _positive_parts(base: sp.Expr, setting: Setting) -> list[tuple[sp.Expr, sp.E
 def _cancel_gammas(tops: list[sp.Expr], bottoms: list[sp.Expr]) -> list[sp.Expr]:
     """Take out the pairs whose arguments differ by a small integer, closest first, and return their quotients."""
     tops[:], bottoms[:] = map(compact, tops), map(compact, bottoms)
-    gaps = [(cancelled(top - bottom), top, bottom) for top in tops for bottom in bottoms]
+    gaps = [
+        (cancelled(top - bottom), top, bottom) for top, bottom in product(dict.fromkeys(tops), dict.fromkeys(bottoms))
+    ]
     quotients = []
     for gap, top, bottom in sorted((pair for pair in gaps if pair[0].is_Integer), key=lambda pair: abs(pair[0])):
-        if abs(gap) <= LONGEST_GAMMA_SHIFT and top in tops and bottom in bottoms:
+        while abs(gap) <= LONGEST_GAMMA_SHIFT and top in tops and bottom in bottoms:
             tops.remove(top)
             bottoms.remove(bottom)
             quotients.append(rising(bottom, int(gap)))

@@ -28,7 +28,7 @@ def decide(relation: Boolean, given: Iterable[Boolean] = ()) -> bool | None:
     >>> decide(y / n <= 1, [y >= 0, y <= n]), decide(y > n, [y <= n]), decide(y > 0, [y >= 0])
     (True, False, None)
     """
-    return _decide(sp.S(relation) if isinstance(relation, bool) else relation, flattened(given))
+    return _decide(sp.sympify(relation, strict=True), flattened(given))
 
 
 def holds(relation: Boolean, given: Iterable[Boolean] = (), seconds: float = SOLVER_SECONDS) -> bool:
@@ -46,9 +46,14 @@ def satisfiable(given: Iterable[Boolean]) -> bool | None:
     return _satisfiable(with_domains(flattened(given)))
 
 
+def conjuncts(condition: Boolean) -> Conditions:
+    """The parts of a conjunction. `And.make_args` has them in an order that changes from run to run."""
+    return condition.args if isinstance(condition, sp.And) else (sp.sympify(condition, strict=True),)
+
+
 def flattened(given: Iterable[Boolean]) -> Conditions:
     """The conditions without conjunctions, repeats and plain truths."""
-    parts = (part for condition in given for part in sp.And.make_args(condition))
+    parts = (part for condition in given for part in conjuncts(condition))
     return tuple(dict.fromkeys(part for part in parts if part is not sp.true))
 
 

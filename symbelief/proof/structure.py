@@ -124,7 +124,7 @@ class SignReader:
             for arg in expr.args:
                 signs = operation(signs, self(arg, depth))
             return signs
-        return self._of_power(*expr.args, depth) if expr.is_Pow else self._of_function(expr, depth)
+        return self._of_power(expr.base, expr.exp, depth) if expr.is_Pow else self._of_function(expr, depth)
 
     def _of_power(self, base: sp.Expr, exponent: sp.Expr, depth: int) -> Signs:
         of_base, of_exponent = self(base, depth), self(exponent, depth)

@@ -70,10 +70,14 @@ class Verdict(Displayable):
             lines.append(("the sides differ by ", *by))
         return lines
 
-    def _display_(self) -> Display:
+    def _shown_claims(self) -> list[Boolean]:
         claims = [claim for claim in self.claims if claim.args]
-        shown = claims if sum(map(size, claims)) <= LONGEST_SHOWN else []
-        return Display(*shown, self._headline(), *self._findings(), provided=map(_in_words, self.conditions))
+        return claims if sum(map(size, claims)) <= LONGEST_SHOWN else []
+
+    def _display_(self) -> Display:
+        return Display(
+            *self._shown_claims(), self._headline(), *self._findings(), provided=map(_in_words, self.conditions)
+        )
 
     def _derivation_(self) -> Derivation:
         if self.status == "proved":
@@ -85,7 +89,7 @@ class Verdict(Displayable):
             steps += [Step(self.argument, claim, self.conditions) for claim in self.claims]
         elif self.status == "refuted":
             failure = self.claims[0].negated.func(*self.values, evaluate=False) if self.values else None
-            steps = [Step(self.argument, failure, shown=Display(*self._findings()))]
+            steps = [Step(self.argument, failure, shown=Display(*self._shown_claims(), *self._findings()))]
             if self.factor is not None:
                 lhs, rhs = self.claims[0].args
                 steps.append(Step("what holds instead", equals(lhs, self.factor * rhs), self.conditions))

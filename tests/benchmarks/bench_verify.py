@@ -16,20 +16,18 @@ from tests.benchmarks.harness import Case, duration
 from tests.proof import corpus
 
 SYMPY_SECONDS = 20
+MODULES = [module for name, module in sys.modules.items() if name.startswith("symbelief.")]
+CACHES = {value for module in MODULES for value in vars(module).values() if hasattr(value, "cache_clear")}
 
 
 def forget():
-    """Empty SymPy's cache and ours."""
-    clear_cache()
-    for name, module in list(sys.modules.items()):
-        if name.startswith("symbelief."):
-            for value in vars(module).values():
-                if hasattr(value, "cache_clear"):
-                    value.cache_clear()
+    for cache in CACHES:
+        cache.cache_clear()
 
 
-def afresh(call):
-    return lambda: (forget(), call())
+def afresh(name, call, **goal):
+    """A case that starts with SymPy's cache and ours empty."""
+    return Case(name, lambda: (forget(), call()), cold=True, **goal)
 
 
 def cases():
@@ -37,17 +35,16 @@ def cases():
     p, q, t = corpus.p, corpus.q, corpus.t
     by_form, by_solver, unit = p * q <= p, p * q >= p + q - 1 - p**2, corpus.unit(p, q)
     moment = t**2 * corpus.beta_density
-    yield Case(
-        "prove Dempster's rule associative, 3 labels", afresh(lambda: sb.verify((f & g) & h, f & (g & h))), within=1
-    )
-    yield Case("refute its idempotence", afresh(lambda: sb.verify(f & f, f)), within=1)
-    yield Case("decide a sign by its form", afresh(lambda: decide(by_form, unit)))
-    yield Case("decide a sign with z3", afresh(lambda: decide(by_solver, unit)))
-    yield Case("a symbolic Beta moment", afresh(lambda: closed_integral(moment, {t: sp.Interval(0, 1)})), within=0.02)
+    yield afresh("prove Dempster's rule associative, 3 labels", lambda: sb.verify((f & g) & h, f & (g & h)), within=1)
+    yield afresh("refute its idempotence", lambda: sb.verify(f & f, f), within=1)
+    yield afresh("decide a sign by its form", lambda: decide(by_form, unit))
+    yield afresh("decide a sign with z3", lambda: decide(by_solver, unit))
+    yield afresh("a symbolic Beta moment", lambda: closed_integral(moment, {t: sp.Interval(0, 1)}), within=0.02)
 
 
 def timed(call):
     forget()
+    clear_cache()
     start = time.process_time()
     return call(), time.process_time() - start
 
