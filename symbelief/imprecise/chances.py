@@ -37,7 +37,7 @@ Chances = Mapping[sp.Symbol, Hashable]  # the category of each chance in a gambl
 
 
 class Groups:
-    """A partition of the categories, with a symbol for the chance of each part, and the simplex of prior means on it."""
+    """A partition of the categories, a symbol for the chance of each part, and the simplex of their prior means."""
 
     def __init__(self, idm: IDM, members: Mapping[sp.Symbol, Sequence[Hashable]], name: str = "t") -> None:
         listed = {label for labels in members.values() for label in labels}
@@ -174,7 +174,7 @@ def _half_space(idm: IDM, event: sp.Rel, chances: Chances, side: int, given: Con
 
 
 def _symmetric(idm: IDM, f: sp.Expr, chances: Chances, side: int, given: Conditions) -> Bound | None:
-    """For a sum of one convex or concave function of every chance, the posterior is as even or as uneven as it can be."""
+    """A sum of one convex or concave function of each chance is extreme at the most or the least even posterior."""
     x, n = coordinate("theta", True), idm.size + idm.s
     parts = defaultdict(list)
     for term in sp.Add.make_args(f) if len(chances) == len(idm.frame) > 1 else ():

@@ -6,7 +6,6 @@ With one parameter, the probability of an interval has one peak along the prior 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cmp_to_key
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +13,6 @@ import sympy as sp
 
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.conditions import Substitution, as_conditions
-from symbelief.exact.enclosure import compare
 from symbelief.exact.implicit import ImplicitRoot
 from symbelief.exact.special import BetaCDF, GammaCDF, substitute
 from symbelief.imprecise import normal
@@ -175,9 +173,9 @@ def _shortest(cdfs: list[Cdf], level: sp.Expr) -> Ends:
     if left or right:
         return _anchored(cdfs, level, left, right)
     own = {cdf: _densest(cdf, level) for cdf in cdfs}
-    order = sorted(own, key=cmp_to_key(lambda one, other: compare(own[one][0], own[other][0]) or 0))
+    order = sorted(own, key=lambda cdf: own[cdf][0].evalf(30))
     options = [_shared(one, other, own, level) for one, other in combinations(order, 2)] or list(own.values())
-    return max(options, key=cmp_to_key(lambda p, q: 0 if p == q else compare(p[1] - p[0], q[1] - q[0]) or 0))
+    return max(options, key=lambda ends: (ends[1] - ends[0]).evalf(30))
 
 
 def _densest(cdf: Cdf, level: sp.Expr) -> Ends:

@@ -51,6 +51,9 @@ class MomentBox(MeanSet):
     Each is a pair (low, high), a SymPy Interval or one number.
     """
 
+    mean: sp.Set
+    variance: sp.Set
+
     def __init__(self, mean: Any, variance: Any) -> None:
         mean, variance = as_range(mean, "the range of means"), as_range(variance, "the range of variances")
         (span,) = spans_of(variance)

@@ -63,12 +63,13 @@ def bounds(prior: ImprecisePrior, problem: Problem, x: sp.Expr) -> tuple[Bound, 
 
 
 def with_places(prior: ImprecisePrior, problem: Problem, centred: sp.Expr) -> Problem:
-    """Add where the bounds lie, for a tail of ``centred`` (the mean or the observation) or a monotone gamble in the spread.
+    """Add where the bounds lie, for two kinds of gamble.
 
-    The first is monotone in (threshold - location) / sqrt(variance), and the second in the variance.
+    The probability of a tail of ``centred``, which is the mean or the observation, is monotone in
+    (threshold - location) / sqrt(variance). The prevision of a monotone gamble in the spread is so in the variance.
     """
     f, threshold = problem.gamble, None
-    (spread,) = prior.model.variance.free_symbols & set(prior.model.parameters)
+    _, spread = prior.model.parameters
     unknowns = f.free_symbols & {prior.model.variable, *prior.model.parameters}
     form = linear_form(f.lhs - f.rhs, [centred]) if f.is_Relational and unknowns == {centred} else None
     if form and centred in form[1] and has_sign(form[1][centred], "!=", problem.given):

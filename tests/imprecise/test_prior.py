@@ -206,7 +206,7 @@ def test_uncertain_data():
 def test_the_simplex_gives_the_idm():
     posterior, idm = (
         sb.ImprecisePrior(DICE, 2, sb.Simplex()).update(list("aab")),
-        sb.IDM("a b c".split()).update(list("aab")),
+        sb.IDM(["a", "b", "c"]).update(list("aab")),
     )
     first, second, _ = DICE.chances
     for f in (first - second, first * second, first > 0.5):
