@@ -14,12 +14,13 @@ from symbelief.proof.signs import conjuncts
 from symbelief.proof.structure import symbols_of
 
 Claims = list[tuple[str, Boolean]]
+COLLECTIONS = (list, tuple, Mapping, sp.Tuple, sp.Interval)
 
 
 def read_claim(lhs: Any, rhs: Any, given: Any) -> tuple[Claims, Conditions]:
     """The relations that make up ``lhs = rhs``, or the relation ``lhs`` if ``rhs`` is None, and all the conditions."""
-    own = list(_own_conditions([lhs, rhs]))
-    known = {x for part in (lhs, rhs, *own) if isinstance(part, sp.Basic) for x in symbols_of(part)}
+    own = [condition for side in _leaves([lhs, rhs]) for condition in getattr(side, "conditions", ())]
+    known = {x for part in (*_leaves([lhs, rhs]), *own) if isinstance(part, sp.Basic) for x in symbols_of(part)}
     conditions = as_conditions(given, known)
     known = known.union(*map(symbols_of, conditions))
     if rhs is not None:
@@ -29,7 +30,7 @@ def read_claim(lhs: Any, rhs: Any, given: Any) -> tuple[Claims, Conditions]:
     else:
         claims = [("", part) for part in conjuncts(as_relation(_plain_bool(lhs), "the claim", known))]
     symbols = known.union(*(symbols_of(claim) for _, claim in claims))
-    if any(isinstance(item, str) for item in ([given] if not isinstance(given, list | tuple) else given)):
+    if any(isinstance(item, str) for item in _leaves(given)):  # text may name symbols inside a structured side
         conditions = as_conditions(given, symbols)
     check_names(symbols)
     for symbol in symbols:
@@ -42,12 +43,11 @@ def _plain_bool(value: Any) -> Any:
     return bool(value) if getattr(getattr(value, "dtype", None), "kind", "") == "b" and not value.shape else value
 
 
-def _own_conditions(value: Any) -> Iterator[Boolean]:
-    if isinstance(value, list | tuple | Mapping):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from _own_conditions(item)
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, COLLECTIONS) and not hasattr(value, "conditions"):
+        yield from (leaf for entry in _entries(value).values() for leaf in _leaves(entry))
     else:
-        yield from getattr(value, "conditions", ())
+        yield value
 
 
 def _equations(name: str, lhs: Any, rhs: Any, symbols: set[sp.Symbol]) -> Iterator[tuple[str, Boolean]]:
@@ -55,7 +55,7 @@ def _equations(name: str, lhs: Any, rhs: Any, symbols: set[sp.Symbol]) -> Iterat
         yield from ((part, equals(one, other)) for part, one, other in lhs._equalities_(rhs))
     elif hasattr(rhs, "_equalities_"):
         yield from ((part, equals(one, other)) for part, other, one in rhs._equalities_(lhs))
-    elif isinstance(lhs, list | tuple | Mapping | sp.Tuple) or isinstance(rhs, list | tuple | Mapping | sp.Tuple):
+    elif isinstance(lhs, COLLECTIONS) or isinstance(rhs, COLLECTIONS):
         left, right = _entries(lhs), _entries(rhs)
         if not left or left.keys() != right.keys():
             raise InvalidInput(f"the sides do not have the same entries: {lhs!r:.80} and {rhs!r:.80}")
@@ -70,10 +70,7 @@ def _equations(name: str, lhs: Any, rhs: Any, symbols: set[sp.Symbol]) -> Iterat
 
 
 def _entries(value: Any) -> Mapping:
-    return (
-        value
-        if isinstance(value, Mapping)
-        else dict(enumerate(value))
-        if isinstance(value, list | tuple | sp.Tuple)
-        else {}
-    )
+    if isinstance(value, sp.Interval):
+        lower, upper = ("open" if is_open else "closed" for is_open in (value.left_open, value.right_open))
+        return {f"lower end ({lower})": value.start, f"upper end ({upper})": value.end}
+    return value if isinstance(value, Mapping) else dict(enumerate(value)) if isinstance(value, COLLECTIONS) else {}

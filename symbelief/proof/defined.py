@@ -12,6 +12,7 @@ from symbelief.proof.cases import branches, negation
 from symbelief.proof.structure import HOLDS_FOR, INFINITIES, sign_reader
 
 
+@lru_cache(maxsize=8192)
 def compared(expr: sp.Expr, operator: str, other: sp.Expr | int = 0) -> Boolean:
     """The relation ``expr operator other``, evaluated only as far as its form shows. SymPy's own attempt is slow."""
     signs = sign_reader(())(expr - other if other != 0 else expr)

@@ -102,9 +102,32 @@ def _over_box(f: sp.Expr, domain: Mapping[sp.Symbol, sp.Set], setting: Setting) 
         if ordered is not sp.false:
             ends = [compared(x, side, end) for side, end in ((">", lo), ("<", hi)) if end not in INFINITIES]
             integrand = _over_box(f, dict(inner), setting.within(*ends))
-            value = integrate(integrand, x, lo, hi, setting.within(ordered))
+            value = _integrate_on_any_scale(integrand, x, lo, hi, setting.within(ordered))
             total += sp.Piecewise((value, ordered), (0, True))
     return total
+
+
+def _integrate_on_any_scale(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr, setting: Setting) -> sp.Expr:
+    """In x itself, or else in exp(x) or log(x), as for a natural parameter or a log-normal density."""
+    known = len(setting.needs)
+    try:
+        return integrate(f, x, lo, hi, setting)
+    except NoKernel:
+        del setting.needs[known:]
+    if f.has(sp.log(x)) and setting.knows(lo, ">="):
+        u = sp.Dummy("u", real=True)
+        start = -sp.oo if lo == 0 else sp.log(lo)
+        setting.require(sp.S.One if lo == 0 else lo, ">")
+        return integrate(f.xreplace({x: sp.exp(u)}) * sp.exp(u), u, start, sp.log(hi), setting)
+    u = sp.Dummy("u", positive=True)
+
+    def in_u(exponent: sp.Expr) -> sp.Expr:
+        slope = sp.expand_mul(exponent).coeff(x)
+        return u**slope * sp.exp(sp.expand_mul(exponent - slope * x))
+
+    if (changed := f.replace(sp.exp, in_u)).has_free(x):
+        raise NoKernel
+    return integrate(changed / u, u, sp.exp(lo), sp.exp(hi), setting)
 
 
 def _over_simplex(f: sp.Expr, chances: Sequence[sp.Symbol], setting: Setting) -> sp.Expr:

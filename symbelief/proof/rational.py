@@ -1,6 +1,7 @@
 """Rational functions in lowest terms, on which every algebraic argument rests."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import sympy as sp
 from flint import fmpq_mpoly_ctx
@@ -46,6 +47,7 @@ class Field(RationalFunctions):
         return constant, factors
 
 
+@lru_cache(maxsize=8192)
 def cancelled(expr: sp.Expr) -> sp.Expr:
     """One fraction of expanded polynomials, the same for all equal rational functions."""
     if expr.is_Atom:
@@ -104,6 +106,7 @@ def partial_terms(expr: sp.Expr, divisor: sp.Expr) -> dict[sp.Expr, sp.Rational]
     return terms
 
 
+@lru_cache(maxsize=1024)
 def common_divisor(expr: sp.Expr, other: sp.Expr = sp.S.One) -> sp.Expr:
     """The least polynomial without content that the polynomial ``other`` and the denominator of ``expr`` divide."""
     field = Field(expr, other)

@@ -15,10 +15,12 @@ from symbelief.proof.cases import negation
 from symbelief.proof.defined import compared, where_defined
 from symbelief.proof.points import find_point
 from symbelief.proof.rational import Field
+from symbelief.proof.simplices import signs_on_simplices
 from symbelief.proof.smt import solve
-from symbelief.proof.structure import HOLDS_FOR, Signs, difference, has_infinite_part, sign_reader, symbols_of
+from symbelief.proof.structure import HOLDS_FOR, NONZERO, Signs, difference, has_infinite_part, sign_reader, symbols_of
 
 SOLVER_SECONDS = 0.5  # for each question to z3 that the caller gives no time of its own
+MANY_SYMBOLS = 4  # with fewer, z3 is quick
 
 
 def decide(relation: Boolean, given: Iterable[Boolean] = ()) -> bool | None:
@@ -125,14 +127,18 @@ def _without_known_factors(relation: sp.Rel, given: Conditions) -> Boolean:
         constant, factors = Field(expr).factors(expr)
     except (TooLarge, ZeroDivisionError):
         return relation
-    sign, kept = sp.sign(constant), []
+    sign, kept, overall = sp.sign(constant), [], frozenset({int(sp.sign(constant))})
     for factor, count in factors:
-        signs = sign_reader(given)(factor) - ({0} if count < 0 else set())
+        signs = sign_reader(given)(factor)
+        if signs >= NONZERO and len(symbols_of(factor)) >= MANY_SYMBOLS:
+            signs &= signs_on_simplices(factor, given)
+        signs -= {0} if count < 0 else set()
+        overall = frozenset(one * other ** abs(count) for one in overall for other in signs)
         if len(signs) == 1:
             sign *= min(signs) ** abs(count)
         elif count > 0 or count % 2:
             kept.append(factor ** (2 - count % 2))
-    return compared(sp.Mul(sign, *kept), relation.rel_op)
+    return sp.true if _judge(overall, relation.rel_op) else compared(sp.Mul(sign, *kept), relation.rel_op)
 
 
 def _connected(given: Conditions, symbols: frozenset[sp.Symbol]) -> list[Boolean]:

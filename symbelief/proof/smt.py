@@ -153,11 +153,15 @@ def solve(conditions: Iterable[sp.Basic], seconds: float) -> Answer:
     """Whether the conditions can hold together, within a time limit."""
     script = Script(conditions)
     text, names = "\n".join(script.lines), {*script.symbols.values(), *script.integers}
-    possible, values = _run(text, names, "smt" if script.linear else "qfnra-nlsat", seconds)
+    tactic = "smt" if script.linear else "qfnra-nlsat"
+    possible, values = _run(text, names, tactic, seconds)
     if possible and not all(values[name].is_Integer for name in script.integers):
-        # Only now, because z3 is much better at real numbers than at integers.
-        whole = "".join(f"(declare-const i{name} Int)(assert (= {name} (to_real i{name})))" for name in script.integers)
-        possible, values = _run(text + whole, names, "smt", seconds / 5)
+        # z3 is much better at real numbers than at integers, so try rounding first.
+        rounded = "".join(f"(assert (= {name} {script.term(sp.floor(values[name]))}))" for name in script.integers)
+        possible, values = _run(text + rounded, names, tactic, seconds / 5)
+        if not possible:
+            whole = "".join(f"(declare-const i{x} Int)(assert (= {x} (to_real i{x})))" for x in script.integers)
+            possible, values = _run(text + whole, names, "smt", seconds / 5)
     if not possible:
         return Answer(possible)
     point = {symbol: values[name] for symbol, name in script.symbols.items()}

@@ -21,7 +21,8 @@ HIGHEST_DEGREE = 30
 def add_up(f: sp.Expr, k: sp.Symbol, lo: sp.Expr, hi: sp.Expr, setting: Setting) -> sp.Expr:
     """The sum over k = lo, lo + 1, ..., hi, where the caller knows that hi - lo + 1 is a count or infinite."""
     inside = setting.within(compared(k, ">=", lo), *([] if hi is sp.oo else [compared(k, "<=", hi)]))
-    terms = split_terms(refine(f, inside.given), k, inside)
+    polynomials = {part: sp.expand_func(part) for part in f.atoms(sp.binomial) if part.args[1] in range(HIGHEST_DEGREE)}
+    terms = split_terms(refine(f.xreplace(polynomials), inside.given), k, inside)
     return compact(sp.Add(*(_of_summand(_read(term, k, inside), lo, hi, setting) for term in terms)))
 
 

@@ -66,6 +66,9 @@ VALUES = {
         ((1 + t) * t ** (-a - 2) * exp(-b / t), 0, oo),
         (t**a * exp(-((t / b) ** c)), 0, 2),
         ((t * exp(-t)) ** a, 0, oo),
+        (exp(a * t) / (1 + exp(t)) ** (a + b), -oo, 1),
+        (exp(a * t - b * exp(t)), -oo, 2),
+        (exp(-((log(t) - mu) ** 2)), 0, oo),
         (t**4 * normal_density, -oo, oo),
         ((t**3 + t) * normal_density, -1, c),
         ((t**2 + t) * (1 + (t - mu) ** 2 / v) ** (-a - 2), -oo, oo),
@@ -127,6 +130,7 @@ def test_conditions_of_convergence():
     [
         (k**3, 1, m),
         (k * p**k, 0, m),
+        (binomial(k, 2), 0, m),
         (k**2 * binomial_mass, 0, m),
         (k * binomial_mass, 2, m + 3),
         (k * binomial_mass, 0, sp.floor(m / 2)),

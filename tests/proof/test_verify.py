@@ -29,6 +29,14 @@ def test_dempsters_rule_is_associative_for_all_mass_functions():
     assert sb.verify((g & h) & i, g & (h & i))
 
 
+def test_inequalities_in_many_masses():
+    g, h, i = generic("ghi")
+    fused = g & h & i
+    assert sb.verify(fused.bel("a") <= fused.pl("a"), given=[fused])
+    assert sb.verify(fused.bel("a") < fused.pl("a"), given=[fused]).status == "refuted"
+    assert sb.verify(fused.bel(["a", "b"]) <= fused.pl("a"), given=[fused]).status == "refuted"
+
+
 def test_idempotence_is_refuted_by_a_simple_mass_function():
     (g,) = generic("g")
     point = sb.verify(g & g, g).counterexample
@@ -53,6 +61,8 @@ def test_an_objects_conditions_come_through_given():
         ("sqrt(a^2)", a, ()),
         ("sqrt(a^2)", "a", [a > 1]),
         ([x + x, y * y], (2 * x, "y^2"), ()),
+        (sp.Interval(0, a * (b + 1)), sp.Interval(0, a * b + a), ()),
+        ([sqrt(a**2)], ["a"], ()),
         ({"low": x}, {"low": "x"}, ()),
         (sp.true, None, ()),
         (sp.Implies(x > 1, x**2 > 1), None, ()),
