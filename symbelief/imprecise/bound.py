@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 import sympy as sp
 
@@ -89,9 +89,11 @@ class Bound(Displayable):
         return sp.Piecewise(*zip(parts, wins, strict=True))
 
     def _name(self) -> Name:
-        is_gamble = isinstance(self.gamble, sp.Expr | str)
-        mark: Any = "upper" if self.side == UPPER else "lower"
-        return Name("E" if is_gamble else "P", self.gamble, mark=mark, square=is_gamble)
+        gamble, mark = self.gamble, cast(Literal["lower", "upper"], "upper" if self.side == UPPER else "lower")
+        if isinstance(gamble, Name):
+            return Name(gamble.head, *gamble.args, mark=mark)
+        is_event = not isinstance(gamble, sp.Expr | str)
+        return Name("P" if is_event else "E", gamble, mark=mark, square=not is_event)
 
     def _display_(self) -> Display:
         how = "attained at " if self.attained is True else "approached at " if self.attained is False else "at "

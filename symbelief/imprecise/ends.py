@@ -23,7 +23,8 @@ def at_corner(f: sp.Expr, patch: Patch, corner: Substitution, given: Conditions)
             raise Undecided("a prevision with no closed form has no known limit on the edge; keep the means off it")
         return substitute(f, corner)
     for x, value in corner.items():
-        f = approach(f, x, value, -1 if value == patch.spans[x].hi else 1, given)
+        if x in f.free_symbols:
+            f = approach(f, x, value, -1 if value == patch.spans[x].hi else 1, given)
     return f
 
 

@@ -28,7 +28,7 @@ from symbelief.models.conjugate import check_model
 from symbelief.models.sample import Sample
 from symbelief.models.spaces import interior, require, symbols_in
 from symbelief.notation.derivation import Derivation, Step
-from symbelief.notation.display import Cell, Display, Formula, Name
+from symbelief.notation.display import Cell, Display, Formula, Label, Name
 from symbelief.optimize.spans import spans_of
 
 
@@ -138,7 +138,7 @@ class ImprecisePrior(Envelope):
             return member.expect(self.model.density_at(x)) if self.sample.uncertain else member.predictive(x)
 
         # The likelihood of one observation is log-concave in the natural parameter.
-        problem = self._pose(Name("p", *symbols_in(self.model.variable)), density, facts)
+        problem = self._pose(Name("p", point if isinstance(point, sp.Basic) else Label(point)), density, facts)
         problem = self._shaped(problem, Shape.PEAKED)
         with budget():
             if normal.is_student(self):

@@ -90,12 +90,12 @@ class Search:
             for vertex in patch.vertices:
                 yield from self.run(at_corner(f, patch, vertex, self.facts(f, *vertex)), point | vertex)
             return
-        for x in left:
-            if x not in patch.tied and (ends := self.ends(f, x)):
-                for end in ends:
-                    yield from self.run(self.at_end(f, x, end), point | {x: patch.spans[x][end > 0]})
-                return
-        self.looked_inside = True
+        sides = next(([(x, end) for end in ends] for x in left if (ends := self.ends(f, x))), None)
+        self.looked_inside |= not sides
+        if sides := sides or self.rim(left):
+            for x, end in sides:
+                yield from self.run(self.at_end(f, x, end, point), point | {x: patch.spans[x][end > 0]})
+            return
         for face in self.faces(left):
             yield self.peak(f, point) or self.optimum(substitute(f, face), point | face)
 
@@ -104,6 +104,8 @@ class Search:
         return (*self.given, *(relation for relation in self.patch.ranges if not relation.free_symbols & gone))
 
     def ends(self, f: sp.Expr, x: sp.Symbol) -> tuple[int, ...]:
+        if x in self.patch.tied:
+            return ()
         if ends := self.problem.shapes.get(x, Shape.UNKNOWN).ends(self.side):
             return ends
         most = degree(f, x)
@@ -111,10 +113,25 @@ class Search:
             return -1, 1
         return ()
 
-    def at_end(self, f: sp.Expr, x: sp.Symbol, end: int) -> sp.Expr:
+    def rim(self, left: list[sp.Symbol]) -> list[tuple[sp.Symbol, int]]:
+        """The sides of a bounded rectangle of strengths and means, if no stationary point lies inside.
+
+        At one, the gamble less its prevision would be orthogonal to 1, psi and b(psi). As b is strictly convex, that
+        takes three changes of sign, which a gamble with a known shape does not have.
+        """
+        bounded = not any(end in INFINITIES for x in left for end in self.patch.spans[x][:2])
+        shaped = len(left) == 2 and any(self.problem.shapes.get(x) for x in left)
+        return [(x, end) for x in left for end in (-1, 1)] if bounded and shaped else []
+
+    def at_end(self, f: sp.Expr, x: sp.Symbol, end: int, point: Substitution) -> sp.Expr:
         span, edge, facts = self.patch.spans[x], self.problem.edge, self.facts(f, x)
-        corner = {x: span[end > 0]}
-        if edge and is_implicit(f) and (regular := self.patch.is_regular(corner, facts)) is not True:
+        corner = point | {x: span[end > 0]}
+        if (
+            edge
+            and x in self.problem.shapes
+            and is_implicit(f)
+            and (regular := self.patch.is_regular(corner, facts)) is not True
+        ):
             inside = substitute(f, {x: span.sample()})
             if inside == self.side * sp.oo:
                 return inside
@@ -151,7 +168,7 @@ class Search:
         if not way:
             return None
         end = span[way > 0]
-        regular = self.patch.is_regular({x: end}, self.given) is True
+        regular = self.patch.is_regular(point | {x: end}, self.given) is True
         for step in range(1 if regular else MAX_HALVINGS):
             further = end if regular else probe + way * 3**step if end in INFINITIES else (probe + 2 * end) / 3
             sign = ball_sign(substitute(slope, {x: further}))
