@@ -20,6 +20,7 @@ from symbelief.models.spaces import require, symbols_in
 from symbelief.models.value import Value
 from symbelief.notation.display import Display, Name
 from symbelief.optimize.spans import Span, spans_of
+from symbelief.proof.signs import holds
 
 MAX_BOXED_CHANCES = 10
 
@@ -229,7 +230,9 @@ def admitted(patch: Patch, model: ExponentialFamily, given: Conditions) -> Condi
         values = [margin.xreplace(corner) for margin in edges]
         relations += [sp.false if value is sp.nan else value >= 0 for value in values]
         relations += model.ties(sp.S.One, tuple(y.xreplace(corner) for y in patch.mean))
-    inside = require([margin.xreplace(patch.centre()) > 0 for margin in edges], complaint, given)
+    centre = [margin.xreplace(patch.centre()) for margin in edges]
+    inside = require(
+        [(value.as_content_primitive()[1] if value.free_symbols else value) > 0 for value in centre], complaint, given
+    )
     closed = require(relations, complaint, given)
-    # For a range with symbolic ends, that it enters the domain would only clutter the conditions.
-    return closed if patch.spans else as_conditions([inside, [r for r in closed if isinstance(r, sp.Eq)]])
+    return as_conditions([closed, [relation for relation in inside if not holds(relation, (*given, *closed))]])

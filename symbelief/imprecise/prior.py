@@ -4,17 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import sympy as sp
+from sympy.core.cache import cacheit
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact
-from symbelief.exact.conditions import Conditions, as_conditions, as_substitution, check_names, substitute_conditions
+from symbelief.exact.conditions import (
+    Conditions,
+    Substitution,
+    as_conditions,
+    as_substitution,
+    check_names,
+    substitute_conditions,
+)
 from symbelief.exact.numbers import Number, number
 from symbelief.imprecise import credible, normal
 from symbelief.imprecise.bound import LOWER, UPPER, Bound
+from symbelief.imprecise.dirichlet import linear_form
 from symbelief.imprecise.ends import approach
 from symbelief.imprecise.envelope import Envelope, as_gamble, indicator, raised
 from symbelief.imprecise.formulas import updated_mean
@@ -25,6 +35,7 @@ from symbelief.imprecise.search import Problem
 from symbelief.imprecise.shapes import Shape, shape_of
 from symbelief.models import ConjugatePrior, Distribution, ExponentialFamily, Multinomial
 from symbelief.models.conjugate import check_model
+from symbelief.models.family import Family
 from symbelief.models.sample import Sample
 from symbelief.models.spaces import interior, require, symbols_in
 from symbelief.notation.derivation import Derivation, Step
@@ -162,10 +173,20 @@ class ImprecisePrior(Envelope):
         model = self.model
         gamble = as_gamble(f, model.parameters, self.free_symbols)
         problem = self._pose(gamble, lambda member, order: member.expect(raised(gamble, order)), given)
+        if isinstance(gamble, sp.Expr) and not self.sample.uncertain:
+            problem = replace(problem, moment=partial(self._in_the_mean, gamble, problem.moment))
         if len(model.statistic) > 1:
             return normal.with_places(self, problem, model.mean_statistic[0]) if normal.is_student(self) else problem
         ((theta, space),) = interior(model.space).items()
         return self._ordered(problem, theta, space, model.mean_statistic[0])
+
+    def _in_the_mean(self, f: sp.Expr, otherwise: Callable[[Patch, int], sp.Expr], patch: Patch, order: int) -> sp.Expr:
+        """The prevision of the expected statistic is the updated mean, so a gamble linear in it needs no integral."""
+        means, parameters = _mean_coordinates(self.model)
+        form = linear_form(compact(f.xreplace(parameters)), means) if parameters and order == 1 else None
+        if form is None:
+            return otherwise(patch, order)
+        return sp.Add(form[0], *(form[1].get(y, 0) * mean for y, mean in zip(means, self._updated(patch), strict=True)))
 
     def _pose(self, gamble: Cell, expect: Callable[[Any, int], sp.Expr], given: Conditions) -> Problem:
         """The problem of bounding ``expect(member, order)``."""
@@ -268,3 +289,10 @@ class ImprecisePrior(Envelope):
             )
             steps.append(Step("Each prior moves to a weighted average of its mean and the data's", shown=pair))
         return Derivation("Updating a set of conjugate priors", steps)
+
+
+@cacheit
+def _mean_coordinates(model: ExponentialFamily) -> tuple[Vector, Substitution | None]:
+    """Symbols for the expected statistic, and the parameters in them. A user's family may have a truncated space."""
+    means = tuple(sp.Dummy(real=True) for _ in model.statistic)
+    return means, model.parameters_for(means) if isinstance(model, Family) else None
