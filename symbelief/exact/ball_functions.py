@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from itertools import product
 from math import comb, factorial, prod
 
@@ -178,6 +178,8 @@ def gamma_cdf(a: arb, x: arb) -> arb:
 def _gamma_cdf_at(a: arb, x: arb) -> arb:
     if x <= 0 or a <= 0:
         return ZERO if x <= 0 else ONE
+    if x > 2 * a + 1 and (rest := 2 * x ** (a - 1) * (-x).exp() * a.rgamma()) < arb(2) ** -ctx.prec:
+        return ONE.union(1 - rest)  # flint ends the process when x is astronomically large
     if x > a - 4 * a.sqrt() and x > 1:
         return 1 - x.gamma_upper(a, regularized=True)
     # In the left tail flint's series cancels at large shapes; this one has positive, falling terms.
@@ -191,21 +193,39 @@ def shape_derivative(cdf: Callable[..., arb], *arguments: arb) -> arb:
     """
     count = len(arguments) // 2
     shapes, x, orders = arguments[:count], arguments[count], [int(n.unique_fmpz()) for n in arguments[count + 1 :]]
-    if not (all(shape > 0 for shape in shapes) and x.is_finite()):
+    if not (all(shape > 0 for shape in shapes) and (x + sum(shapes)).is_finite()):
         return UNKNOWN
     order, least = sum(orders), min(shape.lower() for shape in shapes)
     bits = min(ctx.prec, max(0, min(shape.rel_one_accuracy_bits() for shape in shapes)) + 8)  # a wide box needs few
     step = arb(2) ** -bits
     error = (sum(shape.rad() for shape in shapes) + order * step) * _score_size(order + 1, least) / 2
     if not x.is_exact():
-        error += (2 * cdf(*(shape.mid() for shape in shapes), x).rad()).sqrt() * _score_size(order, least)
+        mass = 2 * _kept(cdf, *(shape.mid() for shape in shapes), x).rad()
+        pointwise = mass * _score_at(order, least, sum(shapes), x)
+        error += pointwise if pointwise < mass.sqrt() else mass.sqrt() * _score_size(order, least)
     with precision(bits * (order + 1) + 30):
         difference = sum(
             prod((-1) ** (n - k) * comb(n, k) for n, k in zip(orders, steps, strict=True))
-            * cdf(*(s.mid() + k * step for s, k in zip(shapes, steps, strict=True)), x.mid())
+            * _kept(cdf, *(s.mid() + k * step for s, k in zip(shapes, steps, strict=True)), x.mid())
             for steps in product(*(range(n + 1) for n in orders))
         )
     return difference / step**order + around_zero(error)
+
+
+def _kept(cdf: Callable[..., arb], *balls: arb) -> arb:
+    """The derivatives in a gradient or a Hessian ask for the same few values."""
+    return _evaluated(cdf, ctx.prec, *((ball.mid().man_exp(), ball.rad().man_exp()) for ball in balls))
+
+
+@lru_cache(maxsize=128)
+def _evaluated(cdf: Callable[..., arb], bits: int, *parts: tuple) -> arb:
+    return cdf(*(arb(mid, rad) for mid, rad in parts))
+
+
+def _score_at(order: int, least: arb, total: arb, x: arb) -> arb:
+    """A bound on (a derivative of the density) / (the density) at x, from bounds on the logarithms and polygammas."""
+    centred = abs(x.log()) + abs(abs(1 - x).log()) + 2 * (1 + 1 / least + (1 + total).log())
+    return prod((centred + k * (1 + 1 / least) for k in range(1, order + 1)), start=ONE)
 
 
 def _score_size(order: int, shape: arb) -> arb:

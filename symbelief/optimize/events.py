@@ -16,7 +16,7 @@ from symbelief.optimize.cases import explore, gather
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.problem import Problem, as_region
 from symbelief.optimize.shape import Shape
-from symbelief.optimize.slopes import degree, derivative
+from symbelief.optimize.slopes import degree, derivative, with_decay_outside
 from symbelief.optimize.spans import Span, cut, integer_ends, integer_hull, joined, line, membership, union_of
 
 SIGNS = {"<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
@@ -171,7 +171,7 @@ def pieces(f: sp.Expr, x: sp.Symbol, span: Span, facts: Facts) -> list[tuple[Spa
     """The span in consecutive parts, each with a formula for f free of cases and kinks; None where f has none."""
     kink = first_kink(f, {x})
     if kink is None:
-        return [(span, f)]
+        return [(span, with_decay_outside(f, x))]
     waiting, parts = [(span, list(cases_of(kink)))], []
     while waiting:
         part, cases = waiting.pop()

@@ -90,6 +90,8 @@ class Facts:
         if value.has(*INFINITIES):
             return False
         for factor in _vanishing_factors(value):
+            if factor.is_Pow and not self.is_zero(factor.base):
+                continue
             relation = sp.Eq(*_sides(factor), evaluate=False)
             known = self.decide(relation)
             if known is None or (known and _solution(factor)):

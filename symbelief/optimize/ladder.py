@@ -23,10 +23,11 @@ from symbelief.optimize.polytopes import Side, Variables, affine, at_vertices, o
 from symbelief.optimize.search import interior_candidates
 from symbelief.optimize.shape import Shape
 from symbelief.optimize.slopes import degree, derivative, sign_factors
-from symbelief.optimize.spans import Span, line
+from symbelief.optimize.spans import Span, integer_ends, line
 from symbelief.proof.signs import satisfiable
 
 MAX_CERTIFIED_VARIABLES = 4
+MAX_ENUMERATED = 1000
 
 Found = list[Candidate]
 
@@ -89,6 +90,8 @@ class Task:
                 yield partial(self.certified, sides), 0.7 if self.may_search else 1
             if len(variables) <= MAX_CERTIFIED_VARIABLES or not numeric or sides is None:
                 yield from ((partial(self.profiled, x), 0.25) for x in variables if x != simple)
+        if self.whole:
+            yield self.enumerated, 1
         if numeric and sides is not None and self.may_search:
             yield partial(self.searched, sides), 1
 
@@ -110,6 +113,17 @@ class Task:
                 found += replace(self, f=f, events=(*events, *earlier, condition)).solve()
             earlier.append(sp.Not(condition))
         return found
+
+    def enumerated(self) -> Found | None:
+        """Try each value of a whole variable whose range is short."""
+        for x in (x for x in self.variables if x in self.whole):
+            spans = select([event for event in self.events if event.free_symbols == {x}], x, self.facts)
+            ranges = [sp.Range(first, last + 1) for first, last in map(integer_ends, spans)]
+            if sum(each.size for each in ranges) <= MAX_ENUMERATED:
+                values = [(value, substitute(self.f, {x: value})) for each in ranges for value in each]
+                defined = [(value, f) for value, f in values if not f.has(sp.nan, sp.zoo)]
+                return [each for value, f in defined for each in self.without(x, value, f, list(self.events))]
+        return None
 
     def on_equation(self) -> Found | None:
         for event in self.events:
@@ -141,10 +155,21 @@ class Task:
     def extended(self, outer: Candidate, x: sp.Symbol, place: sp.Basic) -> Candidate:
         """The candidate with a coordinate for x, which may be a formula in the other coordinates."""
         point = dict(outer.point)
-        for other in (other for other in self.variables if other in point and place.has(other)):
-            point[other], place = representative(point[other]), representative(place)
-            place = tidy(limit(place, other, point[other], -1 if point[other] == sp.oo else 1, self.facts))
+        needed = [other for other in point if other in place.free_symbols]
+        point |= {other: representative(point[other]) for other in needed}
+        if needed:
+            place = tidy(self.located(representative(place), {other: point[other] for other in needed}))
         return replace(outer, point=tuple((each, point.get(each, place)) for each in self.variables))
+
+    def located(self, formula: sp.Expr, point: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
+        """The formula at a point, or its limit there in one coordinate after another."""
+        direct = substitute(formula, point)
+        if not direct.has(sp.nan, sp.zoo, *INFINITIES):
+            return direct
+        for x, at in point.items():
+            tree = explore(partial(_limit_in_case, formula, x, at, -1 if at == sp.oo else 1), Facts(self.facts.given))
+            *_, (_, formula) = leaves(tree)  # the last case is the one without coincidences
+        return formula
 
     def is_simple(self, x: sp.Symbol) -> bool:
         """Whether the best x has a plain formula in the other variables: it is separate, monotone or solves a line."""
@@ -236,11 +261,13 @@ class Task:
         inside = [substitute(event, {x: end}) for event in events]
         task = replace(self, may_search=False)
         try:
-            tree = explore(
-                lambda facts: limit(facts.reduce(self.f), x, facts.reduce(end), side, facts), Facts().assuming(inside)
-            )
+            tree = explore(partial(_limit_in_case, self.f, x, end, side), Facts().assuming(inside))
             cases = [(case, value) for case, value in leaves(tree, exclusive=True) if value != -sp.oo]
             found = [each for case, value in cases for each in task.without(x, end, value, [*inside, case])]
         except (Undecided, InvalidInput):
             return []
         return [replace(each, attained=sp.false, kind="limit") for each in found]
+
+
+def _limit_in_case(f: sp.Expr, x: sp.Symbol, end: sp.Expr, side: int, facts: Facts) -> sp.Expr:
+    return limit(facts.reduce(f), x, facts.reduce(end), side, facts)

@@ -9,11 +9,11 @@ from symbelief.errors import Undecided
 from symbelief.exact.balls import compile_balls, precision, to_ball
 from symbelief.exact.budget import attempt
 from symbelief.exact.compact import compact, size
-from symbelief.exact.enclosure import enclose
 from symbelief.exact.implicit import ImplicitNumber, ImplicitRoot
 from symbelief.exact.special import Power, big_gamma, power, substitute
 from symbelief.optimize.facts import INFINITIES, Facts
-from symbelief.optimize.slopes import Need, as_power, degree, guards
+from symbelief.optimize.slopes import LEVELLING, Need, as_power, degree, guards
+from symbelief.optimize.spans import rational_bounds
 
 MAX_TAYLOR_ORDER = 8
 LONG_FORMULA = 25  # symbols and numbers
@@ -78,12 +78,16 @@ def value_at(f: sp.Expr, x: sp.Symbol, point: sp.Expr, facts: Facts, corner: boo
             return point if node == x else node
         if vanishing is not None and vanishing in (node, -node):
             return sp.S.Zero
+        if isinstance(node, ImplicitNumber):
+            return substitute(node, {x: point})
         args = [evaluate(part) for part in node.args]
         if any(arg is None for arg in args):
             return None
         if node.is_Pow or isinstance(node, Power):
             return _power_at(tidy(args[0]), args[1], x in node.args[1].free_symbols and not corner, facts)
-        return node.func(*args) if node.is_Add or node.is_Mul else _function_at(node.func, args, facts)
+        if node.is_Mul:
+            return _product(args)
+        return sp.Add(*args) if node.is_Add else _function_at(node.func, args, facts)
 
     value = evaluate(f)
     return value if value is None else tidy_number(value)
@@ -99,10 +103,18 @@ def defined_value(f: sp.Expr, x: sp.Symbol, point: sp.Expr, facts: Facts) -> sp.
     return value_at(f, x, point, facts, corner=True)
 
 
+def _product(factors: list[sp.Expr]) -> sp.Expr:
+    """SymPy does not add the exponents of p**(n - y) * p**(y - n)."""
+    product = sp.Mul(*factors)
+    bases = [factor.base for factor in product.args if factor.is_Pow and factor.exp.free_symbols]
+    return sp.powsimp(product, combine="exp") if len(set(bases)) < len(bases) else product
+
+
 def _power_at(base: sp.Expr, exponent: sp.Expr, exponent_varies: bool, facts: Facts) -> sp.Expr | None:
     harmless = not exponent_varies and base != 0 and facts.decide(sp.Ge(exponent, 0, evaluate=False))
     if harmless or not facts.is_zero(base):
-        return power(base, exponent)
+        nested = base.is_Pow and base.base.is_Rational and base.base > 0
+        return power(base.base, base.exp * exponent) if nested else power(base, exponent)
     sign = facts.sign(exponent)
     return sp.S.Zero if sign > 0 else sp.S.One if sign == 0 and not exponent_varies else None
 
@@ -156,7 +168,7 @@ class _Asymptotics:
     def limit(self, f: sp.Expr) -> sp.Expr:
         if self.t not in f.free_symbols:
             return f
-        if f.is_Add or isinstance(f, sp.Function):
+        if f.is_Add or isinstance(f, sp.Function) or (f.has(*LEVELLING) and (f.is_Mul or f.is_Pow)):
             value = f.func(*(self.limit(part) for part in f.args))
             if value in INFINITIES and f.is_Add:
                 return value
@@ -285,7 +297,7 @@ def _checked_limit(f: sp.Expr, t: sp.Symbol) -> sp.Expr:
 
 def _approaches(f: sp.Expr, t: sp.Symbol, value: sp.Expr) -> bool:
     gap = f if value in INFINITIES else f - value
-    near, middle, far = (enclose(substitute(gap, {t: sp.Integer(10) ** k}), 10)[0] for k in (2, 3, 4))
+    near, middle, far = (rational_bounds(substitute(gap, {t: sp.Integer(10) ** k}), 30)[0] for k in (2, 3, 4))
     if value in INFINITIES:
         return bool(sp.sign(value) * (far - middle) > sp.sign(value) * (middle - near) / 2 > 0)
-    return bool(abs(far) <= abs(middle) / 2 <= abs(near) / 4)
+    return bool(abs(far) <= abs(middle) / 2 <= abs(near) / 4 or abs(far) < sp.Rational(1, 10**30))

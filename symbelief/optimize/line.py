@@ -16,7 +16,7 @@ from symbelief.optimize.facts import INFINITIES, Facts
 from symbelief.optimize.isolate import high_ground
 from symbelief.optimize.limits import defined_value, limit, tidy, value_at
 from symbelief.optimize.shape import Chart, Shape
-from symbelief.optimize.slopes import guards
+from symbelief.optimize.slopes import LEVELLING, guards
 from symbelief.optimize.spans import Span, integer_ends
 
 
@@ -76,11 +76,11 @@ def _directions(f: sp.Expr, x: sp.Symbol, span: Span, facts: Facts) -> Chart:
     shape = Shape(x, facts)
     if f.free_symbols != {x} or not span.is_numeric:
         return shape.directions(f, span)
-    endless = f.has(sp.sin, sp.cos) and (span.lo in INFINITIES or span.hi in INFINITIES)
-    if endless and (period := _period(f, x)):
+    endless = span.lo in INFINITIES or span.hi in INFINITIES
+    if endless and f.has(sp.sin, sp.cos) and (period := _period(f, x)):
         start = span.sample()
         return shape.directions(f, Span(start, start + period) if span.hi == sp.oo else Span(start - period, start))
-    if not endless:
+    if not endless or not f.has(sp.sin, sp.cos, *LEVELLING) or shape.is_elementary(f):
         with suppress(Undecided):
             return shape.directions(f, span)
     guards(f, x)  # raises if f is not made of known functions

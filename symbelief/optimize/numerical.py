@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import takewhile
 from typing import Any
 
 import sympy as sp
@@ -12,6 +13,7 @@ from flint import arb
 
 from symbelief.errors import Undecided
 from symbelief.exact.balls import compile_balls, precision, to_rational
+from symbelief.exact.implicit import ImplicitNumber
 from symbelief.exact.special import substitute
 from symbelief.optimize.candidates import Candidate
 from symbelief.optimize.inverse import decimal_bracket
@@ -22,6 +24,7 @@ from symbelief.optimize.spans import Span
 from symbelief.proof.smt import solve
 
 SAMPLES, STARTS = 600, 8
+COSTLY_SAMPLES = 20  # where each value is itself a root or an integral; the best one is the only start
 BARRIERS = (1e-3, 1e-5, 1e-7, 1e-10)
 ACTIVE = 1e-5  # a constraint with less slack than this is taken to bind
 BITS = 100
@@ -41,11 +44,22 @@ def best_found(f: sp.Expr, hull: dict[sp.Symbol, Span], sides: list[Side], limit
         attained = not any(side.strict for side in landscape.binding(top))
         found.append(Candidate(substitute(f, point), tuple(point.items()), sp.S(attained), "best point found"))
     with precision(BITS):
-        reached = compile_balls(f, variables, estimate=True)(*map(arb, top))
+        highest = max([top, *_far_from(top, list(hull.values()))], key=landscape.height)
+        reached = compile_balls(f, variables, estimate=True)(*map(arb, highest))
         values = [compile_balls(each.value, estimate=True)() for each in found]
         if not any(value.mid() >= (reached - abs(reached) * 1e-9 - 1e-30).mid() for value in values):
             raise Undecided("a numerical search did not settle on a highest point; try a smaller, closed domain")
     return [Candidate(Estimate(each.value), each.point, each.attained, each.kind) for each in found]
+
+
+def _far_from(point: Vector, hull: list[Span]) -> Iterator[Vector]:
+    """Points far out along each infinite axis. If one is higher, the function keeps growing or swinging."""
+    for axis, span in enumerate(hull):
+        for way in (way for way, end in ((-1, span.lo), (1, span.hi)) if end.is_infinite):
+            for step in range(8, 60):
+                far = point.copy()
+                far[axis] += way * 1.7**step
+                yield far
 
 
 def _on_floats(expr: sp.Expr, variables: Variables) -> Callable[[Vector], float]:
@@ -82,7 +96,8 @@ class _Landscape:
         inner = solve([sp.Gt(side.slack, 0, evaluate=False) for side in self.sides], 1).point or {}
         anchor = np.array([float(inner.get(x, span.sample())) for x, span in zip(self.variables, hull, strict=True)])
         ends, points = [(float(span.lo), float(span.hi)) for span in hull], []
-        for _ in range(SAMPLES):
+        costly = any(part.free_symbols for part in self.f.atoms(ImplicitNumber))
+        for _ in range(COSTLY_SAMPLES if costly else SAMPLES):
             point = np.array([_drawn(lo, hi, generator) for lo, hi in ends])
             for _ in range(30):
                 if (height := self.height(point)) > -math.inf:
@@ -94,7 +109,7 @@ class _Landscape:
             raise Undecided("found no point of the domain at which the function is real")
         points.sort(key=lambda pair: -pair[0])
         self.scale = (points[0][0] - points[len(points) // 4][0]) or 1.0
-        return [point for _, point in points[:STARTS]]
+        return [point for _, point in points[: 1 if costly else STARTS]]
 
     def climb(self, point: Vector) -> Vector:
         """Quasi-Newton ascent, with a barrier at the boundary that fades away."""
@@ -119,7 +134,7 @@ class _Landscape:
 
     def step(self, point: Vector, direction: Vector, weight: float) -> Vector | None:
         start = self.height(point, weight)
-        steps = (direction * 0.3**k for k in range(25))
+        steps = takewhile(lambda step: (abs(step) > 1e-11 * abs(point)).any(), (direction * 0.3**k for k in range(25)))
         return next((step for step in steps if self.height(point + step, weight) > start), None)
 
     def binding(self, point: Vector) -> list[Side]:

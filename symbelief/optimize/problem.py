@@ -11,6 +11,7 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions, as_conditions, check_names, substitute_conditions
+from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
 from symbelief.exact.numbers import exact, number
 from symbelief.exact.special import substitute
 from symbelief.optimize.spans import integer_hull, membership
@@ -38,7 +39,7 @@ class Problem:
             raise InvalidInput(f"the keys of the domain must be different symbols, not {variables}")
         known |= set(variables)
         regions = tuple(as_region(region, x, known) for x, region in zip(variables, domain.values(), strict=True))
-        objective = _with_gamma(_real(number(f, "the function", known)), variables)
+        objective = _with_gamma(_implicit(_real(number(f, "the function", known))), variables)
         relations = as_conditions(given, known) + _ends_in_order(regions)
         constraints = tuple(relation for relation in relations if relation.free_symbols & set(variables))
         problem = cls(objective, variables, regions, constraints, tuple(r for r in relations if r not in constraints))
@@ -75,6 +76,13 @@ def _real(f: sp.Expr) -> sp.Expr:
     """Without the real and imaginary parts that SymPy makes of plain symbols, as in Abs(exp(x))."""
     parts = [part for part in f.atoms(sp.re, sp.im, sp.conjugate) if part.args[0].is_rational_function()]
     return f.xreplace({part: sp.S.Zero if isinstance(part, sp.im) else part.args[0] for part in parts})
+
+
+def _implicit(f: sp.Expr) -> sp.Expr:
+    """With SymPy's definite sums and integrals as implicit numbers, which can be evaluated."""
+    parts = [part for part in f.atoms(sp.Sum, sp.Integral) if all(len(limit) == 3 for limit in part.limits)]
+    kinds = {sp.Sum: ImplicitSum, sp.Integral: ImplicitIntegral}
+    return f.xreplace({part: kinds[type(part)](*part.args) for part in parts})
 
 
 def _with_gamma(f: sp.Expr, variables: tuple[sp.Symbol, ...]) -> sp.Expr:

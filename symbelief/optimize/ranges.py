@@ -6,14 +6,15 @@ A range holds the values at every point of a box where the expression is real. U
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
 from typing import NamedTuple
 
 import sympy as sp
 from flint import arb
 
-from symbelief.exact.balls import Evaluator, Program, Rule, to_ball
+from symbelief.exact.balls import Evaluator, Program, Rule, compile_balls, to_ball
 from symbelief.exact.special import BetaCDF, GammaCDF
+from symbelief.optimize.slopes import MANY_TERMS, degree, log_derivative
 
 BITS = 96
 ZERO, ONE, INFINITY = arb(0), arb(1), arb.pos_inf()
@@ -110,6 +111,25 @@ def _on_balls(function: Evaluator, within: tuple[arb, arb], *arguments: Range) -
     return Range(max(found.lo, within[0]), min(found.hi, within[1]))
 
 
+def _decaying(at_point: Evaluator, x: Range, growth: Range, *factors: Range) -> Range:
+    """On a tail where its size only falls, a product lies between zero and its value at the start."""
+    plain = reduce(multiply, factors)
+    start, outward = (x.lo, 1) if x.lo.is_finite() else (x.hi, -1)
+    if x.is_finite or not plain.sign or growth.sign != -outward:
+        return plain
+    return between(ZERO, at_point(start), True) if plain.sign > 0 else between(at_point(start), ZERO, True)
+
+
+def _decaying_part(product: sp.Mul) -> list[sp.Expr]:
+    """The factors that make up something like x**3 * exp(-x), whose plain range over a tail is infinity times zero."""
+    for factor in product.args:
+        if isinstance(factor, sp.exp) and len(factor.free_symbols) == 1 and len(product.args) < MANY_TERMS:
+            (x,) = factor.free_symbols
+            own = [part for part in product.args if part.free_symbols == {x}]
+            return [part for part in own if degree(log_derivative(part, x), x) is not None]
+    return []
+
+
 class TupleProgram(Program):
     """Compiles tuples of expressions too, so that the parts they share are computed once."""
 
@@ -123,6 +143,12 @@ class RangeProgram(TupleProgram):
     def rule(self, node: sp.Basic) -> Rule:
         if isinstance(node, sp.Tuple):
             return super().rule(node)
+        if isinstance(node, sp.UnevaluatedExpr):  # a decaying product
+            (product,), (x,) = node.args, node.free_symbols
+            rule = partial(_decaying, compile_balls(product, [x]))
+            return rule, [x, log_derivative(product, x), *product.args]
+        if node.is_Mul and len(own := _decaying_part(node)) > 1:
+            return multiply, [sp.UnevaluatedExpr(sp.Mul(*own)), *(part for part in node.args if part not in own)]
         if node.is_Add or node.is_Mul:
             return (add if node.is_Add else multiply), node.args
         if not node.free_symbols:

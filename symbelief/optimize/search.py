@@ -140,11 +140,11 @@ class _Search:
         if any(slope.sign for slope in slopes):
             return None
         offsets = arb_mat([[ball - middle] for ball, middle in zip(balls, centre, strict=True)])
-        tighter = (self.gradient.at(centre) + self.gradient.hessian(balls) * offsets).entries()
-        if any(around(slope).sign for slope in tighter):
+        slope, bend = self.gradient.at(centre), self.gradient.hessian(balls) * offsets
+        if any(around(entry).sign for entry in (slope + bend).entries()):
             return None
-        for bounds in ([slope.ball() for slope in slopes], tighter):
-            top = min(top, around(value + (arb_mat([bounds]) * offsets)[0, 0]).hi)
+        for secant in (arb_mat([[each.ball()] for each in slopes]), slope + bend / 2):
+            top = min(top, around(value + (secant.transpose() * offsets)[0, 0]).hi)
         return None if top < self.best else top
 
     def is_regular(self, box: Box) -> bool:

@@ -7,6 +7,8 @@ read from a polynomial or proved by interval arithmetic.
 
 from __future__ import annotations
 
+from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 from math import prod
 
@@ -20,7 +22,7 @@ from symbelief.optimize.facts import Facts
 from symbelief.optimize.inverse import Inverse, quadratic_root, real_roots
 from symbelief.optimize.isolate import isolate
 from symbelief.optimize.limits import defined_value, limit
-from symbelief.optimize.slopes import MANY_TERMS, degree, derivative, guards, sign_factors
+from symbelief.optimize.slopes import LEVELLING, MANY_TERMS, degree, derivative, guards, sign_factors
 from symbelief.optimize.spans import Span, cut
 
 MAX_DEPTH = 6
@@ -72,13 +74,13 @@ class Shape:
     def compared(self, f: sp.Expr, level: sp.Expr, span: Span) -> Chart:
         """The sign of f - level."""
         chart: Chart = []
+        numeric = self.depth == 0 and (f - level).free_symbols == {self.x} and span.is_numeric
         for cell in self.smooth_cells(f, span):
-            try:
-                chart += self.compared_on(f, level, cell)
-            except Undecided:  # the slope can be harder than the function itself
-                if self.depth or (f - level).free_symbols != {self.x} or cell[1] is None or not span.is_numeric:
-                    raise
-                chart += self.isolated_signs(f - level, cell[0])
+            methods = [partial(self.compared_on, f, level, cell)]
+            if numeric and cell[1] is not None:  # the slope can be harder than the function itself
+                hard_slope = f.has(*LEVELLING) and not self.is_elementary(f)
+                methods.insert(0 if hard_slope else 1, partial(self.isolated_signs, f - level, cell[0]))
+            chart += _first_answer(methods)
         return chart
 
     def compared_on(self, f: sp.Expr, level: sp.Expr, cell: Cell) -> Chart:
@@ -200,6 +202,13 @@ class Shape:
         for (*_, (before, sign)), following in pairwise(charts):
             chart += [(Span(before.hi, before.hi), sign), *following]
         return _coarsened(chart)
+
+
+def _first_answer(methods: list[partial[Chart]]) -> Chart:
+    for method in methods[:-1]:
+        with suppress(Undecided):
+            return method()
+    return methods[-1]()
 
 
 def _product(factors: list[tuple[sp.Expr, int]], signs: dict[sp.Expr, int]) -> int:

@@ -10,12 +10,14 @@ import sympy as sp
 
 from symbelief.errors import Undecided
 from symbelief.exact.compact import compact, size
+from symbelief.exact.implicit import ImplicitRoot
 from symbelief.exact.special import BetaCDF, BetaCDFDerivative, GammaCDF, GammaCDFDerivative, Power
 
 MAX_DEGREE = 40  # a rational function of a higher degree is treated like any other smooth function
 MANY_TERMS = 12  # a longer sum is left as it is
 MAX_FACTORS = 5  # a longer product is differentiated through its logarithm alone
 NEVER_ZERO = (sp.exp, sp.gamma, sp.beta, sp.cosh, sp.erfc)  # positive wherever their guards are
+LEVELLING = (sp.erf, sp.erfc, GammaCDF, BetaCDF)  # sums of these cancel to all orders far out
 ENTIRE = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.atan, sp.asinh, sp.erf, sp.erfc)
 GAMMA_LIKE = (sp.gamma, sp.loggamma, sp.polygamma, sp.beta, GammaCDF, GammaCDFDerivative, sp.lowergamma, sp.uppergamma)
 
@@ -180,6 +182,21 @@ def _coefficients(expr: sp.Expr, x: sp.Symbol) -> set[sp.Expr]:
     return {expr}
 
 
+def with_decay_outside(f: sp.Expr, x: sp.Symbol) -> sp.Expr:
+    """A product with factors such as exp(-x) - exp(-2*x) as exp(-x) * (1 - exp(-x)), whose tail is easy to bound."""
+    if not (f.is_Mul and f.has(sp.exp)):
+        return f
+    factors = []
+    for factor in f.args:
+        base, exponent = as_power(factor)
+        rates = [log_derivative(term, x) for term in base.args] if base.is_Add and exponent.is_Integer else []
+        if rates and all(rate.is_Rational and rate < 0 for rate in rates):
+            slowest = sp.exp(max(rates) * x)
+            factor = slowest**exponent * sp.Add(*(term / slowest for term in base.args)) ** exponent
+        factors.append(factor)
+    return sp.Mul(*factors)
+
+
 class Need(IntEnum):
     """What a function asks of one of its guards."""
 
@@ -199,6 +216,8 @@ def guards(f: sp.Expr, x: sp.Symbol) -> dict[sp.Expr, Need]:
     """Expressions at whose zeros f may fail to be smooth, innermost first."""
     found: dict[sp.Expr, Need] = {}
     if f == x or x not in f.free_symbols:
+        return found
+    if isinstance(f, ImplicitRoot) and f.free_symbols == {x}:  # a lone sign change moves continuously
         return found
     own = _own_guards(f)
     for inner in (*(guards(part, x) for part in f.args), own):

@@ -71,7 +71,7 @@ def rational_bounds(value: sp.Expr, digits: int) -> tuple[sp.Expr, sp.Expr]:
         return value, value
     bits = 4 * digits
     ball = refine(value, bits, lambda ball: ball.rad() < (1 + abs(ball)) * arb(2) ** -bits, estimate=True)
-    if not ball.is_finite():
+    if not abs(ball) < arb(2) ** 100_000:
         raise Undecided("found no digits of a point on which the answer turns")
     with precision(bits):
         ball += arb(0, arb(2) ** -bits)

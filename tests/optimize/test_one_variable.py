@@ -3,7 +3,7 @@ import sympy as sp
 from sympy import Interval, Rational, exp, log, oo
 
 from symbelief import Undecided, enclose, infimum, supremum
-from symbelief.exact.special import BetaCDF, power
+from symbelief.exact.special import BetaCDF, GammaCDF, power
 from tests.optimize.corpus import HALF_LINE, OPEN_UNIT, POSITIVE, UNIT, a, bump, half, k, n, s, x
 
 
@@ -85,6 +85,26 @@ def test_a_normalised_likelihood_peaks_at_exactly_one():
     top = supremum(likelihood, {x: UNIT})
     assert top.method == "certified"
     assert supremum(likelihood / top.value, {x: Interval(0.1, 0.9)}).value == 1
+
+
+@pytest.mark.parametrize(
+    ("f", "region", "start"),
+    [
+        ((sp.erf(x + 1) - sp.erf(x - 1)) * exp(-((x - 3) ** 2)), sp.Reals, 2),
+        (x**3 * sp.prod(exp(-i * x) - exp(-2 * i * x) for i in range(1, 8)), POSITIVE, 0.2),
+        (x**3 * exp(-x) * (1 - GammaCDF(Rational(5, 2), 2 * x)), POSITIVE, 1.3),
+    ],
+    ids=["Normal", "exponential", "Gamma"],
+)
+def test_censored_likelihoods_are_certified_on_the_whole_space(f, region, start):
+    top = supremum(f, {x: region}, budget=60)
+    assert top.method == "certified"
+    assert abs(sp.N(top.at[x], 20) - sp.nsolve(f.diff(x) / f, start)) < 1e-12
+
+
+def test_endless_growth_is_not_passed_off_as_a_number():
+    with pytest.raises(Undecided, match="did not settle"):
+        supremum(x * sp.sin(x), {x: HALF_LINE}, budget=60)
 
 
 def test_a_wave_that_dies_down():

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symbelief import infimum, level_set, supremum
-from symbelief.exact.balls import precision, to_ball
+from symbelief.exact.balls import compile_balls, precision, to_ball
+from symbelief.exact.special import BetaCDFDerivative
 from symbelief.optimize.ranges import compile_ranges, range_of
 from symbelief.optimize.spans import spans_of
 from tests.optimize.corpus import UNIT, x, y
@@ -80,3 +81,12 @@ def test_a_range_holds_every_value(lo, width, endless, f):
         for point in (lo + width * sp.Rational(2 * i + 1, 34) for i in range(17)):
             value = to_ball(f.subs(x, point)) if point else arb.nan()
             assert not (value < found.lo or value > found.hi)
+
+
+@given(sizes, sizes, st.sampled_from([(1, 0), (0, 1), (1, 1), (2, 0)]), st.sampled_from([0, 1e-20, 1e-3]))
+def test_a_shape_derivative_holds_over_a_ball_of_x(p, q, orders, spread):
+    with precision(96):
+        slope = compile_balls(BetaCDFDerivative(p, q, x, *orders), [x])
+        found = slope(arb(0.75, spread))
+    with precision(300):
+        assert all(found.overlaps(slope(arb(0.75) + arb(way * spread))) for way in (-1, 0, 1))

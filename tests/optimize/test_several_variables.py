@@ -91,6 +91,17 @@ def test_a_rational_stationary_point_is_recognised():
     assert supremum(f, SQUARE).at == {x: Rational(2, 3), y: Rational(1, 3)}
 
 
+def test_a_profiled_coordinate_follows_a_certified_point():
+    f = x * y * z * exp(-x - 2 * y - 3 * z - x * y * z / 10)
+    top = supremum(f, dict.fromkeys((x, y, z), Interval(0, 3)), budget=60)
+    point = sp.nsolve([f.diff(each) for each in (x, y, z)], [x, y, z], (1, 0.5, 0.3))
+    assert [float(at) for at in top.at.values()] == pytest.approx(list(point))
+
+
+def test_whole_numbers():
+    assert supremum(x * y, {x: range(10), y: range(10)}, [x + y <= 7]).value == 12
+
+
 def test_many_coupled_variables_are_only_searched():
     variables = sp.symbols("t1:6")
     f = sum(sp.sin(p * q + p) - q**2 * exp(-p) for p, q in zip(variables, variables[1:] + variables[:1], strict=True))
