@@ -13,7 +13,7 @@ from typing import Any
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from symbelief.errors import InvalidInput
+from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.compact import compact
 from symbelief.optimize.facts import Facts, Fork, negation
 
@@ -83,7 +83,7 @@ def _agree(first: Any, second: Any, facts: Facts) -> bool:
         if isinstance(second, Split):
             return _agree(second, first, facts)
         return _same(facts.reduce(first), facts.reduce(second))
-    except (TypeError, ValueError):  # the general case is undefined on this boundary
+    except (TypeError, ValueError, Undecided):  # the general case is undefined on this boundary
         return False
 
 

@@ -64,6 +64,14 @@ def test_a_poisson_cut_has_both_lambert_branches():
     assert cut == Interval(-k * LambertW(z) / n, -k * LambertW(z, -1) / n)
 
 
+def test_a_symbolic_bernoulli_cut_is_right_on_the_boundary():
+    contour = x**k * (1 - x) ** (n - k) / ((k / n) ** k * (1 - k / n) ** (n - k))
+    cut = level_set(contour, w, {x: UNIT}, [*LEVEL, k >= 0, k <= n, n > 0])
+    assert cut.subs({k: 0, n: 34}) == Interval(0, 1 - w ** Rational(1, 34))
+    inner = cut.subs({k: 10, n: 20, w: half})
+    assert [float(inner.start), float(inner.end)] == pytest.approx([0.37061008, 0.62938992])
+
+
 def test_closed_forms():
     assert level_set((1 - x) ** 34, w, {x: UNIT}, LEVEL) == Interval(0, 1 - w ** Rational(1, 34))
     assert level_set(exp(-((x - a) ** 2)), w, {x: sp.Reals}, LEVEL) == Interval(a - sqrt(-log(w)), a + sqrt(-log(w)))
