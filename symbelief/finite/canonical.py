@@ -8,9 +8,11 @@ import sympy as sp
 from symbelief.exact.conditions import Conditions
 from symbelief.finite.guards import with_positive, with_totals
 from symbelief.finite.lattice import Lattice
+from symbelief.finite.reading import free_symbols
 from symbelief.finite.weights import Value, Weights, check_digits, in_one_field, shortened
 from symbelief.proof.refine import refine
 
+MAX_COMPARED_SYMBOLS = 8  # with more, comparing two weights is slow and seldom settles anything
 # The disjunctive side is the conjunctive side of the complements, where "normal" becomes "dogmatic".
 DOGMATIC = "this needs mass on the whole frame, and a dogmatic mass function has none; discount it a little"
 NORMAL = "this needs mass on the empty set, and a normal mass function has none; use reinforce(m, {(): rate})"
@@ -49,11 +51,15 @@ def recomposed(lattice: Lattice, weights: Mapping[int, Value], one: Value) -> di
 
 
 def least_weights(tables: Sequence[Mapping[int, Value]], given: Conditions) -> dict[int, Value]:
-    columns = {mask: [table[mask] for table in tables] for mask in tables[0]}
-    return {
-        mask: refine(sp.Min(*column), given) if isinstance(column[0], sp.Expr) else min(column)
-        for mask, column in columns.items()
-    }
+    return {mask: _least([table[mask] for table in tables], given) for mask in tables[0]}
+
+
+def _least(values: list[Value], given: Conditions) -> Value:
+    if not isinstance(values[0], sp.Expr):
+        return min(values)
+    rivals = {part for value in values for part in (value.args if isinstance(value, sp.Min) else [value])}
+    least = sp.Min(*rivals, evaluate=False)
+    return refine(least, given) if len(free_symbols(rivals)) <= MAX_COMPARED_SYMBOLS else least
 
 
 def cautious(

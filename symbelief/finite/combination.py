@@ -8,16 +8,19 @@ from typing import Any
 import sympy as sp
 
 from symbelief.errors import InvalidInput
+from symbelief.exact.compact import compact
+from symbelief.exact.conditions import Conditions
 from symbelief.finite import canonical
 from symbelief.finite.derivations import MAX_REMEMBERED_SOURCES
-from symbelief.finite.frame import as_frame
-from symbelief.finite.guards import with_positive
+from symbelief.finite.frame import Frame, as_frame
+from symbelief.finite.guards import with_positive, with_totals
 from symbelief.finite.lattice import Lattice
 from symbelief.finite.mass import Labels, Mass, aligned, as_masses
-from symbelief.finite.reading import by_mask, chosen, exact_values, not_negative, read_masses
+from symbelief.finite.reading import by_mask, chosen, exact_values, not_negative
 from symbelief.finite.rules import RULES, by_operation
-from symbelief.finite.weights import as_fmpq, as_sympy
+from symbelief.finite.weights import Value, Weights, as_fmpq, as_sympy
 from symbelief.notation import text
+from symbelief.proof.signs import has_sign
 
 COMPLAINTS = {"conjunctive": canonical.DOGMATIC, "disjunctive": canonical.NORMAL}
 
@@ -61,15 +64,24 @@ def remove(combined: Mass, source: Mass, rule: str = "dempster") -> Mass:
         raise InvalidInput("Dempster's rule leaves no mass on the empty set; pass rule='conjunctive', or normalize()")
     flip = frame.whole if rule == "disjunctive" else 0
     sides = [side.complemented(flip) for side in sides]
-    given = canonical.not_dogmatic(sides[1:], frame.whole, (*given, *combined.conditions), complaint)
+    given = canonical.not_dogmatic(sides[1:], frame.whole, with_totals(given, sides[0]), complaint)
     lattice, (both, one) = canonical.commonalities(sides, frame.whole)
     masses = lattice.invert({mask: q / one[mask] for mask, q in both.items()})
-    values = {mask ^ flip: as_sympy(mass) for mask, mass in masses.items() if mask or rule != "dempster"}
+    if rule == "dempster":
+        masses.pop(0, None)
+    problem = "this source cannot have been combined in: without it,"
+    return _checked(frame, {mask ^ flip: mass for mask, mass in masses.items()}, given, problem)
 
-    def describe(mask: int) -> str:
-        return f"this source cannot have been combined in: without it, the mass of {text(frame.cell(mask))}"
 
-    return Mass._of(frame, *read_masses(values, describe, normalize=True, given=given))
+def _checked(frame: Frame, masses: dict[int, Value], given: Conditions, problem: str) -> Mass:
+    """From values that are in proportion to masses, if none is negative."""
+    total = sum(masses.values())
+    if not isinstance(total, sp.Expr) and all(mass >= 0 for mass in masses.values()):
+        return Mass._of(frame, Weights.of_masses({mask: mass / total for mask, mass in masses.items()}), given)
+    values = {mask: compact(as_sympy(mass)) for mask, mass in masses.items()}
+    doubtful = {mask: value for mask, value in values.items() if not has_sign(value, ">=", given)}
+    given = not_negative(doubtful, lambda mask: f"{problem} the mass of {text(frame.cell(mask))}", given)
+    return Mass._of(frame, Weights.of({mask: compact(value, total) for mask, value in values.items()}, 1), given)
 
 
 def decompose(m: Mass, kind: str = "conjunctive") -> dict[frozenset[Hashable], sp.Expr]:
@@ -96,20 +108,18 @@ def recompose(frame: Labels, weights: Any, kind: str = "conjunctive") -> Mass:
     frame = as_frame(frame)
     flip = frame.whole if kind == "disjunctive" else 0
 
-    def name(quantity: str, mask: int) -> str:
-        return f"the {quantity} of {text(frame.cell(mask))}"
+    def name(mask: int) -> str:
+        return f"the weight of {text(frame.cell(mask))}"
 
-    typed = exact_values(by_mask(weights, frame.mask, "the weights"), partial(name, "weight"))
+    typed = exact_values(by_mask(weights, frame.mask, "the weights"), name)
     if typed.pop(frame.whole ^ flip, 1) != 1:
         raise InvalidInput(f"{text(frame.cell(frame.whole ^ flip))} has no {kind} weight; leave it out")
-    not_negative(typed, partial(name, "weight"))
-    given: Any = ()
+    not_negative(typed, name)
+    given: Conditions = ()
     for mask, weight in typed.items():
-        given = with_positive(given, weight, f"{name('weight', mask)} is 0; give a positive weight")
+        given = with_positive(given, weight, f"{name(mask)} is 0; give a positive weight")
     numeric = all(weight.is_Rational for weight in typed.values())
     convert = as_fmpq if numeric else sp.S
     table = {mask ^ flip: convert(weight) for mask, weight in typed.items()}
     masses = canonical.recomposed(Lattice(table, frame.whole, numeric), table, convert(sp.S.One))
-    values = {mask ^ flip: as_sympy(mass) for mask, mass in masses.items()}
-    describe = partial(name, "weights fit no mass function: the mass")
-    return Mass._of(frame, *read_masses(values, describe, given=given))
+    return _checked(frame, {mask ^ flip: mass for mask, mass in masses.items()}, given, "the weights do not fit:")

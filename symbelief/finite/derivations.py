@@ -31,12 +31,12 @@ SHARE = IF_EMPTY + "share it among the sets in proportion to the {} of the masse
 
 
 def derivation(frame: Frame, weights: Weights, conditions: Conditions, origin: Origin | None) -> Derivation:
-    result = Step("The masses.", shown=table(frame, weights, conditions))
+    result = Step("The masses.", shown=(display := table(frame, weights, conditions)))
     if origin is None:
         return Derivation("A mass function", [result])
     rule, *sources = origin
     title, method = RULES[rule]
-    return Derivation(title, [*method(_Steps(frame, conditions), sources, weights), result])
+    return Derivation(title, [*method(_Steps(frame, display.provided), sources, weights), result])
 
 
 @dataclass

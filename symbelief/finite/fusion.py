@@ -1,14 +1,14 @@
 """Evidence that spans several variables: local computation, ballooning and the generalised Bayesian theorem."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from heapq import heappop, heappush
 from itertools import count
 from math import prod
 from typing import Any
 
-from symbelief.errors import InvalidInput
+from symbelief.errors import InvalidInput, TooLarge
 from symbelief.finite import spaces, special
-from symbelief.finite.combination import combine
 from symbelief.finite.frame import Event, Frame, as_frame, check_size, distinct_variables
 from symbelief.finite.kernels import intersect
 from symbelief.finite.mass import Labels, Mass, aligned, as_mass, as_masses, merged
@@ -19,6 +19,7 @@ from symbelief.finite.rules import RULES
 from symbelief.finite.weights import Weights
 
 Factor = tuple[spaces.Variables, Weights]
+MAX_UNCERTAIN_HYPOTHESES = 20
 # Only these rules commute with marginalisation.
 LOCAL_RULES = {name: RULES[name] for name in ("dempster", "conjunctive")}
 
@@ -101,29 +102,25 @@ def generalized_bayes(frame: Labels, likelihoods: Any, observed: Any = None, rul
     if observed is None:
         if any(isinstance(value, Mass) for value in table.values()):
             raise InvalidInput("the likelihoods are mass functions; say what was seen with observed=...")
-        joint = _from_plausibilities(frame, table)
-        return Mass._of(frame, *finish([joint._weights], frame, joint._given))
-    models = as_masses(list(table.values()))
-    observed = observed if isinstance(observed, Mass) else Mass.logical(models[0].frame, observed)
-    aligned([observed, *models])
-    parts = [
-        _from_plausibilities(frame, {bit: model.pl(list(event)) for bit, model in table.items()}) for event in observed
-    ]
-    weights = mixture(observed._weights.by_position(), [part._weights for part in parts])
-    return Mass._of(frame, *finish([weights], frame, merged([observed._given, *(m.conditions for m in models)])))
+        weights, given = _from_plausibilities(frame, table)
+    else:
+        models = as_masses(list(table.values()))
+        observed = observed if isinstance(observed, Mass) else Mass.logical(models[0].frame, observed)
+        aligned([observed, *models])  # refuses frames that differ
+        parts = [_from_plausibilities(frame, {bit: m.pl(list(a)) for bit, m in table.items()})[0] for a in observed]
+        weights = mixture(observed._weights.by_position(), parts)
+        given = merged([observed._given, *(m.conditions for m in models)])
+    return Mass._of(frame, *finish([weights], frame, given))
 
 
-def _from_plausibilities(frame: Frame, table: dict[int, Any]) -> Mass:
+def _from_plausibilities(frame: Frame, table: dict[int, Any]) -> special.Checked:
     """Each hypothesis stays possible with its plausibility, independently of the others."""
-    symbols = free_symbols(table.values())
-    return combine(
-        [
-            Mass._of(frame, *special.split(frame.whole ^ bit, frame.whole, value, _likelihood(frame, bit), symbols))
-            for bit, value in table.items()
-        ],
-        rule="conjunctive",
-    )
 
+    def describe(bit: int) -> str:
+        return f"the likelihood of {frame.members(bit)[0]!r}"
 
-def _likelihood(frame: Frame, bit: int) -> str:
-    return f"the likelihood of {frame.members(bit)[0]!r}"
+    whole, symbols = frame.whole, partial(free_symbols, table.values())
+    parts = [special.split(whole ^ bit, whole, pl, partial(describe, bit), symbols) for bit, pl in table.items()]
+    if (uncertain := sum(len(weights) > 1 for weights, _ in parts)) > MAX_UNCERTAIN_HYPOTHESES:
+        raise TooLarge(f"the result would have 2**{uncertain} focal sets; coarsen the frame of hypotheses")
+    return intersect([weights for weights, _ in parts], len(frame)), merged(given for _, given in parts)

@@ -73,7 +73,7 @@ class Mass(Displayable):
     def simple(frame: Labels, event: Event, support: Number) -> Mass:
         """The mass ``support`` on the event, and the rest on the whole frame."""
         frame = as_frame(frame)
-        return Mass._of(frame, *special.split(frame.whole, frame.mask(event), support, "the support"))
+        return Mass._of(frame, *special.split(frame.whole, frame.mask(event), support, lambda: "the support"))
 
     @staticmethod
     def bayesian(frame: Labels, probabilities: Any, *, normalize: bool = False, given: Any = ()) -> Mass:
@@ -216,10 +216,10 @@ class Mass(Displayable):
         4/5
         """
         if hasattr(rate, "items") or isinstance(rate, list):
-            contexts, conditions = special.by_context(self._frame, 0, rate, self.free_symbols)
+            contexts, conditions = special.by_context(self._frame, 0, rate, lambda: self.free_symbols)
             weights = rules.disjunctive([self._weights, *contexts], len(self._frame))
         else:
-            shares, conditions = special.split(0, 1, rate, "the discount rate", self.free_symbols)
+            shares, conditions = special.split(0, 1, rate, lambda: "the discount rate", lambda: self.free_symbols)
             weights = operations.mixture(shares, [self._weights, Weights({self._frame.whole: 1}, 1)])
         return Mass._of(self._frame, weights, merged([self._given, conditions]))
 

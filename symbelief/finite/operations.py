@@ -39,11 +39,14 @@ def mixture(shares: Weights, sources: Sequence[Weights]) -> Weights:
         shares, sources = shares.as_expressions(), [source.as_expressions() for source in sources]
         common = sp.Mul(*{source.total for source in sources})
         scales = [common / source.total for source in sources]
-    terms: dict[int, list[Weight]] = {}
+    table: dict[int, Weight] = {}
     for position, share in shares.table.items():
-        for mask, weight in sources[position].table.items():
-            terms.setdefault(mask, []).append(share * scales[position] * weight)
-    table, total = {mask: shares.sum(each) for mask, each in terms.items()}, shares.total * common
+        factor = share * scales[position]
+        scaled = {mask: factor * weight for mask, weight in sources[position].table.items()}
+        for mask in table.keys() & scaled.keys():
+            scaled[mask] += table[mask]
+        table |= scaled
+    total = shares.total * common
     return Weights(table, total) if shares.is_numeric else Weights.of(table, total)
 
 

@@ -88,11 +88,19 @@ def approximate(m: Mass, focal_sets: int, side: str = "outer") -> Mass:
         return Mass._of(frame, Weights(table, weights.total), given)
     with budget():
         cases = list(_merged_down(weights.table, int(focal_sets), merge, frame, m.conditions))
-        table = {
-            mask: sp.Piecewise(*((case.get(mask, 0), sp.And(*path)) for case, path in cases[:-1]), (last, True))
-            for mask, last in (dict.fromkeys({a for case, _ in cases for a in case}, 0) | cases[-1][0]).items()
-        }
+        masks = {mask for table, _ in cases for mask in table}
+        table = {a: _by_cases([(case.get(a, 0), path) for case, path in cases], m.conditions) for a in sorted(masks)}
     return Mass._of(frame, Weights.of(table, weights.total), given)
+
+
+def _by_cases(cases: list[tuple[Weight, Conditions]], given: Conditions) -> sp.Expr:
+    """Each value once, under the shortest conditions that we find. The cases cover ``given`` and do not overlap."""
+    paths: dict[sp.Expr, list[Boolean]] = {}
+    for value, path in cases:
+        paths.setdefault(compact(value), []).append(sp.And(*path))
+    *others, last = sorted(paths, key=lambda value: len(paths[value]))
+    pieces = [(value, refine(sp.Or(*paths[value]), given)) for value in others]
+    return sp.Piecewise(*pieces, (last, True), evaluate=False) if pieces else last
 
 
 def _merged_down(
@@ -101,9 +109,7 @@ def _merged_down(
     """The result in each case that the symbols leave open, with the conditions of the case."""
     names: dict[int, list[str]] = {}
     pending: list[tuple[Table, Conditions]] = [(start, ())]
-    for cases in range(MAX_CASES + 1):
-        if not pending:
-            return
+    for _ in range(MAX_CASES):
         table, path = pending.pop()
         while len(table) > size:
             # Ties go by the labels' names, because their order in the frame must not matter.
@@ -111,8 +117,9 @@ def _merged_down(
             table = {mask: table[mask] for mask in sorted(table, key=names.__getitem__)}
             (table, path), *others = _merged_once(table, merge, given, path)
             pending += others
-        if cases < MAX_CASES:
-            yield table, path
+        yield table, path
+        if not pending:
+            return
     raise TooLarge(f"the symbols leave over {MAX_CASES} cases open; state the order of the masses with given=[...]")
 
 

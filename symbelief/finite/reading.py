@@ -55,7 +55,7 @@ def _rows(table: Any, what: str) -> list[tuple[Any, Any]]:
 
 def implied_frame(table: Any) -> Frame:
     """The labels in a table whose keys are all frozensets, as those of pyds are."""
-    keys = [key for key, _ in pairs(table, "the masses")] if hasattr(table, "items") else [None]
+    keys: list[Any] = [key for key, _ in pairs(table, "the masses")] if hasattr(table, "items") else [None]
     if not all(isinstance(key, frozenset) for key in keys):
         raise InvalidInput("give the frame and then the masses; the frame is optional only if the keys are frozensets")
     return Frame(frozenset().union(*keys))
@@ -96,7 +96,7 @@ def read_masses(
 ) -> tuple[Weights, Conditions]:
     """Weights for masses that are not negative and that sum to 1, or that may be rescaled."""
     conditions = as_conditions(given, free_symbols(values.values())) if given != () else ()
-    ratios = _plain_ratios(values)
+    ratios = plain_ratios(values)
     if ratios is None or any(top < 0 for top, _ in ratios.values()):
         masses = {mask: compact(mass) for mask, mass in exact_values(values, describe, conditions).items()}
         conditions = not_negative(masses, describe, conditions)
@@ -176,7 +176,7 @@ def _vector_entries(frame: Frame, values: Any, kind: str) -> Sequence[Number]:
     return entries
 
 
-def _plain_ratios(values: Mapping[int, Number]) -> dict[int, Ratio] | None:
+def plain_ratios(values: Mapping[int, Number]) -> dict[int, Ratio] | None:
     """The usual numbers as ratios, without the cost of SymPy objects; None if there is any other kind."""
     ratios = {}
     for mask, value in values.items():

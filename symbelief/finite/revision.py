@@ -26,7 +26,7 @@ def reinforce(m: Mass, rates: Any) -> Mass:
     3/10
     """
     frame, (weights,), given = aligned([m])
-    simple, conditions = special.by_context(frame, frame.whole, rates, m.free_symbols)
+    simple, conditions = special.by_context(frame, frame.whole, rates, lambda: m.free_symbols)
     return Mass._of(frame, intersect([weights, *simple], len(frame)), merged([given, conditions]))
 
 

@@ -74,7 +74,8 @@ def bold(sources: Sources, frame: Frame, given: Conditions) -> tuple[Weights, Co
 
 def pcr5_claims(choice: Choice, one: Weight) -> dict[int, Weight]:
     """Each set claims the product of the masses of the sources that chose it. A mass is its weight over ``one``."""
-    claims, unit = {}, one ** len(choice)
+    claims: dict[int, Weight] = {}
+    unit = one ** len(choice)
     for mask, weight in choice:
         claim = claims.get(mask, unit)
         claims[mask] = (claim if one == 1 else claim // one) * weight

@@ -1,7 +1,9 @@
 """The weights of the special kinds of mass function."""
 
-from functools import cmp_to_key
+from collections.abc import Callable
+from functools import cmp_to_key, partial
 from itertools import pairwise
+from math import gcd
 from typing import Any
 
 import sympy as sp
@@ -18,6 +20,7 @@ from symbelief.finite.reading import (
     free_symbols,
     not_negative,
     pairs,
+    plain_ratios,
     read_masses,
     rescaled,
 )
@@ -28,21 +31,35 @@ from symbelief.proof.signs import decide
 
 MAX_GENERIC_LABELS = 10
 MAX_UNORDERED_LEVELS = 7
+Symbols = Callable[[], set[sp.Symbol]]
 Checked = tuple[Weights, Conditions]
 
 
-def split(kept: int, moved: int, share: Number, what: str, symbols: Any = ()) -> Checked:
-    """The share, which must lie in [0, 1], on the set ``moved`` and the rest on ``kept``."""
-    share = number(share, what, symbols)
-    conditions = not_negative({what: share, f"1 minus {what}": 1 - share}, str)
+def split(kept: int, moved: int, share: Number, what: Callable[[], str], symbols: Symbols = set) -> Checked:
+    """The share, which must lie in [0, 1], on the set ``moved`` and the rest on ``kept``.
+
+    A plain number needs neither a name for errors nor the symbols that text may mean, so both come as functions.
+    """
+    if kept != moved and (ratios := plain_ratios({moved: share})) and 0 < ratios[moved][0] < ratios[moved][1]:
+        top, bottom = ratios[moved]
+        divisor = gcd(top, bottom)
+        return Weights({kept: (bottom - top) // divisor, moved: top // divisor}, bottom // divisor), ()
+    share = number(share, name := what(), symbols())
+    conditions = not_negative({name: share, f"1 minus {name}": 1 - share}, str)
     return Weights.of({kept: 1} if kept == moved else {kept: 1 - share, moved: share}), conditions
 
 
-def by_context(frame: Frame, kept: int, rates: Any, symbols: Any) -> tuple[list[Weights], Conditions]:
+def by_context(frame: Frame, kept: int, rates: Any, own: Symbols) -> tuple[list[Weights], Conditions]:
     """For each context, its rate on it and the rest on ``kept``."""
     table = by_mask(rates, frame.mask, "the rates")
-    symbols = {*symbols, *free_symbols(table.values())}
-    parts = [split(kept, mask, rate, f"the rate for {text(frame.cell(mask))}", symbols) for mask, rate in table.items()]
+
+    def describe(mask: int) -> str:
+        return f"the rate for {text(frame.cell(mask))}"
+
+    def symbols() -> set[sp.Symbol]:
+        return own() | free_symbols(table.values())
+
+    parts = [split(kept, mask, rate, partial(describe, mask), symbols) for mask, rate in table.items()]
     return [weights for weights, _ in parts], tuple(condition for _, conditions in parts for condition in conditions)
 
 

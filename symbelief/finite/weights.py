@@ -112,8 +112,9 @@ class Weights:
     def moved(self, destination: Callable[[int], int]) -> "Weights":
         """Each weight moved to another set."""
         table: dict[int, Weight] = {}
-        for mask, weight in zip(map(destination, self.table), self.table.values(), strict=True):
-            table[mask] = table[mask] + weight if mask in table else weight
+        for mask, weight in self.table.items():
+            target = destination(mask)
+            table[target] = table[target] + weight if target in table else weight
         return Weights(table, self.total) if self.is_numeric else Weights.of(table, self.total)
 
     def mapped(self, images: Sequence[int]) -> "Weights":

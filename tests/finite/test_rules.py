@@ -216,7 +216,7 @@ DENSE = Mass(range(12), {tuple(i for i in range(12) if n >> i & 1): n**2 + 1 for
         (lambda: combine(on_abc(a=1), on_abc(a=1), rule=lambda a: a), "two sets"),
         (lambda: combine(on_abc(a=1), on_abc(a=1), rule=lambda a, b: {"z"}), "not a label"),
         (lambda: sb.decompose(on_abc(a=1)), "dogmatic"),
-        (lambda: sb.recompose(ABC, {"a": 2}), "fit no mass function"),
+        (lambda: sb.recompose(ABC, {"a": 2}), "do not fit"),
         (lambda: sb.recompose(ABC, {"a": 0}), "positive"),
         (lambda: sb.recompose(ABC, {...: 0.5}), "leave it out"),
         (lambda: sb.remove(on_abc(a=1), on_abc(a=1)), "dogmatic"),
