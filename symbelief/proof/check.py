@@ -16,7 +16,7 @@ from symbelief.proof.claims import Claims, read_claim
 from symbelief.proof.defined import where_defined
 from symbelief.proof.forms import Forms
 from symbelief.proof.points import At
-from symbelief.proof.prover import Outcome, prove
+from symbelief.proof.prover import QUICK_SECONDS, Outcome, prove
 from symbelief.proof.scope import Scope, scope_of
 from symbelief.proof.search import Search
 from symbelief.proof.signs import flattened, holds
@@ -103,7 +103,7 @@ def _judge(claim: Boolean, scope: Scope) -> Verdict:
         return _proved(outcome)
     search, stuck = Search(claim, given, scope.point), outcome.cases[0] if outcome is not None and outcome.cases else ()
     attempt(lambda: search.sample(FIRST_POINTS, stuck), share=0.3)
-    attempt(lambda: search.ask_solver(0.25, stuck), share=0.2)
+    attempt(lambda: search.ask_solver(QUICK_SECONDS, stuck), share=0.2)
     if scope.certified and not search.doubted and (outcome := attempt(lambda: prove_by_slope(claim, given), share=0.3)):
         return _proved(outcome)
     attempt(lambda: search.sample(ALL_POINTS), share=0.4)
@@ -150,21 +150,23 @@ def _refuted(search: Search) -> Verdict:
 
 def _factor(claim: sp.Eq, given: Conditions) -> sp.Expr | None:
     """A constant, or a very short expression, that is proved to turn the right side into the left."""
-    case = given
-    while True:
-        try:
-            forms = Forms(Case(case))
-            lhs, rhs = map(forms.settled, forms.of(*claim.args))
-            if lhs == 0 or rhs == 0:
-                return None
-            factor = compact(forms.meaning(forms.settled(lhs / rhs))).doit()
-            break
-        except Split as split:  # the general case: the one without an equation
-            case = flattened([*case, split.conditions[-1 if isinstance(split.conditions[0], sp.Eq) else 0]])
-        except (TooLarge, ZeroDivisionError):
-            return None
+    if (factor := _general_ratio(claim, given)) is None:
+        return None
     telling = size(factor) <= SHORT_FACTOR and size(factor) < min(map(size, claim.args)) / 2
     if not (telling or (symbols_of(claim) and not symbols_of(factor)) or factor == -1):
         return None
     corrected = sp.Eq(claim.lhs, factor * claim.rhs, evaluate=False)
     return factor if all(holds(need, given) for need in where_defined(factor)) and prove(corrected, given) else None
+
+
+def _general_ratio(claim: sp.Eq, given: Conditions) -> sp.Expr | None:
+    """Left over right in the general case: at each split, the one without an equation."""
+    try:
+        forms = Forms(Case(given))
+        lhs, rhs = map(forms.settled, forms.of(*claim.args))
+        return None if 0 in (lhs, rhs) else compact(forms.meaning(forms.settled(lhs / rhs))).doit()
+    except Split as split:
+        narrower = flattened([*given, split.conditions[-1 if isinstance(split.conditions[0], sp.Eq) else 0]])
+        return None if narrower == given else _general_ratio(claim, narrower)
+    except (TooLarge, ZeroDivisionError):
+        return None

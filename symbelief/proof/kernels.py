@@ -16,6 +16,7 @@ from symbelief.proof.integrals import integrate
 from symbelief.proof.products import NoKernel, Setting, tidy
 from symbelief.proof.rational import coefficients
 from symbelief.proof.refine import refine
+from symbelief.proof.signs import flattened
 from symbelief.proof.structure import INFINITIES
 from symbelief.proof.sums import add_up
 from symbelief.proof.terms import Term, split_terms
@@ -53,18 +54,19 @@ def closed_sum(f: sp.Expr, k: sp.Symbol, lo: sp.Expr, hi: sp.Expr, given: Iterab
 
 def conditional_integral(f: sp.Expr, domain: Domain, given: Iterable[Boolean] = ()) -> Closed | None:
     """Like `closed_integral`, with the further conditions without which the integral diverges."""
-    variables, given = list(domain), tuple(given)
+    f, variables, given = sp.sympify(f, strict=True), list(domain), tuple(given)
     if not isinstance(domain, Mapping):
-        return _closed(partial(_over_simplex, sp.S(f), variables), variables, given)
-    found = _closed(partial(_over_box, sp.S(f), domain), variables, given)
+        return _closed(partial(_over_simplex, f, variables), variables, given)
+    found = _closed(partial(_over_box, f, domain), variables, given)
     if found is None and len(domain) > 1 and not any(space.free_symbols & set(domain) for space in domain.values()):
-        return _closed(partial(_over_box, sp.S(f), dict(reversed(list(domain.items())))), variables, given)
+        return _closed(partial(_over_box, f, dict(reversed(list(domain.items())))), variables, given)
     return found
 
 
 def conditional_sum(f: sp.Expr, k: sp.Symbol, lo: sp.Expr, hi: sp.Expr, given: Iterable[Boolean] = ()) -> Closed | None:
     """Like `closed_sum`, with the further conditions without which the sum diverges."""
-    return _closed(partial(_over_range, sp.S(f), k, sp.S(lo), sp.S(hi)), [k], given)
+    f, lo, hi = (sp.sympify(value, strict=True) for value in (f, lo, hi))
+    return _closed(partial(_over_range, f, k, lo, hi), [k], given)
 
 
 def range_conditions(lo: sp.Expr, hi: sp.Expr) -> Conditions:
@@ -77,7 +79,7 @@ def _unconditional(closed: Closed | None) -> sp.Expr | None:
 
 
 def _closed(route: Callable[[Setting], sp.Expr], bound: list[sp.Symbol], given: Iterable[Boolean]) -> Closed | None:
-    setting = Setting(condition for condition in given if not sp.S(condition).has_free(*bound))
+    setting = Setting(condition for condition in flattened(given) if not condition.has_free(*bound))
     try:
         value = route(setting)
     except (NoKernel, TooLarge, ZeroDivisionError):

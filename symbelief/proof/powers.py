@@ -113,6 +113,7 @@ class PowerForms:
         terms = partial_terms(form, common_divisor(form))
         whole = {term: times for term, times in terms.items() if times.is_Integer and self._is_whole(term)}
         rest = cancelled(form - sp.Add(*(times * term for term, times in whole.items())))
+        rest = min(rest, cancelled(-rest), key=sp.default_sort_key)
         return sp.Mul(*map(self._sign, [rest, *(term for term, times in whole.items() if times.is_odd)]))
 
     def _is_whole(self, form: sp.Expr) -> bool:

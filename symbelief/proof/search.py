@@ -19,6 +19,7 @@ from symbelief.proof.structure import HOLDS_FOR, INFINITIES
 BITS = 600
 COSTLY_BITS = 240  # for integrals and other implicit numbers
 AGREEMENT_BITS = 100
+ERROR_MARGIN = 256  # an estimated error may be too small
 SOLVER_SECONDS = 0.25
 SIMPLIFYING_ROUNDS = 3
 GRID_POINTS = 150
@@ -36,7 +37,7 @@ def appears_true(claim: Boolean, point: Point) -> bool | None:
         with precision(COSTLY_BITS if claim.has(ImplicitNumber) else BITS):
             left, right = (compile_balls(side, (), estimate=True)() for side in sides)
             gap, allowed = left - right, HOLDS_FOR[claim.rel_op]
-            if gap > 0 or gap < 0:
+            if abs(gap.mid()) > ERROR_MARGIN * gap.rad():
                 return (1 if gap > 0 else -1) in allowed
             scale = abs(left) + abs(right) if left != 0 and right != 0 else 1
             return (0 in allowed) if gap.is_finite() and abs(gap) * 2**AGREEMENT_BITS < scale else None

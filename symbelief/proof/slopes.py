@@ -18,7 +18,7 @@ from symbelief.proof.structure import INFINITIES, difference, has_infinite_part,
 
 MOST_ANCHORS = 5
 MONOTONICITY = "the sign of a derivative"
-SMOOTH = (sp.exp, sp.log, sp.erf, sp.erfc, sp.atan, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh)
+SMOOTH = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.erf, sp.erfc, sp.atan, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh)
 
 
 def prove_by_slope(claim: Boolean, given: Conditions, depth: int = 1) -> Outcome:
@@ -79,9 +79,7 @@ def _smoothness(expr: sp.Expr, x: sp.Symbol) -> Conditions | None:
     elif expr.is_Pow and not expr.exp.is_Integer:
         own = [compared(expr.base, ">")]
     else:
-        own = (
-            list(where_defined(expr)) if expr.is_Add or expr.is_Mul or expr.is_Pow or isinstance(expr, SMOOTH) else None
-        )
+        own = list(where_defined(expr)) if isinstance(expr, SMOOTH) else None
     inner = [_smoothness(arg, x) for arg in expr.args]
     if own is None or None in inner:
         return None

@@ -139,7 +139,7 @@ def _anchored(summand: _Summand, anchor: sp.Expr, lo: sp.Expr, hi: sp.Expr, oute
     # In falling factorials, the polynomial shifts the series: k (k - 1) / k! is 1 / (k - 2)!.
     weights = [difference.xreplace({summand.k: sp.S.Zero}) for difference in summand.differences()]
     parts = ((weight / sp.factorial(m), m) for m, weight in enumerate(weights) if weight != 0)
-    total = sp.Add(*(_series(summand.shifted(sp.S(m)), weight, lo - m, hi - m, setting) for weight, m in parts))
+    total = sp.Add(*(_Series(summand.shifted(sp.S(m)), weight, lo - m, hi - m, setting).value() for weight, m in parts))
     outer.needs[:] = setting.needs
     return total
 
@@ -169,63 +169,80 @@ def _geometric(summand: _Summand, count: sp.Expr, setting: Setting) -> sp.Expr:
     return tidy(setting, summand.scale(setting), cases, **constants)
 
 
-def _series(summand: _Summand, weight: sp.Expr, lo: sp.Expr, hi: sp.Expr, setting: Setting) -> sp.Expr:
-    """The sum of the summand without its polynomial, over k!. The pattern of its gamma functions names the kernel."""
-    rises, rises_below = summand.offsets(1, 1), summand.offsets(-1, 1)
-    falls, counts = summand.offsets(1, -1), [offset - 1 for offset in summand.offsets(-1, -1)]
-    last = [count for count in counts if holds(is_whole(count), setting.given) or (hi - count).is_Integer]
-    up, down = summand.ratio(setting)
-    z, pattern = compact(up, down), tuple(map(len, (rises, rises_below, falls, counts)))
+class _Series:
+    """A summand without its polynomial, over k!. The pattern of its gamma functions names the kernel."""
 
-    def total(*factors: sp.Expr, above: tuple = (), below: tuple = (), falling_at: sp.Expr = sp.S.Zero) -> sp.Expr:
-        above, below = (*above, *summand.offsets(1, 0)), (*below, *summand.offsets(-1, 0))
-        return tidy(setting, weight, summand.scale(setting, falling_at=falling_at), *factors, above=above, below=below)
+    def __init__(self, summand: _Summand, weight: sp.Expr, lo: sp.Expr, hi: sp.Expr, setting: Setting) -> None:
+        self.summand, self.weight, self.lo, self.hi, self.setting = summand, weight, lo, hi, setting
+        self.counts = [offset - 1 for offset in summand.offsets(-1, -1)]  # each n of a factor 1 / (n - k)!
+        self.last = [n for n in self.counts if holds(is_whole(n), setting.given) or (hi - n).is_Integer]
+        self.up, self.down = summand.ratio(setting)
+        self.z = compact(self.up, self.down)
 
-    def share(tail: Callable[[sp.Expr], sp.Expr] | None = None, *nonnegative: sp.Expr) -> sp.Expr:
+    def value(self) -> sp.Expr:
+        offsets = self.summand.offsets
+        match offsets(1, 1), offsets(-1, 1), offsets(1, -1), self.counts:
+            case [], [], [], []:  # Poisson
+                return self._total(sp.exp(self.z), self._share(lambda start: GammaCDF(start, self.z), self.z))
+            case [], [], [], [n] if self.last:
+                return self._binomial(n)
+            case [a], [], [], []:
+                return self._hockey_stick(a) if self.z == 1 and self.hi is not sp.oo else self._negative_binomial(a)
+            case [a], [], [fall], [n] if self.last:  # beta-binomial
+                self.setting.require(b := fall - n, ">")
+                return self._at_one(above=(a, b, a + b + n), below=(a + b, n + 1))
+            case [], [c], [], [n, m] if self.last:  # Vandermonde
+                self.setting.require(c + n + m, ">")
+                return self._at_one(above=(c + n + m,), below=(n + 1, m + 1, c + n, c + m))
+            case [a, b], [c], [], []:  # Gauss
+                self.setting.positive(c - a - b, or_diverges=self.hi is sp.oo)
+                return self._at_one(above=(a, b, c - a - b), below=(c - a, c - b))
+        raise NoKernel
+
+    def _binomial(self, n: sp.Expr) -> sp.Expr:
+        both = compact(self.up + self.down)
+        share = self._share(lambda start: BetaCDF(start, n - start + 1, compact(self.up, both)), self.up, self.down)
+        if not self.setting.knows(n, ">=") or share != 1:
+            self.setting.require(both, "!=")
+        return self._total(power(both, n), share, below=(n + 1,), falling_at=n)
+
+    def _negative_binomial(self, a: sp.Expr) -> sp.Expr:
+        self.setting.positive(1 - self.z, or_diverges=self.hi is sp.oo)
+        self.setting.positive(1 + self.z, or_diverges=self.hi is sp.oo and self.setting.knows(a - 1, ">="))
+        share = self._share(lambda start: BetaCDF(start, a, self.z), self.z)
+        return self._total(power(compact(1 - self.z), -a), share, above=(a,))
+
+    def _hockey_stick(self, a: sp.Expr) -> sp.Expr:
+        ends = [(side, end) for side, end in ((1, self.hi + 1), (-1, self.lo)) if not self.setting.knows(end, "<=")]
+        for _, end in ends:
+            self.setting.require(end, ">=")
+        return sp.Add(*(self._total(side * end / a, above=(end + a,), below=(end + 1,)) for side, end in ends))
+
+    def _at_one(self, above: tuple, below: tuple) -> sp.Expr:
+        """A quotient of gamma functions that is the whole series if the powers do not vary."""
+        self.setting.require(self.z - 1, "==")
+        self.setting.require(self.down, "!=")
+        return self._total(self._share(), above=above, below=below)
+
+    def _total(
+        self, *factors: sp.Expr, above: tuple = (), below: tuple = (), falling_at: sp.Expr = sp.S.Zero
+    ) -> sp.Expr:
+        above, below = (*above, *self.summand.offsets(1, 0)), (*below, *self.summand.offsets(-1, 0))
+        scale = self.summand.scale(self.setting, falling_at)
+        return tidy(self.setting, self.weight, scale, *factors, above=above, below=below)
+
+    def _share(self, tail: Callable[[sp.Expr], sp.Expr] | None = None, *nonnegative: sp.Expr) -> sp.Expr:
         """The share of the whole series that lies between the limits, given the share from any positive k on."""
+        knows = self.setting.knows
 
         def from_on(start: sp.Expr) -> sp.Expr:
-            if start is sp.oo or any(setting.knows(start - count, ">") for count in last):
+            if start is sp.oo or any(knows(start - n, ">") for n in self.last):
                 return sp.S.Zero
-            if setting.knows(start, "<="):
+            if knows(start, "<="):
                 return sp.S.One
-            if tail is None or not all(setting.knows(value, ">=") for value in nonnegative):
+            if tail is None or not all(knows(value, ">=") for value in nonnegative):
                 raise NoKernel
-            past = [(0, compared(start, ">", count)) for count in last]
-            return refine(sp.Piecewise(*past, (1, compared(start, "<=")), (tail(start), True)), setting.given)
+            past = [(0, compared(start, ">", n)) for n in self.last]
+            return refine(sp.Piecewise(*past, (1, compared(start, "<=")), (tail(start), True)), self.setting.given)
 
-        return from_on(lo) - from_on(hi + 1)
-
-    if pattern == (0, 0, 0, 0):  # Poisson
-        return total(sp.exp(z), share(lambda start: GammaCDF(start, z), z))
-    if pattern == (0, 0, 0, 1) and last:  # binomial
-        n, both = last[0], compact(up + down)
-        part = share(lambda start: BetaCDF(start, n - start + 1, compact(up, both)), up, down)
-        if not setting.knows(n, ">=") or part != 1:
-            setting.require(both, "!=")
-        return total(power(both, n), part, below=(n + 1,), falling_at=n)
-    if pattern == (1, 0, 0, 0) and z == 1 and hi is not sp.oo:  # the hockey stick
-        ends = [(side, end) for side, end in ((1, hi + 1), (-1, lo)) if not setting.knows(end, "<=")]
-        for _, end in ends:
-            setting.require(end, ">=")
-        return sp.Add(*(total(side * end / rises[0], above=(end + rises[0],), below=(end + 1,)) for side, end in ends))
-    if pattern == (1, 0, 0, 0):  # negative binomial
-        setting.positive(1 - z, or_diverges=hi is sp.oo)
-        setting.positive(1 + z, or_diverges=hi is sp.oo and setting.knows(rises[0] - 1, ">="))
-        part = share(lambda start: BetaCDF(start, rises[0], z), z)
-        return total(power(compact(1 - z), -rises[0]), part, above=(rises[0],))
-    setting.require(z - 1, "==")
-    setting.require(down, "!=")
-    if pattern == (1, 0, 1, 1) and last:  # beta-binomial
-        a, b, n = rises[0], falls[0] - last[0], last[0]
-        setting.require(b, ">")
-        return total(share(), above=(a, b, a + b + n), below=(a + b, n + 1))
-    if pattern == (0, 1, 0, 2) and last:  # Vandermonde
-        c, (n, m) = rises_below[0], counts
-        setting.require(c + n + m, ">")
-        return total(share(), above=(c + n + m,), below=(n + 1, m + 1, c + n, c + m))
-    if pattern == (2, 1, 0, 0):  # Gauss
-        (a, b), c = rises, rises_below[0]
-        setting.positive(c - a - b, or_diverges=hi is sp.oo)
-        return total(share(), above=(a, b, c - a - b), below=(c - a, c - b))
-    raise NoKernel
+        return from_on(self.lo) - from_on(self.hi + 1)
