@@ -22,7 +22,7 @@ from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.imprecise.search import Problem, Search
 from symbelief.imprecise.shapes import Shape, shape_of
 from symbelief.models.spaces import require
-from symbelief.optimize.slopes import log_derivative
+from symbelief.optimize.slopes import degree, log_derivative
 from symbelief.optimize.spans import Span, rational_bounds, spans_of
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import has_sign
@@ -48,14 +48,14 @@ class Cdf:
     def quantile(self, p: sp.Expr) -> sp.Expr:
         if not self.formula.has(self.x):
             return self.span.lo if self.formula == 1 else self.span.hi
-        weight, core = (self.formula - sp.S.Half).as_coeff_Mul()
-        if isinstance(core, sp.erf) and not (slope := core.args[0].diff(self.x)).has(self.x):
-            z = (
-                2 * weight * sp.sign(2 * p - 1) * sp.erfinv(abs(2 * p - 1))
-                if p.is_number
-                else 2 * weight * sp.erfinv(2 * p - 1)
-            )
-            return sp.expand_mul(-core.args[0].xreplace({self.x: 0}) / slope) + z / slope
+        for core in self.formula.atoms(sp.erf):
+            slope, rest = sp.factor(core.args[0].diff(self.x)), self.formula.xreplace({core: (z := sp.Dummy())})
+            # Linear in erf of a linear function, it can only be a Normal law.
+            if not sp.Tuple(slope, rest).has(self.x) and degree(rest, z) == 1:
+                centre = sp.cancel(-core.args[0].xreplace({self.x: 0}) / slope)
+                return centre + (-sp.erfinv(1 - 2 * p) if (1 - 2 * p).is_positive else sp.erfinv(2 * p - 1)) / abs(
+                    slope
+                )
         return ImplicitRoot(self.formula - p, self.x, *self.span[:2])
 
 
@@ -113,7 +113,7 @@ def _outer_quantile(
             (1 + side * level) / 2
         )
         search = Search(replace(problem, given=as_conditions(given), shapes={}), patch, side)
-        values += [value for value, _, _ in search.run(quantile, fixed)]
+        values += [value for value, _, _ in search.run(refine(quantile, given), fixed)]
     return extreme(furthest(values, side, as_conditions(given)), side)
 
 

@@ -78,7 +78,7 @@ class NextObservation(Envelope):
 
         problem = self.prior._pose(gamble, expect, given)
         if len(model.statistic) > 1 or model.dimension:
-            return normal.with_places(self.prior, problem, self.variable) if normal.is_student(self.prior) else problem
+            return normal.narrowed(self.prior, problem, self.variable) if normal.is_student(self.prior) else problem
         return self.prior._ordered(problem, self.variable, hull(model.support), model.statistic[0])
 
     def _on_frame(self, f: Any, given: Conditions) -> Problem:

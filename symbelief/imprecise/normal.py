@@ -5,24 +5,25 @@ The Student density has no stationary point inside a set of means. Along an edge
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.enclosure import compare
-from symbelief.exact.special import big_gamma, power
+from symbelief.exact.special import big_gamma, power, substitute
 from symbelief.imprecise.bound import LOWER, UPPER, Bound, Candidate, extreme, furthest
 from symbelief.imprecise.dirichlet import linear_form
 from symbelief.imprecise.formulas import stationary_cubic, student_kernel
 from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.imprecise.search import Problem
 from symbelief.imprecise.shapes import shape_of
-from symbelief.models import Normal
+from symbelief.models import ConjugatePrior, Normal
+from symbelief.proof.refine import refine
 from symbelief.optimize.deferred import deferred
 from symbelief.optimize.facts import INFINITIES
 from symbelief.optimize.spans import Span
@@ -47,7 +48,17 @@ def is_student(prior: ImprecisePrior) -> bool:
 def moments(prior: ImprecisePrior, patch: Patch) -> tuple[sp.Expr, sp.Expr]:
     """The updated mean and variance, in the coordinates of a patch."""
     location, square = prior._updated(patch)
-    return location, sp.expand(square - location**2)
+    variance = square - location**2
+    return location, compact(variance) if prior.sample.free_symbols else sp.expand(variance)
+
+
+def prevision(prior: ImprecisePrior, patch: Patch, expect: Callable[[Any], sp.Expr], given: Conditions) -> sp.Expr:
+    """A prevision under one posterior. It is derived in the updated moments, in which powers cancel at sight."""
+    size = patch.strength + prior.sample.size
+    n, m, v = size if size.is_number else coordinate("n", True), coordinate("m", False), coordinate("v", True)
+    formula = expect(ConjugatePrior(prior.model, n, (m, m**2 + v), given))
+    values = dict(zip((m, v), moments(prior, patch), strict=True)) | ({} if size.is_number else {n: size})
+    return refine(substitute(formula, values), (*given, *patch.ranges))
 
 
 def bounds(prior: ImprecisePrior, problem: Problem, x: sp.Expr) -> tuple[Bound, Bound]:
@@ -62,24 +73,27 @@ def bounds(prior: ImprecisePrior, problem: Problem, x: sp.Expr) -> tuple[Bound, 
     return lower, upper
 
 
-def with_places(prior: ImprecisePrior, problem: Problem, centred: sp.Expr) -> Problem:
-    """Add where the bounds lie, for two kinds of gamble.
+def narrowed(prior: ImprecisePrior, problem: Problem, centred: sp.Expr) -> Problem:
+    """Add where the bounds lie, for some gambles. ``centred`` is the mean or the observation.
 
-    The probability of a tail of ``centred``, which is the mean or the observation, is monotone in
-    (threshold - location) / sqrt(variance). The prevision of a monotone gamble in the spread is so in the variance.
+    The probability of an interval of it has no stationary point in location and scale together. That of a tail is
+    monotone in (threshold - location) / sqrt(variance), and a monotone gamble in the spread is so in the variance.
     """
-    f, threshold = problem.gamble, None
-    _, spread = prior.model.parameters
+    f, threshold, (_, spread) = problem.gamble, None, prior.model.parameters
     unknowns = f.free_symbols & {prior.model.variable, *prior.model.parameters}
-    form = linear_form(f.lhs - f.rhs, [centred]) if f.is_Relational and unknowns == {centred} else None
-    if form and centred in form[1] and has_sign(form[1][centred], "!=", problem.given):
+    if unknowns == {centred} and not isinstance(f, sp.Expr):
+        form = linear_form(f.lhs - f.rhs, [centred]) if f.is_Relational else None
+        if not (form and centred in form[1] and has_sign(form[1][centred], "!=", problem.given)):
+            return _on_edges(problem) if shape_of(f, centred, problem.given) else problem
         threshold = -form[0] / form[1][centred]
     elif unknowns != {spread} or not shape_of(f, spread, (*problem.given, spread > 0)).monotone:
         return problem
+    if isinstance(prior.strength, sp.Interval):
+        return _on_edges(problem)
 
     def places(patch: Patch) -> list[Substitution] | None:
         points, t = list(patch.corners()), coordinate("t", False)
-        if patch.strength in patch.spans or not all(patch.is_regular(c, problem.given) is True for c in points):
+        if not all(patch.is_regular(c, problem.given) is True for c in points):
             return None
         location, variance = moments(prior, patch)
         for edge, span in _edges(patch, t):
@@ -95,23 +109,16 @@ def with_places(prior: ImprecisePrior, problem: Problem, centred: sp.Expr) -> Pr
 
 
 def _on_edges(problem: Problem) -> Problem:
-    """The problem for a range of strengths. For each strength the bounds still lie on the edges."""
-    patches = []
+    """The problem on the edges of the set of means, for every strength. It must be known that the bounds lie there."""
+    patches, t = [], coordinate("t", False)
     for patch in problem.patches:
-        means = replace(patch, spans={x: span for x, span in patch.spans.items() if x != patch.strength})
-        strengths = {patch.strength: patch.spans[patch.strength]}
-        bounded = not any(end in INFINITIES for span in means.spans.values() for end in span[:2])
-        if (
-            len(means.spans) < 2
-            or not bounded
-            or not all(means.holds(c, problem.given) is True for c in means.corners())
-        ):
+        strengths = {x: span for x, span in patch.spans.items() if x == patch.strength}
+        means = replace(patch, spans={x: span for x, span in patch.spans.items() if x not in strengths})
+        if len(means.spans) < 2 or not all(means.holds(c, problem.given) is True for c in means.corners()):
             patches.append(patch)
             continue
-        t = coordinate("t", False)
         for edge, span in _edges(means, t):
-            mean = tuple(y.xreplace(edge) for y in patch.mean)
-            patches.append(Patch(mean, {t: span, **strengths}, patch.strength))
+            patches.append(Patch(tuple(y.xreplace(edge) for y in patch.mean), {t: span, **strengths}, patch.strength))
     return replace(problem, patches=patches)
 
 

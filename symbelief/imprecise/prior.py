@@ -176,7 +176,7 @@ class ImprecisePrior(Envelope):
         if isinstance(gamble, sp.Expr) and not self.sample.uncertain:
             problem = replace(problem, moment=partial(self._in_the_mean, gamble, problem.moment))
         if len(model.statistic) > 1:
-            return normal.with_places(self, problem, model.mean_statistic[0]) if normal.is_student(self) else problem
+            return normal.narrowed(self, problem, model.mean_statistic[0]) if normal.is_student(self) else problem
         ((theta, space),) = interior(model.space).items()
         return self._ordered(problem, theta, space, model.mean_statistic[0])
 
@@ -193,6 +193,8 @@ class ImprecisePrior(Envelope):
         model, sample = self.model, self.sample
 
         def moment(patch: Patch, order: int) -> sp.Expr:
+            if normal.is_student(self):
+                return normal.prevision(self, patch, lambda member: expect(member, order), given)
             prior = ConjugatePrior(model, patch.strength, patch.mean, (*given, *patch.ranges))
             return expect(prior.update(sample), order)
 

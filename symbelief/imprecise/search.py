@@ -108,7 +108,11 @@ class Search:
             return ()
         if ends := self.problem.shapes.get(x, Shape.UNKNOWN).ends(self.side):
             return ends
-        most = degree(f, x)
+        most, others = degree(f, x), set(self.patch.spans) - {x}
+        # Fewer ends save a search over the other coordinates.
+        for end in (1, -1) if most == 1 and f.has(*others) else ():
+            if has_sign(end * self.side * f.diff(x), ">=", (*self.given, *self.patch.ranges)):
+                return (end,)
         if most is not None and (most == 1 or degree(compact(f), x) in (0, 1) or self.is_convex(f, [x])):
             return -1, 1
         return ()
