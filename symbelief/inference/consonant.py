@@ -13,7 +13,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput, SymbeliefError, TotalConflict, Undecided
 from symbelief.exact.budget import attempt, budget
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names, substitute_conditions
-from symbelief.exact.implicit import ImplicitRoot
+from symbelief.exact.implicit import ImplicitNumber, ImplicitRoot
 from symbelief.exact.numbers import Number, number
 from symbelief.exact.special import substitute
 from symbelief.finite import Mass
@@ -121,7 +121,7 @@ class ConsonantBelief(ParameterBelief):
         return self
 
     @cached_property
-    def _total(self) -> sp.Expr:  # type: ignore[override]
+    def _total(self) -> sp.Expr:
         if self._estimate is not None:
             return substitute(self.likelihood, self._estimate)
         try:
@@ -138,7 +138,7 @@ class ConsonantBelief(ParameterBelief):
         return relative(self.likelihood, self._total)
 
     @property
-    def contour(self) -> sp.Expr:  # type: ignore[override]
+    def contour(self) -> sp.Expr:
         with budget():
             return on_support(self._curve, refine(self._inside, [*self.conditions, *self._everywhere()]))
 
@@ -167,7 +167,7 @@ class ConsonantBelief(ParameterBelief):
             return self._cut(height, (*facts, *strict))
 
     def _cut(self, level: sp.Expr, facts: Conditions) -> sp.Set:
-        if not (self._single and sp.Tuple(*self.mle.values()).has(ImplicitRoot)):
+        if not (self._single and sp.Tuple(*self.mle.values()).has(ImplicitNumber)):
             found = level_set(self._curve, level, self._space, [*facts, self._inside])
             if not (self._single and isinstance(found, sp.ConditionSet)):
                 return found
@@ -179,7 +179,8 @@ class ConsonantBelief(ParameterBelief):
         curve, mode, level = map(facts.reduce, (self._curve, mode, level))
         for side, end, is_open in ((-1, "lo", "left_open"), (1, "hi", "right_open")):
             lo, hi = (mode, getattr(span, end))[::side]
-            if facts.less(lo, hi) and facts.less(at_end(curve, x, span, side, facts), level):
+            endless = getattr(span, end) in INFINITIES
+            if endless or (facts.less(lo, hi) and facts.less(at_end(curve, x, span, side, facts), level)):
                 span = span._replace(**{end: ImplicitRoot(curve - level, x, lo, hi), is_open: False})
         return span.as_set()
 

@@ -49,7 +49,7 @@ class FiducialBelief(ParameterBelief):
         return belief
 
     @cached_property
-    def _total(self) -> sp.Expr:  # type: ignore[override]
+    def _total(self) -> sp.Expr:
         return integrate_cases(self._kernel, self._space, self.conditions)
 
     @property

@@ -52,11 +52,11 @@ class FiniteMixture(ParameterBelief):
         return {part: compact(weight * part._total, self._total) for part, weight in self.weights.items()}
 
     @property
-    def _total(self) -> sp.Expr:  # type: ignore[override]
+    def _total(self) -> sp.Expr:
         return sp.Add(*(weight * part._total for part, weight in self.weights.items()))
 
     @property
-    def contour(self) -> sp.Expr:  # type: ignore[override]
+    def contour(self) -> sp.Expr:
         return self._average(lambda part: part.contour)
 
     def _pl(self, event: Boolean, facts: Conditions) -> sp.Expr:

@@ -86,7 +86,7 @@ class RandomInterval(ParameterBelief):
         return gathered(sp.Mul(*(band.upper - band.lower for band in self.bands)))
 
     @cached_property
-    def _total(self) -> sp.Expr:  # type: ignore[override]
+    def _total(self) -> sp.Expr:
         return self._met(sp.true, self.conditions)
 
     @cached_property
@@ -113,7 +113,7 @@ class RandomInterval(ParameterBelief):
         return by_cases(lambda case: volume_under(cells(curves, x, self._spans(event, case), case), x, case), facts)
 
     @property
-    def contour(self) -> sp.Expr:  # type: ignore[override]
+    def contour(self) -> sp.Expr:
         with budget():
             inside = refine(self._inside, [*self.conditions, *bounds(self._space)])
             return on_support(relative(self._cover, self._total), inside)

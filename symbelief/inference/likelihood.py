@@ -12,8 +12,8 @@ from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names, substitute_conditions
 from symbelief.exact.special import power, substitute
+from symbelief.inference.concave import concave_maximum
 from symbelief.inference.consonant import ConsonantBelief
-from symbelief.inference.heights import concave_maximum
 from symbelief.inference.kernels import gathered
 from symbelief.models import Bernoulli, Categorical, ConjugatePrior, Distribution, Normal, Summary
 from symbelief.models.algebra import solve_for
@@ -56,8 +56,9 @@ def observed(model: Model, data: Any, given: Any) -> tuple[Sample, Conditions]:
 
 def conjugate_posterior(prior: Distribution, model: Model, sample: Sample) -> Distribution | None:
     """The update of a prior from the model's own conjugate family, which keeps its name and its predictive."""
-    conjugate = isinstance(prior, ConjugatePrior) and prior.model == model and not sample.uncertain
-    return prior.update(sample) if conjugate else None  # type: ignore[attr-defined]
+    if isinstance(prior, ConjugatePrior) and prior.model == model and not sample.uncertain:
+        return prior.update(sample)
+    return None
 
 
 class SampleBelief(ConsonantBelief):
@@ -111,7 +112,7 @@ class SampleBelief(ConsonantBelief):
 
     def _merged_categories(self, quantity: sp.Expr, symbol: sp.Symbol) -> ConsonantBelief | None:
         """A sum of chances has the contour of a Bernoulli sample."""
-        if set(sp.Add.make_args(quantity)) < set(self.parameters) == set(self.model.chances):  # type: ignore[attr-defined]
+        if set(sp.Add.make_args(quantity)) < set(self.parameters) == set(self.model.chances):
             count = compact(self.sample.size * substitute(quantity, self.mle))
             return likelihood_belief(Bernoulli(symbol), Summary(self.sample.size, count), self.conditions)
         return None

@@ -58,7 +58,7 @@ class Marginal(ConsonantBelief):
         return belief
 
     @cached_property
-    def likelihood(self) -> sp.Expr:  # type: ignore[override]
+    def likelihood(self) -> sp.Expr:
         joint = self.joint
         links = [sp.Eq(g, z, evaluate=False) for z, g in self.quantities.items() if z != g]
         facts = (*self.conditions, *bounds(self._space))

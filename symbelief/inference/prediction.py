@@ -24,7 +24,7 @@ from symbelief.models.family import Family
 from symbelief.models.integrals import as_event, as_gamble
 from symbelief.models.spaces import bounds, ends, hull, interior
 from symbelief.models.value import Value
-from symbelief.notation.derivation import Derivation, Step
+from symbelief.notation.derivation import Derivation, Step, derive
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.optimize.events import select
 from symbelief.optimize.facts import Facts
@@ -196,4 +196,4 @@ class NextObservation(Value):
             Name("Pl", Formula(Name("X"), t, sign="<=")), Name("E", Name("F", t), mark="upper", square=True)
         )
         step = Step("X is at most t for some plausible parameter when U is at most the greatest F(t)", shown=bound)
-        return Derivation("The belief about the next observation", [*self.belief._derivation_(), step])
+        return Derivation("The belief about the next observation", [*derive(self.belief), step])

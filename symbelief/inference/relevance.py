@@ -98,7 +98,7 @@ def _ball(x: sp.Symbol, region: sp.Set, delta: sp.Expr, scale: Any) -> Ball:
 
 def _spread(contour: sp.Expr, inside: Boolean, ball: Ball, mode: sp.Expr, alone: bool) -> tuple[sp.Expr, Boolean]:
     """With one peak, the best value in the ball is the one that is nearest to it."""
-    x, (down, up) = ball.x, ball.steps or ()
+    x, (down, up) = ball.x, ball.steps or (ball.x, ball.x)
     left, right = x < _at(down, x, mode), x > _at(up, x, mode)
     places = [(up, left), (mode, ~right), (down, sp.true)]
     values = [(_at(contour, x, place), case) for place, case in places]
@@ -123,7 +123,7 @@ class Widened(ConsonantBelief):
     balls: dict[sp.Symbol, Ball]
 
     @cached_property
-    def likelihood(self) -> sp.Expr:  # type: ignore[override]
+    def likelihood(self) -> sp.Expr:
         source, twins = self.source, {x: sp.Dummy(x.name) for x in self.balls}
         near = sp.And(source._inside.xreplace(twins), *(ball.holds(twins[x]) for x, ball in self.balls.items()))
         space, facts = {twins[x]: self._space[x] for x in twins}, (*self.conditions, *bounds(self._space))

@@ -50,6 +50,7 @@ def _boxes(corners: Sequence[Corner], facts: Facts) -> sp.Expr:
 
 def _slabs(corners: Sequence[Corner], facts: Facts) -> list[tuple[sp.Expr, sp.Expr, list[Corner]]]:
     """Stretches of the first level, each with the other coordinates of the corners that reach across it."""
-    ranked = sorted(dict.fromkeys(corners), key=cmp_to_key(lambda a, b: facts.order(a[0], b[0])))
+    by_value = cmp_to_key(facts.order)
+    ranked = sorted(dict.fromkeys(corners), key=lambda corner: by_value(corner[0]))
     levels = pairwise([sp.S.Zero, *(corner[0] for corner in ranked)])
     return [(a, b, [c[1:] for c in ranked[i:]]) for i, (a, b) in enumerate(levels) if facts.less(a, b)]

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+import sympy as sp
+from scipy import stats
+
+import symbelief as sb
+from tests.inference.common import theta, mu, v, lam, n, y, r, t, a, c, w, u, x, p, q, delta, R, LINE, POSITIVE, coin, counts, tenths, tosses, draws, cauchy, close, on_grid, cuts_on_grid, statuses
+
+LEVELS = (np.arange(500) + 0.5) / 500
+
+
+def test_the_next_toss():
+    assert (tosses(2, 1).next.bel(1), tosses(2, 1).next.pl(1)) == (R(1, 6), R(5, 6))
+    assert (draws(n, y).next.bel(1), draws(n, y).next.pl(1)) == (y / (n + 1), (y + 1) / (n + 1))
+    symbolic = tosses(n, y).next
+    assert all(symbolic.subs({n: 2, y: total}) == tosses(2, total).next for total in range(3))
+
+
+@pytest.mark.parametrize(
+    ("model", "data", "grid", "quantile"),
+    [
+        (sb.Poisson(lam), [2, 3], np.linspace(1e-9, 15, 3000), stats.poisson.ppf),
+        (sb.Binomial(4, theta), [1, 2], np.linspace(1e-9, 1, 3000), lambda z, chance: stats.binom.ppf(z, 4, chance)),
+        (sb.Normal(mu, variance=1), [2], np.linspace(-3, 7, 3000), stats.norm.ppf),
+    ],
+)
+def test_the_next_observation_ranges_over_the_cut(model, data, grid, quantile):
+    belief = sb.likelihood_belief(model, data)
+    cuts = np.ma.array(np.tile(grid, (200, 1)), mask=~cuts_on_grid(belief, grid, 200))
+    lo, hi = (quantile(LEVELS[:, None], ends.data) for ends in (cuts.min(1), cuts.max(1)))
+    following, event = belief.next, sp.Interval(1, 3)
+    assert close(following.pl(event), ((lo <= 3) & (hi >= 1)).mean(), 0.01)
+    assert close(following.bel(event), ((lo >= 1) & (hi <= 3)).mean(), 0.01)
+    assert close(following.upper(following.variable), hi.mean(), 0.02)
+    assert close(following.lower(following.variable <= 2), (hi <= 2).mean(), 0.01)
+    assert sb.latex(following) and set(statuses(following)) == {"proved"}
+
+
+def test_a_gamble_on_finitely_many_outcomes():
+    following = sb.likelihood_belief(sb.Binomial(2, theta), [1]).next
+    assert following.upper({1: 3}) == 3 * following.pl(1)
+
+
+def test_labels_fiducial_beliefs_and_other_models():
+    following = sb.likelihood_belief(sb.Categorical(["a", "b", "c"]), list("aabcc")).next
+    assert (following.bel({"a"}), following.pl({"a"})) == (tosses(5, 2).next.bel(1), tosses(5, 2).next.pl(1))
+    waiting = sb.dempster_belief(sb.Exponential(lam), [1]).next
+    assert waiting.bel(waiting.variable > 1) == waiting.pl(waiting.variable > 1) == R(1, 2)
+    own = sb.ConsonantBelief(theta, coin.space)
+    assert own.predict(coin) == tosses(1, 1).next
+    with pytest.raises(sb.InvalidInput, match="predict"):
+        _ = own.next
