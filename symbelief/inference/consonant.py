@@ -20,7 +20,7 @@ from symbelief.finite import Mass
 from symbelief.inference.belief import ParameterBelief, in_each_case
 from symbelief.inference.heights import highest
 from symbelief.inference.kernels import gathered, on_support, relative, signature, split_support
-from symbelief.inference.line import at_end, by_cases, crest, largest
+from symbelief.inference.line import at_end, by_cases, crest, largest, may_jump
 from symbelief.inference.steps import likelihood_steps
 from symbelief.models.integrals import as_event, integrate, integrate_cases
 from symbelief.models.spaces import Space, as_space, bounds, require
@@ -248,7 +248,7 @@ class ConsonantBelief(ParameterBelief):
     def _upper(self, f: sp.Expr, facts: Conditions) -> sp.Expr:
         if part := self._about(f):
             return part._upper(f, facts)
-        if self._single and self._inside is sp.true and not f.has(sp.Piecewise):
+        if self._single and self._inside is sp.true and not (may_jump(f) or first_kink(f, set(self._space))):
             with suppress(Undecided):
                 return by_cases(lambda case: self._area(f, case), facts)
         if self._on_line:

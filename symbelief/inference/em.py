@@ -43,7 +43,8 @@ class Steps:
         parts = []
         for each, count in sample.uncertain:
             formulas = [model.factor(each), *model.expected_statistic(each)]
-            parts.append((number(count), self.arithmetic.function(formulas, model.parameters)))
+            function = self.arithmetic.function(formulas, model.parameters)
+            parts.append((number(count), partial(self.arithmetic.carefully, function)))
         if sample.size != 0:
             mean = [number(part / sample.size) for part in sample.total]
             parts.append((number(sample.size), partial(self._precise, number(sp.S.One), mean)))

@@ -24,7 +24,7 @@ from symbelief.exact.conditions import Conditions, Substitution, as_conditions, 
 from symbelief.exact.special import power, substitute
 from symbelief.inference.belief import ParameterBelief, in_each_case
 from symbelief.inference.kernels import gathered, on_support, relative, signature
-from symbelief.inference.line import Cell, at_end, by_cases, cells, crest, largest, summit
+from symbelief.inference.line import Cell, at_end, by_cases, cells, crest, largest, may_jump, summit
 from symbelief.inference.staircase import volume_under
 from symbelief.models import Model
 from symbelief.models.integrals import integrate
@@ -129,7 +129,7 @@ class RandomInterval(ParameterBelief):
 
     def _swept(self, f: sp.Expr, facts: Conditions) -> sp.Expr:
         """For a gamble with one peak, the best value in an interval is the one that is nearest to that peak."""
-        if f.has(sp.Piecewise) or not self._is_interval:
+        if may_jump(f) or not self._is_interval:
             raise Undecided(f"{f} may jump, or a focal set may have gaps")
         (x,), total = self._space, self._total
 

@@ -9,7 +9,7 @@ from numbers import Integral
 from typing import Any
 
 import sympy as sp
-from flint import arb
+from flint import arb, ctx
 
 from symbelief.errors import InvalidInput, TooLarge, Undecided
 from symbelief.exact.balls import compile_balls, precision, to_ball
@@ -24,7 +24,8 @@ from symbelief.notation.display import Cell, Display, Formula, Name, Table
 MAX_STEPS = 100_000
 MAX_EXACT_STEPS = 12  # an exact iterate is several times as long as the one before
 MAX_DIGITS = 1000
-GUARD_BITS = 200  # probabilities of intervals in a tail are differences that cancel
+GUARD_BITS = 200
+TAIL_BITS = (1024, 8192, 65536)
 SHOWN_STEPS = 5
 
 Numbers = Sequence[Any]
@@ -57,6 +58,16 @@ class Arithmetic:
             return lambda *values: [substitute(f, dict(zip(variables, values, strict=True))) for f in formulas]
         compiled = [compile_balls(_numeric(f, variables), variables, estimate=True) for f in formulas]
         return lambda *values: [f(*values) for f in compiled]
+
+    def carefully(self, function: Callable[..., list[Any]], *values: Any) -> list[Any]:
+        """Call again with more bits while the first result is lost: a probability in a tail is a small difference."""
+        results, bits = function(*values), ctx.prec
+        for extra in TAIL_BITS if self.digits else ():
+            if results[0].rel_accuracy_bits() > bits - GUARD_BITS // 2:
+                break
+            with precision(bits + extra):
+                results = function(*values)
+        return results
 
     def number(self, value: sp.Expr) -> Any:
         return value if self.digits is None else to_ball(_numeric(sp.S(value), ()))

@@ -81,6 +81,10 @@ def summit(chart: Sequence[Cell], x: sp.Symbol, facts: Facts) -> int | None:
     return steps[falls][0] if falls < len(steps) else len(chart)
 
 
+def may_jump(f: sp.Expr) -> bool:
+    return bool(f.has(sp.Piecewise, sp.sign, sp.Heaviside, sp.floor, sp.ceiling))
+
+
 def crest(f: sp.Expr, x: sp.Symbol, spans: Sequence[Span], facts: Facts) -> sp.Expr:
     """The place up to which a continuous function rises, and after which it falls. `Undecided` if there is none."""
     chart = cells([f], x, spans, facts)

@@ -18,7 +18,7 @@ from symbelief.finite import Mass
 from symbelief.inference.belief import ParameterBelief, is_event
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.fiducial import FiducialBelief
-from symbelief.inference.line import by_cases, cells
+from symbelief.inference.line import by_cases, cells, may_jump
 from symbelief.models import Categorical, Model, Normal
 from symbelief.models.family import Family
 from symbelief.models.integrals import as_event, as_gamble
@@ -122,7 +122,7 @@ class NextObservation(Value):
         """Whether the gamble's value moves one way with the parameter, whatever U is."""
         model, x = self.model, self.variable
         spread_unknown = isinstance(model, Normal) and model.variance.has(*model.parameters)
-        if not isinstance(model, Family) or len(model.parameters) != 1 or spread_unknown or gamble.has(sp.Piecewise):
+        if not isinstance(model, Family) or len(model.parameters) != 1 or spread_unknown or may_jump(gamble):
             return False
 
         def monotone(facts: Facts) -> sp.Expr:

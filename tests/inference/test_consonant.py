@@ -7,7 +7,33 @@ from hypothesis import given
 from scipy import optimize, stats
 
 import symbelief as sb
-from tests.inference.common import theta, mu, v, lam, n, y, r, t, a, c, w, u, x, p, q, delta, R, LINE, POSITIVE, coin, counts, tenths, tosses, draws, cauchy, close, on_grid, cuts_on_grid, statuses
+from tests.inference.common import (
+    POSITIVE,
+    R,
+    a,
+    c,
+    cauchy,
+    close,
+    coin,
+    counts,
+    cuts_on_grid,
+    draws,
+    lam,
+    mu,
+    n,
+    p,
+    q,
+    r,
+    statuses,
+    t,
+    tenths,
+    theta,
+    tosses,
+    v,
+    w,
+    x,
+    y,
+)
 
 normal = sb.Normal(mu, variance=v)
 SAMPLES = [
@@ -50,7 +76,13 @@ def derived():
 @given(counts, tenths, tenths)
 def test_deriving_then_substituting_is_substituting_then_deriving(derived, count, lo, hi):
     values, belief = {n: count[0], y: count[1], t: lo, a: lo, c: hi}, tosses(*count)
-    direct = belief.contour, belief.pl(theta < lo), belief.bel(sp.Interval(lo, hi)), belief.upper(theta), belief.lower(theta)
+    direct = (
+        belief.contour,
+        belief.pl(theta < lo),
+        belief.bel(sp.Interval(lo, hi)),
+        belief.upper(theta),
+        belief.lower(theta),
+    )
     assert [sp.expand(formula.subs(values)) for formula in derived] == [sp.expand(value) for value in direct]
     assert tosses(n, y).subs(values) == belief
 
@@ -134,7 +166,9 @@ def test_two_modes():
     assert belief.bel(mu > 0) == 0 and belief.pl(abs(mu) < 1) == R(36, 85)
 
 
-@pytest.mark.parametrize("f", [theta, theta**2, theta * (1 - theta), abs(theta - R(1, 2)), sp.Piecewise((2, theta > R(3, 5)), (0, True))])
+@pytest.mark.parametrize(
+    "f", [theta, theta**2, theta * (1 - theta), abs(theta - R(1, 2)), sp.Piecewise((2, theta > R(3, 5)), (0, True))]
+)
 def test_expectations_integrate_over_the_cuts(f):
     belief, grid = tosses(5, 1), np.linspace(0, 1, 4001)
     values = np.ma.array(np.tile(sp.lambdify(theta, f)(grid), (1000, 1)), mask=~cuts_on_grid(belief, grid, 1000))
@@ -143,7 +177,9 @@ def test_expectations_integrate_over_the_cuts(f):
 
 def test_events_are_gambles_and_expectations_may_be_infinite():
     belief = tosses(5, 1)
-    assert belief.lower(theta < 0.5) == belief.bel(theta < 0.5) and belief.upper(sp.Interval(0.5, 1)) == belief.pl("theta >= 1/2")
+    assert belief.lower(theta < 0.5) == belief.bel(theta < 0.5) and belief.upper(sp.Interval(0.5, 1)) == belief.pl(
+        "theta >= 1/2"
+    )
     assert belief.lower(r) == r and sum(belief.pqr(theta < 0.5)) == 1
     assert sb.likelihood_belief(sb.Exponential(lam), [1]).upper(1 / lam) == sp.oo
 

@@ -7,7 +7,29 @@ from hypothesis import given
 from scipy import stats
 
 import symbelief as sb
-from tests.inference.common import theta, mu, v, lam, n, y, r, t, a, c, w, u, x, p, q, delta, R, LINE, POSITIVE, coin, counts, tenths, tosses, draws, cauchy, close, on_grid, cuts_on_grid, statuses
+from tests.inference.common import (
+    LINE,
+    POSITIVE,
+    R,
+    a,
+    c,
+    cauchy,
+    close,
+    coin,
+    counts,
+    draws,
+    lam,
+    mu,
+    n,
+    statuses,
+    t,
+    tenths,
+    theta,
+    tosses,
+    u,
+    v,
+    y,
+)
 
 uniform = sb.Distribution(1, {u: sp.Interval(0, 1)})
 
@@ -106,13 +128,17 @@ def test_the_fiducial_belief_is_the_limit_of_narrow_intervals():
 def test_location_models():
     assert sb.dempster_belief(cauchy(), [1]).pl(mu < 0) == R(1, 4)
     belief = sb.dempster_belief(sb.Normal(mu, variance=v, known=[v]), sb.Summary(n, t))
-    assert belief.upper(mu) == t / n and belief.subs({n: 2, t: 3, v: 1}) == sb.dempster_belief(sb.Normal(mu, variance=1), [1, 2])
+    assert belief.upper(mu) == t / n and belief.subs({n: 2, t: 3, v: 1}) == sb.dempster_belief(
+        sb.Normal(mu, variance=1), [1, 2]
+    )
 
 
 def test_an_equation_implies_its_sampling_distribution():
     equation = cases((1, u <= theta), (0, True))
     assert [equation.density_at(k) for k in (0, 1)] == [1 - theta, theta]
-    assert sb.dempster_belief(equation, [1, 0, 1]) == draws(3, 2) and sb.likelihood_belief(equation, [1, 0]) == tosses(2, 1)
+    assert sb.dempster_belief(equation, [1, 0, 1]) == draws(3, 2) and sb.likelihood_belief(equation, [1, 0]) == tosses(
+        2, 1
+    )
 
 
 def test_two_equations_for_one_model_differ():

@@ -8,7 +8,18 @@ from hypothesis import strategies as st
 from scipy import optimize, stats
 
 import symbelief as sb
-from tests.inference.common import theta, mu, v, lam, n, y, r, t, a, c, w, u, x, p, q, delta, R, LINE, POSITIVE, coin, counts, tenths, tosses, draws, cauchy, close, on_grid, cuts_on_grid, statuses
+from tests.inference.common import (
+    R,
+    close,
+    coin,
+    mu,
+    r,
+    statuses,
+    t,
+    tenths,
+    theta,
+    v,
+)
 
 soft = st.lists(st.tuples(tenths, tenths).filter(lambda pair: pair[0] != pair[1]), min_size=1, max_size=5)
 
@@ -80,7 +91,9 @@ def test_a_mixture_with_soft_labels():
     fit = sb.evidential_mixture(values, contours, ["a", "b"])
 
     def log_likelihood(weight, m1, v1, m2, v2):
-        densities = np.c_[weight * stats.norm.pdf(values, m1, v1**0.5), (1 - weight) * stats.norm.pdf(values, m2, v2**0.5)]
+        densities = np.c_[
+            weight * stats.norm.pdf(values, m1, v1**0.5), (1 - weight) * stats.norm.pdf(values, m2, v2**0.5)
+        ]
         return np.log((contours * densities).sum(1)).sum()
 
     found = [float(fit[name]) for name in ("pi_a", "mu_a", "v_a", "mu_b", "v_b")]

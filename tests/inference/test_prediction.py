@@ -4,7 +4,20 @@ import sympy as sp
 from scipy import stats
 
 import symbelief as sb
-from tests.inference.common import theta, mu, v, lam, n, y, r, t, a, c, w, u, x, p, q, delta, R, LINE, POSITIVE, coin, counts, tenths, tosses, draws, cauchy, close, on_grid, cuts_on_grid, statuses
+from tests.inference.common import (
+    R,
+    close,
+    coin,
+    cuts_on_grid,
+    draws,
+    lam,
+    mu,
+    n,
+    statuses,
+    theta,
+    tosses,
+    y,
+)
 
 LEVELS = (np.arange(500) + 0.5) / 500
 

@@ -7,7 +7,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import symbelief as sb
-from tests.inference.common import theta, mu, v, lam, n, y, r, t, a, c, w, u, x, p, q, delta, R, LINE, POSITIVE, coin, counts, tenths, tosses, draws, cauchy, close, on_grid, cuts_on_grid, statuses
+from tests.inference.common import (
+    R,
+    cauchy,
+    close,
+    coin,
+    counts,
+    cuts_on_grid,
+    draws,
+    lam,
+    mu,
+    n,
+    statuses,
+    theta,
+    tosses,
+    v,
+    y,
+)
 
 beliefs = st.one_of(
     counts.map(lambda count: tosses(*count)),
@@ -83,7 +99,10 @@ def test_on_a_finite_space_it_is_the_finite_rule():
 
 def test_several_parameters_still_reach_a_prior():
     model = sb.Normal(mu, variance=v)
-    both, prior = sb.likelihood_belief(model, [1, 2]) & sb.likelihood_belief(model, [3, 6]), sb.ConjugatePrior(model, 1, (0, 1))
+    both, prior = (
+        sb.likelihood_belief(model, [1, 2]) & sb.likelihood_belief(model, [3, 6]),
+        sb.ConjugatePrior(model, 1, (0, 1)),
+    )
     assert both & prior == prior.update([1, 2, 3, 6])
     with pytest.raises(sb.Undecided, match="several parameters"):
         both.pl(mu < 0)
