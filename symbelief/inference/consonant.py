@@ -233,11 +233,11 @@ class ConsonantBelief(ParameterBelief):
 
     def _nearest_the_peak(self, event: Boolean, facts: Facts) -> sp.Expr:
         ((x, mode),) = self.mle.items()
-        mode, ends = facts.reduce(mode), {}
+        mode, region, ends = facts.reduce(mode), facts.reduce(self._space[x]), {}
         for span in self._spans(event, facts):
-            if span.hi != sp.oo and facts.less(span.hi, mode):
+            if span.hi != region.end and facts.less(span.hi, mode):
                 ends["left"] = span.hi
-            elif span.lo != -sp.oo and facts.less(mode, span.lo):
+            elif span.lo != region.start and facts.less(mode, span.lo):
                 ends["right"] = span.lo
                 break
             else:
