@@ -64,7 +64,13 @@ def prevision(prior: ImprecisePrior, patch: Patch, expect: Callable[[Any], sp.Ex
 def bounds(prior: ImprecisePrior, problem: Problem, x: sp.Expr) -> tuple[Bound, Bound]:
     """The bounds on the predictive density at x."""
     if isinstance(prior.strength, sp.Interval):
-        return _on_edges(problem).bound(LOWER), _on_edges(problem).bound(UPPER)
+
+        def density(patch: Patch, _: int) -> sp.Expr:
+            n, (location, variance) = patch.strength + prior.sample.size, moments(prior, patch)
+            return student_constant(n) * student_kernel(n, compact(location - x), compact(variance), power)
+
+        problem = _on_edges(replace(problem, moment=density))
+        return problem.bound(LOWER), problem.bound(UPPER)
     found = [pair for patch in problem.patches for pair in _candidates(prior, problem, patch, x)]
     lower, upper = (
         Bound(side, problem.gamble, tuple(each for only, each in found if only != -side), REASON, (), problem.given)
