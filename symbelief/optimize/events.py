@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, Undecided
+from symbelief.exact.budget import attempt
 from symbelief.exact.budget import budget as time_limit
 from symbelief.exact.conditions import as_relation
 from symbelief.exact.numbers import exact, number
@@ -75,12 +77,15 @@ def _region(problem: Problem, event: Boolean) -> sp.Set:
         spans = select([facts.reduce(part) for part in parts], x, facts)
         return sp.Union(*map(_whole_numbers, spans)) if whole else union_of(spans)
 
-    try:
+    def region() -> sp.Set:
         return gather(explore(calculate, Facts(problem.conditions)))
-    except Undecided:
-        if not sp.And(*parts).free_symbols - {x}:
-            raise
-        return ImplicitSet(x, sp.And(*problem.constraints, event).xreplace(problem.plain), problem.regions[0])
+
+    if not sp.And(*parts).free_symbols - {x}:
+        return region()
+    with suppress(Undecided):
+        if (found := attempt(region, share=0.5)) is not None:
+            return found
+    return ImplicitSet(x, sp.And(*problem.constraints, event).xreplace(problem.plain), problem.regions[0])
 
 
 class ImplicitSet(sp.ConditionSet):

@@ -103,7 +103,8 @@ def _peaks(stretches: list[Stretch], x: sp.Symbol, facts: Facts) -> list[Candida
     for index, (span, f, direction) in enumerate(stretches):
         if span.is_point:
             value = defined_value(f, x, span.lo, facts)
-            candidate = value is not None and Candidate(value, ((x, span.lo),), sp.true, "point")
+            kind = "end" if index in (0, len(stretches) - 1) else "critical point"
+            candidate = value is not None and Candidate(value, ((x, span.lo),), sp.true, kind)
         elif direction == 0:
             candidate = Candidate(limit(f, x, span.sample(), 1, facts), ((x, span.as_set()),), sp.true, "plateau")
         else:
