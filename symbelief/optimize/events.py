@@ -41,7 +41,9 @@ def event_set(event: Any, symbol: sp.Symbol, space: Any, given: Any = ()) -> sp.
         if isinstance(event, set | frozenset | list | range | sp.Set | sp.Piecewise):
             region = as_region(set(event) if isinstance(event, list) else event, symbol, problem.symbols)
             if integer_hull(problem.regions[0]):
-                region = region.replace(integer_hull, lambda part: integer_hull(part).as_set())  # type: ignore[union-attr]
+                region = region.xreplace(
+                    {part: hull.as_set() for part in region.atoms(sp.Set) if (hull := integer_hull(part))}
+                )
             return _region(problem, membership(symbol, region))
         relation = as_relation(event, "an event", problem.symbols)
         if relation.free_symbols and symbol not in relation.free_symbols:

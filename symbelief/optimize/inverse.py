@@ -120,9 +120,9 @@ class Inverse:
         return rest * sp.Mul(*(power(base, exponent / order) for base, exponent in map(as_power, powers)))
 
     def algebraic(self, f: sp.Expr, level: sp.Expr) -> sp.Expr | None:
-        if degree(f, self.x) is None:
+        if (order := degree(f, self.x)) is None:
             return None
-        if degree(f, self.x) <= 2:  # type: ignore[operator]
+        if order <= 2:
             return self.quadratic(f, self.x, self.x, level)
         if f.is_Mul and _common_exponent(f) > 1:
             return None

@@ -23,12 +23,12 @@ class Behaviour(NamedTuple):
 
 def isolate(g: sp.Expr, x: sp.Symbol, span: Span) -> list[tuple[Span, Behaviour]]:
     """Open parts of an open span, in order. g is smooth on the span, and not zero at the points between the parts."""
+    search, done = _Search(g, x), []
     with precision(BITS):
-        search = _Search(g, x)
         start, end = to_ball(span.lo), to_ball(span.hi)
         waiting = [(span, range_of(span.lo, span.hi)._replace(nonzero=0 in span[:2]))]
-        done = []
-        while waiting:
+    while waiting:
+        with precision(BITS):
             judged = [(part, box, search.behaviour(box)) for part, box in waiting]
             crowded = sum(behaviour == Behaviour() for *_, behaviour in judged) > MAX_OPEN_BOXES
             waiting = []

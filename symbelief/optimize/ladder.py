@@ -17,7 +17,7 @@ from symbelief.optimize.cases import explore, leaves
 from symbelief.optimize.events import cases_of, first_kink, select
 from symbelief.optimize.facts import INFINITIES, Facts
 from symbelief.optimize.limits import limit, tidy
-from symbelief.optimize.line import line_candidates
+from symbelief.optimize.line import line_candidates, unbounded_at
 from symbelief.optimize.numerical import best_found
 from symbelief.optimize.polytopes import Side, Variables, affine, at_vertices, on_simplex, sides_of, vertices
 from symbelief.optimize.search import interior_candidates
@@ -77,6 +77,8 @@ class Task:
         share = 0.6 if self.may_search else 1
         if len(variables) == 1:
             yield partial(line_candidates, f, variables[0], list(self.events), facts, bool(self.whole)), share
+            if not self.whole:
+                yield partial(unbounded_at, f, variables[0], list(self.events), facts), 0.3
             if numeric and self.may_search:
                 yield self.by_cases, 1
         else:
@@ -85,11 +87,11 @@ class Task:
                 yield partial(on_simplex, f, variables, sides, facts), 1
             simple = next((x for x in variables if self.is_simple(x)), None)
             if simple is not None:
-                yield partial(self.profiled, simple), 0.5
+                yield partial(self.profiled, simple), 0.4
             if numeric and sides is not None and len(variables) <= MAX_CERTIFIED_VARIABLES:
                 yield partial(self.certified, sides), 0.7 if self.may_search else 1
             if len(variables) <= MAX_CERTIFIED_VARIABLES or not numeric or sides is None:
-                yield from ((partial(self.profiled, x), 0.25) for x in variables if x != simple)
+                yield from ((partial(self.profiled, x), 0.15) for x in variables if x != simple)
         if self.whole:
             yield self.enumerated, 1
         if numeric and sides is not None and self.may_search:

@@ -43,6 +43,18 @@ def line_candidates(
     return [candidate.mapped(scale, shift) for candidate in found]
 
 
+def unbounded_at(f: sp.Expr, x: sp.Symbol, events: list[Boolean], facts: Facts) -> list[Candidate] | None:
+    """A pole or an end where f tends to infinity. That settles the supremum, whatever f does elsewhere."""
+    parts = (part for span in select(events, x, facts) for part in pieces(f, x, span, facts))
+    for piece, formula in parts:
+        cells = [] if formula is None else Shape(x, facts).smooth_cells(formula, piece)
+        for end, side in (end for span, known in cells if known is not None for end in ((span.lo, 1), (span.hi, -1))):
+            with suppress(Undecided):
+                if limit(formula, x, end, side, facts) == sp.oo:
+                    return [Candidate(sp.oo, ((x, end),), sp.false, "limit")]
+    return None
+
+
 def _normalised(f: sp.Expr, x: sp.Symbol, facts: Facts) -> tuple[sp.Expr, sp.Expr, sp.Expr]:
     """f as shift + scale * core with a positive scale, so that values are compared without the symbols in those."""
     shift, rest = f.as_independent(x, as_Add=True)

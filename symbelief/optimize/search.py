@@ -19,7 +19,7 @@ from symbelief.exact.enclosure import constant_sign
 from symbelief.exact.special import substitute
 from symbelief.optimize.candidates import Candidate, constant_order
 from symbelief.optimize.inverse import decimal_bracket, logarithm, simple_fraction
-from symbelief.optimize.isolate import split_point
+from symbelief.optimize.isolate import FARTHEST, split_point
 from symbelief.optimize.limits import at_implicit
 from symbelief.optimize.newton import Balls, StationaryPoint, gradient_of
 from symbelief.optimize.polytopes import Side, Variables
@@ -53,7 +53,9 @@ def interior_candidates(
         search = _Search(f if logs is None else logs, variables, sides, _poles(f))
         for value in seen:
             search.note(to_ball(value) if logs is None else to_ball(value).log())
-        search.run(tuple(range_of(span.lo, span.hi)._replace(nonzero=0 in span[:2]) for span in hull.values()))
+        whole = tuple(range_of(span.lo, span.hi)._replace(nonzero=0 in span[:2]) for span in hull.values())
+    search.run(whole)
+    with precision(BITS):
         points = [search.exact(*found) for found in search.found if not search.at_point(*found[0]) < search.best]
     return [
         Candidate(
@@ -104,22 +106,19 @@ class _Search:
     def run(self, whole: Box) -> None:
         order = count()
         waiting = [(-INFINITY, 0, whole)]
-        scales = [(side.hi - side.lo).mid() if side.is_finite else arb(1) for side in whole]
         for turn in range(MAX_BOXES):
-            if not waiting or -waiting[0][0] < self.best:
-                return
-            box = heapq.heappop(waiting)[2]
-            if (top := self.bound(box)) is None:
-                continue
-            if turn < 2 or turn % (32 if self.found else 8) == 0:
-                self.polish(box)
-            widths = [_width(side, scale) for side, scale in zip(box, scales, strict=True)]
-            if max(widths) < NARROWEST or self.irregular > MAX_IRREGULAR:
-                break
-            axis = widths.index(max(widths))
-            at = split_point(box[axis])
-            for half in (box[axis]._replace(hi=at), box[axis]._replace(lo=at)):
-                heapq.heappush(waiting, (-top, -next(order), (*box[:axis], half, *box[axis + 1 :])))
+            with precision(BITS):  # taken anew for each box, so that other threads get their turn
+                if not waiting or -waiting[0][0] < self.best:
+                    return
+                box = heapq.heappop(waiting)[2]
+                if (top := self.bound(box)) is None:
+                    continue
+                if turn < 2 or turn % (32 if self.found else 8) == 0:
+                    self.polish(box)
+                if not (halves := _halves(box, whole)) or self.irregular > MAX_IRREGULAR:
+                    break
+                for half in halves:
+                    heapq.heappush(waiting, (-top, -next(order), half))
         raise Undecided("branch-and-bound could not single out the highest point")
 
     def bound(self, box: Box) -> arb | None:
@@ -190,9 +189,19 @@ class _Search:
         return {x: StationaryPoint(self.f, *limits, sp.Integer(i)) for i, x in enumerate(self.variables)}
 
 
-def _width(side: Range, scale: arb) -> float:
+def _halves(box: Box, whole: Box) -> list[Box]:
+    """The box cut across its widest side; nothing if it is too small to cut."""
+    widths = [_width(side, full) for side, full in zip(box, whole, strict=True)]
+    axis = widths.index(max(widths))
+    at = split_point(box[axis])
+    sides = (box[axis]._replace(hi=at), box[axis]._replace(lo=at)) if widths[axis] >= NARROWEST else ()
+    return [(*box[:axis], side, *box[axis + 1 :]) for side in sides]
+
+
+def _width(side: Range, full: Range) -> float:
     """How wide a side counts as. Far out on an infinite axis, only the relative width matters."""
     near = min(abs(side.lo), abs(side.hi))
     if not side.is_finite:
-        return 2.0 if not near.is_finite() else 1 / (1 + float((near + 1).log())) ** 2 * (near < 2.0**60)
-    return float((side.hi - side.lo) / max(scale, near if scale == 1 else scale))
+        return 2.0 if not near.is_finite() else 1 / (1 + float((near + 1).log())) ** 2 * (near < FARTHEST)
+    scale = full.hi - full.lo if full.is_finite else max(near, arb(1))
+    return float((side.hi - side.lo) / scale) if scale > 0 else 0.0

@@ -23,7 +23,7 @@ from symbelief.optimize.inverse import Inverse, quadratic_root, real_roots
 from symbelief.optimize.isolate import isolate
 from symbelief.optimize.limits import defined_value, limit
 from symbelief.optimize.slopes import LEVELLING, MANY_TERMS, degree, derivative, guards, sign_factors
-from symbelief.optimize.spans import Span, cut
+from symbelief.optimize.spans import Span, cut, joined
 
 MAX_DEPTH = 6
 MAX_SIZE = 120  # of a derivative that is still worth differentiating
@@ -189,7 +189,7 @@ class Shape:
         }
         if not ends <= {span.lo, span.hi}:  # cases on such roots would be right, but unreadable
             raise Undecided("the zeros of a function have no closed form in its symbols")
-        return _coarsened(chart)
+        return joined(chart)
 
     def isolated_signs(self, g: sp.Expr, span: Span) -> Chart:
         charts: list[Chart] = []
@@ -201,7 +201,7 @@ class Shape:
         chart: Chart = list(charts[0])
         for (*_, (before, sign)), following in pairwise(charts):
             chart += [(Span(before.hi, before.hi), sign), *following]
-        return _coarsened(chart)
+        return joined(chart)
 
 
 def _first_answer(methods: list[partial[Chart]]) -> Chart:
@@ -213,13 +213,3 @@ def _first_answer(methods: list[partial[Chart]]) -> Chart:
 
 def _product(factors: list[tuple[sp.Expr, int]], signs: dict[sp.Expr, int]) -> int:
     return prod(signs[factor] ** abs(exponent) for factor, exponent in factors)
-
-
-def _coarsened(chart: Chart) -> Chart:
-    """Without the points at which the sign does not change."""
-    result: Chart = []
-    for span, sign in chart:
-        if result and result[-1][1] == sign:
-            span = Span(result.pop()[0].lo, span.hi, True, True)
-        result.append((span, sign))
-    return result

@@ -112,7 +112,7 @@ def sign_factors(expr: sp.Expr, x: sp.Symbol) -> Factors:
     if exponent != 1:
         whole = exponent.is_Integer
         return [(factor, power * int(exponent)) for factor, power in sign_factors(base, x)] if whole else []
-    if not expr.is_Add or degree(expr, x) == 1 == _degrees(expr, x)[1] + 1:  # type: ignore[index]
+    if not expr.is_Add or _degrees(expr, x) == (1, 0):
         return [(expr, 1)]
     if degree(expr, x) is not None:
         return _polynomial_factors(expr, x)
