@@ -1,4 +1,4 @@
-"""Values that are chosen by cases, all seen as a Piecewise."""
+"""Values that are chosen by cases, all read like a Piecewise."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -15,8 +15,8 @@ def has_cases(expr: sp.Basic) -> bool:
     return isinstance(expr, CASES) or any(map(has_cases, expr.args))
 
 
-def as_piecewise(expr: sp.Expr) -> sp.Piecewise:
-    """Any of `CASES` as a Piecewise, with its arguments taken as real."""
+def pieces_of(expr: sp.Expr) -> list[tuple[sp.Expr, Boolean]]:
+    """The (value, condition) pairs of any of `CASES`. Building a Piecewise would fold nested cases, which is slow."""
     first, *rest = expr.args
     match expr:
         case sp.Abs():
@@ -31,9 +31,8 @@ def as_piecewise(expr: sp.Expr) -> sp.Piecewise:
             others = expr.func(*rest, evaluate=False)
             pieces = [(first, (first, others, "<=" if isinstance(expr, sp.Min) else ">=")), (others, None)]
         case _:
-            return expr
-    pairs = ((value, sp.Rel(*test, evaluate=False) if test else True) for value, test in pieces)
-    return sp.Piecewise(*pairs, evaluate=False)
+            return [pair.args for pair in expr.args]
+    return [(sp.S(value), sp.Rel(*test, evaluate=False) if test else sp.true) for value, test in pieces]
 
 
 def branches(expr: sp.Piecewise) -> Iterator[tuple[sp.Expr, Boolean]]:

@@ -12,6 +12,7 @@ from symbelief.exact.budget import budget as time_limit
 from symbelief.exact.compact import compact, size
 from symbelief.exact.conditions import Conditions
 from symbelief.notation.derivation import Derivation, Step
+from symbelief.proof.cases import has_cases
 from symbelief.proof.claims import Claims, read_claim
 from symbelief.proof.defined import where_defined
 from symbelief.proof.forms import Forms
@@ -29,6 +30,7 @@ FIRST_POINTS = 12
 ALL_POINTS = 90
 SUPPORTING_POINTS = 12
 SHORT_FACTOR = 4
+LONG_CLAIM = 300  # symbols and numbers
 STRENGTH = ["refuted", "undecided", "supported", "proved"]
 
 
@@ -98,10 +100,13 @@ def _judge(claim: Boolean, scope: Scope) -> Verdict:
     given = scope.conditions
     if claim is sp.true:
         return Verdict("proved", "by SymPy's evaluation of the relation as it was built")
-    outcome = attempt(lambda: prove(claim, given), share=0.4) if scope.certified else None
+    search = Search(claim, given, scope.point)
+    if has_cases(claim) and size(claim) > LONG_CLAIM:  # a proof by many cases is slow to fail
+        attempt(lambda: search.sample(FIRST_POINTS // 4), share=0.1)
+    outcome = attempt(lambda: prove(claim, given), share=0.4) if scope.certified and not search.doubted else None
     if outcome:
         return _proved(outcome)
-    search, stuck = Search(claim, given, scope.point), outcome.cases[0] if outcome is not None and outcome.cases else ()
+    stuck = outcome.cases[0] if outcome is not None and outcome.cases else ()
     attempt(lambda: search.sample(FIRST_POINTS, stuck), share=0.3)
     attempt(lambda: search.ask_solver(QUICK_SECONDS, stuck), share=0.2)
     if scope.certified and not search.doubted and (outcome := attempt(lambda: prove_by_slope(claim, given), share=0.3)):

@@ -3,7 +3,7 @@
 import sympy as sp
 
 from symbelief.exact.special import BetaCDF, GammaCDF, Power, power
-from symbelief.proof.cases import CASES, as_piecewise
+from symbelief.proof.cases import CASES, pieces_of
 from symbelief.proof.defined import compared
 from symbelief.proof.gammas import LONGEST_SHIFT, GammaForms
 from symbelief.proof.products import gamma_factors, rising
@@ -70,7 +70,7 @@ class Forms(GammaForms):
         return self._opaque(expr)
 
     def _branch(self, expr: sp.Expr) -> sp.Expr:
-        for value, condition in as_piecewise(expr).args:
+        for value, condition in pieces_of(expr):
             if condition.is_Relational and not expr.is_Piecewise:
                 condition = self._restated(condition)
             if self.case.ask(condition):

@@ -6,7 +6,7 @@ import sympy as sp
 
 from symbelief.exact.compact import compact
 from symbelief.exact.special import BetaCDF, GammaCDF, power, substitute
-from symbelief.proof.cases import CASES, as_piecewise
+from symbelief.proof.cases import CASES, pieces_of
 from symbelief.proof.defined import compared
 from symbelief.proof.products import NoKernel, Setting, rising, tidy
 from symbelief.proof.rational import cancelled, coefficients, linear_root
@@ -42,9 +42,7 @@ def integrate(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr, setting: Setti
 
 
 def _kinks(f: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
-    tests = [
-        test for case in f.atoms(*CASES) for _, condition in as_piecewise(case).args for test in condition.atoms(sp.Rel)
-    ]
+    tests = [test for case in f.atoms(*CASES) for _, condition in pieces_of(case) for test in condition.atoms(sp.Rel)]
     lines = (linear_root(test.lhs - test.rhs, x) for test in sp.ordered(tests))
     return [line[0] for line in lines if line]
 

@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import TooLarge
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.special import power, substitute
-from symbelief.proof.cases import CASES, as_piecewise
+from symbelief.proof.cases import CASES, pieces_of
 from symbelief.proof.rational import linear_root
 from symbelief.proof.structure import HOLDS_FOR, difference, has_infinite_part, sign_of_constant, symbols_of
 
@@ -42,7 +42,7 @@ class At:
 
     def _evaluate(self, expr: sp.Expr) -> sp.Expr:
         if isinstance(expr, CASES):
-            for value, condition in as_piecewise(expr).args:
+            for value, condition in pieces_of(expr):
                 if (taken := self.truth(condition)) is None:
                     break
                 if taken:

@@ -7,7 +7,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.exact.conditions import Conditions
-from symbelief.proof.cases import CASES, as_piecewise, has_cases, negation
+from symbelief.proof.cases import CASES, has_cases, negation, pieces_of
 from symbelief.proof.defined import where_defined
 from symbelief.proof.signs import decide, flattened, has_sign, holds
 
@@ -39,8 +39,12 @@ def _refine(expr: sp.Basic, given: Conditions) -> sp.Basic:
         for operator, sign in ((">=", 1), ("<=", -1)):
             if has_sign(args[0], operator, given):
                 return sign * args[0]
-    elif isinstance(expr, CASES) and not (resolved := _piecewise(as_piecewise(expr), given)).is_Piecewise:
-        return resolved
+    elif isinstance(expr, CASES):
+        for value, condition in pieces_of(expr):
+            if (taken := decide(condition, given)) is None:
+                break
+            if taken:
+                return value
     return expr if tuple(args) == expr.args else expr.func(*args)
 
 

@@ -11,7 +11,7 @@ from symbelief.errors import InvalidInput, TooLarge, Undecided
 from symbelief.exact.balls import compile_balls, precision
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.implicit import ImplicitNumber
-from symbelief.proof.cases import CASES, as_piecewise, has_cases, negation
+from symbelief.proof.cases import CASES, has_cases, negation, pieces_of
 from symbelief.proof.points import At, NoValue, Point, Walk, find_point, meets, relations_in, simple_values
 from symbelief.proof.smt import solve
 from symbelief.proof.structure import HOLDS_FOR, INFINITIES
@@ -100,7 +100,7 @@ class Search:
 
     def _landmarks(self) -> list[sp.Rel]:
         cases = self.claim.atoms(*CASES) if has_cases(self.claim) else ()
-        return [part for case in cases for _, test in as_piecewise(case).args for part in relations_in(test)]
+        return [part for case in cases for _, test in pieces_of(case) for part in relations_in(test)]
 
     def _visit(self, points: Iterable[Point]) -> None:
         for point in points:

@@ -45,6 +45,16 @@ def test_idempotence_is_refuted_by_a_simple_mass_function():
     assert len(concrete) == 2
 
 
+def test_pcr6_is_not_associative():
+    def rule(one, other):
+        return sb.combine(one, other, rule="pcr6")
+
+    g, h, i = (sb.Mass.generic(["a", "b"], name) for name in "ghi")
+    point = sb.verify(rule(rule(g, h), i), rule(g, rule(h, i))).counterexample
+    g, h, i = (source.subs(point) for source in (g, h, i))
+    assert rule(rule(g, h), i) != rule(g, rule(h, i))
+
+
 def test_an_objects_conditions_come_through_given():
     (g,) = generic("g")
     assert sb.verify(g.bel("a") <= g.pl("a"), given=[g])
