@@ -74,13 +74,23 @@ def _factors(expr: sp.Expr) -> Factors:
         shared &= term
     if not shared:
         return _factors_of_sum(expr)
-    common = sp.Mul(*(base**exponent for base, exponent in shared.items()))
-    return _factors(common) + _factors(sp.Add(*(term / common for term in expr.args)))
+    # Dividing would not do: SymPy does not always cancel powers with symbolic exponents.
+    rests = (_multiplied(term, without=shared) for term in terms)
+    rest = sp.Add(*(term.as_coeff_Mul()[0] * part for term, part in zip(expr.args, rests, strict=True)))
+    return _factors(_multiplied(shared, without=Counter())) + _factors(rest)
 
 
 def _powers(term: sp.Expr) -> Counter[sp.Expr]:
-    parts = (part for part in sp.Mul.make_args(term) if not part.is_Rational)
-    return Counter(dict((p.base, p.exp.p) if p.is_Pow and p.exp.is_Integer else (p, 1) for p in parts))
+    """The exponent of each base in a product, its numeric coefficient aside."""
+    powers: Counter[sp.Expr] = Counter()
+    for part in sp.Mul.make_args(term.as_coeff_Mul()[1]):
+        base, exponent = (part.base, part.exp.p) if part.is_Pow and part.exp.is_Integer else (part, 1)
+        powers[base] += exponent if base != 1 else 0
+    return powers
+
+
+def _multiplied(powers: Counter[sp.Expr], without: Counter[sp.Expr]) -> sp.Expr:
+    return sp.Mul(*(base ** (exponent - without[base]) for base, exponent in powers.items()))
 
 
 def _factors_of_sum(expr: sp.Expr) -> Factors:

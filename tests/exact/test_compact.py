@@ -44,3 +44,8 @@ def test_long_products_are_not_expanded():
 def test_a_hidden_zero_denominator_is_refused():
     with pytest.raises(InvalidInput):
         compact(a, (a + 1) * (a - 1) - a**2 + 1)
+
+
+def test_powers_with_symbolic_exponents_factor_out():
+    expr = 5 ** (2 * a + 6) * 6 ** (-2 * a - 8) * (a + 3) + 5 ** (2 * a + 6) * 6 ** (-2 * a - 6)
+    assert compact(expr).subs(a, 1) == expr.subs(a, 1)
