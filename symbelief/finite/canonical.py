@@ -9,7 +9,7 @@ from symbelief.exact.conditions import Conditions
 from symbelief.finite.guards import with_positive, with_totals
 from symbelief.finite.lattice import Lattice
 from symbelief.finite.reading import free_symbols
-from symbelief.finite.weights import Value, Weights, check_digits, in_one_field, shortened
+from symbelief.finite.weights import Value, Weights, in_one_field, shortened
 from symbelief.proof.refine import refine
 
 MAX_COMPARED_SYMBOLS = 8  # with more, comparing two weights is slow and seldom settles anything
@@ -44,10 +44,9 @@ def decomposed(sources: Sequence[Weights], whole: int) -> tuple[Lattice, list[di
 
 def recomposed(lattice: Lattice, weights: Mapping[int, Value], one: Value) -> dict[int, Value]:
     """The masses behind positive weights. A commonality is the product of the weights of the sets that lack it."""
-    check_digits(weights.values(), len(lattice.sets))
     above = lattice.accumulate(weights, mul, one)
     every = above[min(above)]
-    return lattice.invert({mask: every / product for mask, product in above.items()})
+    return lattice.masses({mask: every / product for mask, product in above.items()})
 
 
 def least_weights(tables: Sequence[Mapping[int, Value]], given: Conditions) -> dict[int, Value]:

@@ -18,7 +18,7 @@ from symbelief.finite.lattice import Lattice
 from symbelief.finite.mass import Labels, Mass, aligned, as_masses
 from symbelief.finite.reading import by_mask, chosen, exact_values, not_negative
 from symbelief.finite.rules import RULES, by_operation
-from symbelief.finite.weights import Value, Weights, as_fmpq, as_sympy
+from symbelief.finite.weights import Value, Weights, as_fmpq, as_sympy, is_rational, shortened
 from symbelief.notation import text
 from symbelief.proof.signs import has_sign
 
@@ -66,7 +66,7 @@ def remove(combined: Mass, source: Mass, rule: str = "dempster") -> Mass:
     sides = [side.complemented(flip) for side in sides]
     given = canonical.not_dogmatic(sides[1:], frame.whole, with_totals(given, sides[0]), complaint)
     lattice, (both, one) = canonical.commonalities(sides, frame.whole)
-    masses = lattice.invert({mask: q / one[mask] for mask, q in both.items()})
+    masses = lattice.masses({mask: q / one[mask] for mask, q in both.items()})
     if rule == "dempster":
         masses.pop(0, None)
     problem = "this source cannot have been combined in: without it,"
@@ -75,13 +75,17 @@ def remove(combined: Mass, source: Mass, rule: str = "dempster") -> Mass:
 
 def _checked(frame: Frame, masses: dict[int, Value], given: Conditions, problem: str) -> Mass:
     """From values that are in proportion to masses, if none is negative."""
-    total = sum(masses.values())
-    if not isinstance(total, sp.Expr) and all(mass >= 0 for mass in masses.values()):
-        return Mass._of(frame, Weights.of_masses({mask: mass / total for mask, mass in masses.items()}), given)
-    values = {mask: compact(as_sympy(mass)) for mask, mass in masses.items()}
-    doubtful = {mask: value for mask, value in values.items() if not has_sign(value, ">=", given)}
-    given = not_negative(doubtful, lambda mask: f"{problem} the mass of {text(frame.cell(mask))}", given)
-    return Mass._of(frame, Weights.of({mask: compact(value, total) for mask, value in values.items()}, 1), given)
+
+    def describe(mask: int) -> str:
+        return f"{problem} the mass of {text(frame.cell(mask))}"
+
+    if is_rational(masses):
+        if negative := [mask for mask, mass in masses.items() if mass < 0]:
+            raise InvalidInput(f"{describe(negative[0])} is negative")
+        return Mass._of(frame, Weights.of_masses(masses), given)
+    masses, total = shortened(masses), sum(masses.values())
+    given = not_negative({a: mass for a, mass in masses.items() if not has_sign(mass, ">=", given)}, describe, given)
+    return Mass._of(frame, Weights.of({mask: compact(mass, total) for mask, mass in masses.items()}, 1), given)
 
 
 def decompose(m: Mass, kind: str = "conjunctive") -> dict[frozenset[Hashable], sp.Expr]:

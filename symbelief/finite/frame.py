@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from difflib import get_close_matches
+from functools import reduce
 from itertools import islice, product
-from operator import or_
+from operator import mul, or_
 from typing import Any
 
 import sympy as sp
@@ -171,7 +172,12 @@ class Frame(Displayable):
 
 
 def as_frame(frame: Frame | Iterable[Hashable]) -> Frame:
-    return frame if isinstance(frame, Frame) else Frame(frame)
+    """A frame, from itself, from its labels or from a list of its variables."""
+    if isinstance(frame, Frame):
+        return frame
+    if isinstance(frame, list | tuple) and frame and all(isinstance(each, Frame) for each in frame):
+        return reduce(mul, frame)
+    return Frame(frame)
 
 
 def distinct_variables(variables: Iterable[Frame]) -> list[Frame]:

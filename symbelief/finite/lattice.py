@@ -5,7 +5,7 @@ from operator import add, sub
 from typing import Any
 
 from symbelief.errors import TooLarge
-from symbelief.finite.weights import Value
+from symbelief.finite.weights import Value, is_rational, numerators
 
 MAX_SETS = 2**16
 MAX_SYMBOLIC_SETS = 2**8
@@ -41,7 +41,11 @@ class Lattice:
         """Accumulate over the supersets of each set: with the defaults, from masses to commonalities."""
         return _run(self._pairs, dict.fromkeys(self.sets, default) | dict(values), operation)
 
-    def invert(self, values: Mapping[int, Value], operation: Callable = sub) -> dict[int, Value]:
+    def masses(self, commonalities: Mapping[int, Value]) -> dict[int, Value]:
+        """The masses behind commonalities. For fractions, whole numbers in proportion to them: that spares gcds."""
+        return self.invert(numerators(commonalities) if is_rational(commonalities) else commonalities, sub)
+
+    def invert(self, values: Mapping[int, Value], operation: Callable) -> dict[int, Value]:
         """Undo `accumulate`, given the inverse of its operation."""
         return _run(reversed(self._pairs), dict(values), operation)
 

@@ -160,7 +160,8 @@ class Mass(Displayable):
         return self._share(weight for mask, weight in self._weights.table.items() if not mask & outside)
 
     def _share(self, weights: Iterable[Any]) -> sp.Expr:
-        return self._weights.share(self._weights.sum(weights))
+        terms = list(weights)
+        return sp.S.One if len(terms) == len(self) else self._weights.share(self._weights.sum(terms))
 
     @property
     def contour(self) -> dict[Hashable, sp.Expr]:

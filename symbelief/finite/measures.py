@@ -26,6 +26,7 @@ from symbelief.proof.refine import refine
 
 MAX_SYMBOLIC_AGGREGATE_LABELS = 4
 LARGEST_FACTORED = 2**64
+LONGEST_SIMPLIFIED_ROOT = 2**1000
 
 
 def distance(first: Mass, second: Mass, kind: str = "jousselme") -> sp.Expr:
@@ -63,11 +64,19 @@ def _jousselme(first: Weights, second: Weights, labels: int, given: Conditions) 
     common = lcm(*(size for size, terms in enumerate(by_union) if terms != 0))
     form = sum(terms * (common // size) for size, terms in enumerate(by_union) if terms != 0)
     if numeric:
-        return sp.sqrt(sp.Rational(form, 2 * common * denominator**2))
+        return _root(sp.Rational(form, 2 * common * denominator**2))
     # A square leaves the root as an absolute value, which the conditions may resolve.
     powers = [factor.as_base_exp() for factor in sp.Mul.make_args(compact(form, 2 * common))]
     outside = sp.Mul(*(sp.Abs(base, evaluate=False) ** (k // 2) for base, k in powers if k.is_even))
     return refine(outside, given) * sp.sqrt(sp.Mul(*(base**k for base, k in powers if not k.is_even)))
+
+
+def _root(square: sp.Rational) -> sp.Expr:
+    """The square root. SymPy's search for square factors would take minutes on a long number."""
+    if square.q < LONGEST_SIMPLIFIED_ROOT:
+        return sp.sqrt(square)
+    root, rest = fmpz(square.p * square.q).sqrtrem()
+    return sp.Pow(square, sp.S.Half, evaluate=False) if rest else sp.Rational(int(root), square.q)
 
 
 def _pignistic_distance(first: Weights, second: Weights, labels: int, given: Conditions) -> sp.Expr:

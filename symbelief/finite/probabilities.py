@@ -1,6 +1,7 @@
 """From a mass function to a probability, and back."""
 
 import sympy as sp
+from flint import fmpz
 
 from symbelief.exact.compact import compact
 from symbelief.exact.numbers import Number, number
@@ -10,7 +11,7 @@ from symbelief.finite.guards import with_positive, with_totals
 from symbelief.finite.mass import Mass, as_mass, merged
 from symbelief.finite.operations import label_sums, on_labels
 from symbelief.finite.reading import not_negative
-from symbelief.finite.weights import Weights, as_fmpq, check_digits, in_one_field
+from symbelief.finite.weights import Weights, as_fmpq, as_sympy, in_one_field, widened
 
 
 def plausibility_transform(m: Mass) -> Mass:
@@ -36,16 +37,18 @@ def dsmp(m: Mass, epsilon: Number = 0.001) -> Mass:
     masses = in_one_field([m._weights])[0] if numeric else m._weights.shares()
     offset = as_fmpq(epsilon) if numeric else epsilon
     claims = [masses.get(1 << position, 0) + offset for position in range(len(m.frame))]
-    result = {mask: mass for mask, mass in masses.items() if mask.bit_count() == 1}
+    result = {1 << position: masses.get(1 << position, 0) for position in range(len(m.frame))}
+    common = fmpz(1)
     for mask in masses.keys() - result.keys():
         members = positions(mask)
         total = sum(claims[position] for position in members)
-        if not numeric or not total:
+        if numeric and total:
+            common = widened(common, total.p, len(result))  # refuses early what would grow too long
+        else:
             complaint = "with epsilon 0, a focal set has no label with a mass of its own; give a positive epsilon"
-            given = with_positive(given, total := sp.S.Zero if numeric else compact(total), complaint)
+            given = with_positive(given, total := compact(as_sympy(total)), complaint)
         for position in members:
-            result[1 << position] = result.get(1 << position, 0) + masses[mask] * claims[position] / total
-    check_digits(result.values(), len(result))
+            result[1 << position] += masses[mask] * claims[position] / total
     return Mass._of(m.frame, Weights.of_masses(result), given)
 
 

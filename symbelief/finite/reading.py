@@ -38,7 +38,8 @@ def pairs(table: Any, what: str) -> Iterable[tuple[Any, Any]]:
         return table.items()
     entries = list(table) if isinstance(table, Iterable) else [table]
     if not all(isinstance(entry, tuple | list) and len(entry) == 2 for entry in entries):
-        raise InvalidInput(f"{what} must be a mapping or a list of pairs; for a vector use Mass.from_vector")
+        way_out = "; for a vector use Mass.from_vector" if what == "the masses" else ""
+        raise InvalidInput(f"{what} must be a mapping or a list of pairs{way_out}")
     return entries
 
 
@@ -132,6 +133,9 @@ def comparison(value: sp.Expr, strict: bool) -> sp.Rel:
     terms = sp.Add.make_args(value)
     minus = sp.Add(*(-term for term in terms if term.could_extract_minus_sign()))
     plus = sp.Add(*(term for term in terms if not term.could_extract_minus_sign()))
+    if not (plus.is_Rational and minus.is_Rational):
+        scale = (minus if plus.is_Rational else plus if minus.is_Rational else value).primitive()[0]
+        plus, minus = plus / scale, minus / scale
     if plus.is_Rational:
         return (sp.Lt if strict else sp.Le)(minus, plus, evaluate=False)
     return (sp.Gt if strict else sp.Ge)(plus, minus, evaluate=False)

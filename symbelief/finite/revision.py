@@ -10,7 +10,7 @@ from symbelief.finite.kernels import intersect
 from symbelief.finite.lattice import Lattice
 from symbelief.finite.mass import Mass, aligned, as_mass, merged
 from symbelief.finite.operations import mixture
-from symbelief.finite.weights import Weights, check_digits, in_one_field, shortened
+from symbelief.finite.weights import Weights, in_one_field, shortened
 
 
 def negate(m: Mass) -> Mass:
@@ -70,6 +70,5 @@ def condition_envelope(m: Mass, event: Event) -> Mass:
     belief, within = (lattice.accumulate(masses | {whole: 0}) for masses in in_one_field([sure, cut]))
     plausibility = within[min(within)]
     envelope = {mask: bel / (bel + plausibility - within[mask]) for mask, bel in belief.items()}
-    check_digits(envelope.values(), len(envelope))
-    masses = lattice.invert(shortened(envelope))
+    masses = lattice.masses(shortened(envelope))
     return Mass._of(m.frame, Weights.of_masses(shortened(masses)).complemented(whole), given)

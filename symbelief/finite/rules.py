@@ -9,7 +9,7 @@ from operator import and_
 from typing import Any
 
 import sympy as sp
-from flint import fmpq
+from flint import fmpz
 
 from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.compact import compact
@@ -19,7 +19,7 @@ from symbelief.finite.frame import Frame
 from symbelief.finite.guards import unless_zero, with_totals
 from symbelief.finite.kernels import intersect
 from symbelief.finite.operations import mixture
-from symbelief.finite.weights import Weight, Weights, check_digits
+from symbelief.finite.weights import Weight, Weights, widened
 
 Sources = Sequence[Weights]
 Rule = Callable[[Sources, Frame, Conditions], tuple[Weights, Conditions]]
@@ -116,22 +116,22 @@ def proportional_shares(claims: Claims, choice: Choice, given: Conditions) -> di
 def _proportional_numbers(claims: Claims, sources: Sources, labels: int) -> Weights:
     one = lcm(*(source.total for source in sources))
     tables = [{mask: weight * (one // source.total) for mask, weight in source.table.items()} for source in sources]
-    shares: dict[int, fmpq] = {}
-    for count, choice in enumerate(_conflicts(tables), 1):
+    joint, common = intersect(sources, labels), fmpz(1)
+    by_denominator: dict[int, dict[int, int]] = {}
+    for choice in _conflicts(tables):
         claimed, amount = claims(choice, one), prod([weight for _, weight in choice])
-        rate = fmpq(amount, sum(claimed.values()))
+        if (denominator := sum(claimed.values())) not in by_denominator:
+            by_denominator[denominator], common = {}, widened(common, denominator, len(joint))
+        shares = by_denominator[denominator]
         for mask, claim in claimed.items():
-            shares[mask] = shares.get(mask, 0) + rate * claim
-        if count % 1000 == 0:
-            check_digits(shares.values(), len(shares))
-    joint = intersect(sources, labels)
-    common = int(reduce(lambda multiple, share: share.q.lcm(multiple), shares.values(), 1))
-    check_digits([fmpq(1, common)], len(joint))
-    total = one ** len(sources) * common
+            shares[mask] = shares.get(mask, 0) + amount * claim
+    total = one ** len(sources) * int(common)
     scale = total // joint.total
     table = {mask: weight * scale for mask, weight in joint.table.items() if mask}
-    for mask, share in shares.items():
-        table[mask] = table.get(mask, 0) + int(share * common)
+    for denominator, shares in by_denominator.items():
+        scale = int(common // denominator)
+        for mask, share in shares.items():
+            table[mask] = table.get(mask, 0) + share * scale
     return Weights(table, total)
 
 

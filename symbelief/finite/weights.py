@@ -19,6 +19,7 @@ Array = Any  # of NumPy, which is imported on first use
 INT64_LIMIT = 2**63
 HUGE = 2**2000  # from here on, flint's gcd is much faster than Python's
 MAX_BITS = 2**30
+MAX_BITS_EACH = 2**20
 
 
 class Weights:
@@ -55,11 +56,11 @@ class Weights:
 
     @staticmethod
     def of_masses(masses: Mapping[int, Value]) -> "Weights":
-        """From values that are known to be masses."""
-        if any(isinstance(mass, sp.Expr) for mass in masses.values()):
+        """From masses. Numbers need only be in proportion to them."""
+        if not is_rational(masses):
             return Weights.of(masses, 1)
-        common = reduce(fmpz.lcm, [mass.q for mass in masses.values()])
-        return Weights({mask: int(mass * common) for mask, mass in masses.items() if mass}, int(common))
+        table = {mask: int(numerator) for mask, numerator in numerators(masses).items() if numerator}
+        return Weights(table, sum(table.values()))
 
     @property
     def is_numeric(self) -> bool:
@@ -162,13 +163,30 @@ def as_fmpq(value: sp.Rational) -> fmpq:
 
 
 def shortened(values: Mapping[int, Value]) -> dict[int, Value]:
-    return {mask: value if type(value) is fmpq else compact(value) for mask, value in values.items()}
+    return {mask: compact(value) if isinstance(value, sp.Expr) else value for mask, value in values.items()}
 
 
-def check_digits(values: Iterable[Value], count: int) -> None:
-    """Refuse to make ``count`` numbers that are each as long as all these fractions together."""
-    if count * sum(value.height_bits() for value in values if type(value) is fmpq) > MAX_BITS:
-        raise TooLarge("the exact masses would have over 300 million digits in all; approximate the sources first")
+def is_rational(values: Mapping[int, Value]) -> bool:
+    return not any(isinstance(value, sp.Expr) for value in values.values())
+
+
+def numerators(values: Mapping[int, Value]) -> dict[int, Any]:
+    """Whole numbers in proportion to fractions."""
+    common = fmpz(1)
+    for value in values.values():
+        common = widened(common, value.denominator, len(values))
+    return {mask: common // value.denominator * value.numerator for mask, value in values.items()}
+
+
+def widened(common: Any, denominator: Any, count: int) -> Any:
+    """A common denominator for ``count`` masses that takes in one more denominator, unless they become too long."""
+    common = common.lcm(denominator)
+    if (bits := common.bit_length()) > MAX_BITS_EACH or bits * count > MAX_BITS:
+        raise TooLarge(
+            f"each of {count:,} exact masses would have over {bits * 3 // 10:,} digits; "
+            "round the sources' masses to a few decimals, or approximate the sources"
+        )
+    return common
 
 
 def dtype_for(bound: Weight) -> str:

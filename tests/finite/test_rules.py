@@ -200,7 +200,7 @@ def test_every_rule_has_steps_that_are_proved(rule, x, y, count):
     assert sb.latex(steps)
 
 
-DENSE = Mass(range(12), {tuple(i for i in range(12) if n >> i & 1): n**2 + 1 for n in range(1, 4096)}, normalize=True)
+DENSE = Mass(range(11), {tuple(i for i in range(11) if n >> i & 1): n**3 + 1 for n in range(1, 2048)}, normalize=True)
 
 
 @pytest.mark.parametrize(
@@ -234,6 +234,7 @@ def test_bad_input_is_named(attempt, cause):
     [
         lambda: combine([on_abc(a=0.5, b=0.5)] * 40, rule="pcr6"),
         lambda: combine(DENSE, DENSE.discount(0.5), rule="cautious"),
+        lambda: combine([Mass.simple(ABC, x, R(1, 7**20_000 + i)) for i, x in enumerate("abcab")], rule="pcr5"),
         lambda: sb.decompose(Mass(range(40), [(set(range(40)) - {i}, 1) for i in range(41)], normalize=True)),
     ],
 )

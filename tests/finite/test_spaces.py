@@ -42,7 +42,7 @@ def test_equal_labels_do_not_confuse_variables():
     joint = Mass.logical(Y, 1).extend(X * Y)
     assert joint == Mass.logical(X * Y, [(0, 1), (1, 1)])
     assert joint.marginal(X).is_vacuous
-    assert joint.marginal(Y * X) == joint.extend(Y * X) == Mass.logical(Y * X, [(1, 0), (1, 1)])
+    assert joint.marginal([Y, X]) == joint.extend(Y * X) == Mass.logical(Y * X, [(1, 0), (1, 1)])
 
 
 @given(masses(empty=True), events())

@@ -133,6 +133,12 @@ def test_the_pignistic_distance_is_the_largest_gap(m1, m2):
     assert sb.distance(m1, m2, "pignistic") == max(gaps)
 
 
+def test_the_distance_between_long_masses():
+    long = R(3**5000, 7**5000)
+    assert sb.distance(Mass.simple(AB, "a", long), Mass.vacuous(AB)) ** 2 == long**2 / 2
+    assert sb.distance(Mass(AB, {"a": long, "b": 1 - long}), Mass.logical(AB, "b")) == long
+
+
 def test_symbolic_measures_read_like_the_textbook():
     m = Mass.simple(AB, "a", p)
     assert sb.distance(m, Mass.vacuous(AB)) == p / sp.sqrt(2)
