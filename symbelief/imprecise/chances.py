@@ -18,8 +18,8 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions
 from symbelief.imprecise import dirichlet
 from symbelief.imprecise.bound import LOWER, UPPER, Bound, Candidate, Objective, extreme, furthest
-from symbelief.imprecise.envelope import indicator, raised
 from symbelief.imprecise.formulas import idm_bounds, updated_mean
+from symbelief.imprecise.gambles import indicator, linear_form, merged, raised
 from symbelief.imprecise.patch import Patch, Vector, coordinate, positive
 from symbelief.imprecise.prior import ImprecisePrior
 from symbelief.imprecise.search import Problem
@@ -54,7 +54,7 @@ class Groups:
     @staticmethod
     def of(idm: IDM, f: sp.Basic, chances: Chances, name: str = "t") -> tuple[sp.Basic, Groups]:
         """The coarsest partition for a gamble, and the gamble in its symbols."""
-        f, groups = dirichlet.merged(f, chances)
+        f, groups = merged(f, chances)
         return f, Groups(idm, {first: [chances[x] for x in group] for first, group in groups.items()}, name)
 
     def shown(self, mean: Vector) -> dict[Hashable, sp.Expr]:
@@ -120,7 +120,7 @@ def bound(idm: IDM, f: sp.Basic, chances: Chances, side: int, given: Conditions)
 
 def values_of(idm: IDM, f: sp.Expr, chances: Chances, whole: sp.Expr | int = 1) -> list[sp.Expr] | None:
     """The value of a linear gamble at each vertex of the simplex, whose coordinates add up to ``whole``."""
-    form = dirichlet.linear_form(f, chances)
+    form = linear_form(f, chances)
     if form is None:
         return None
     constant, slopes = form
@@ -177,7 +177,7 @@ def _symmetric(idm: IDM, f: sp.Expr, chances: Chances, side: int, given: Conditi
     """A sum of one convex or concave function of each chance is extreme at the most or the least even posterior."""
     x, n = coordinate("theta", True), idm.size + idm.s
     parts = defaultdict(list)
-    for term in sp.Add.make_args(f) if len(chances) == len(idm.frame) > 1 else ():
+    for term in sp.Add.make_args(sp.expand_mul(f, deep=False)) if len(chances) == len(idm.frame) > 1 else ():
         own = frozenset(symbol for symbol in term.free_symbols if symbol in chances)
         parts[own].append(term.xreplace(dict.fromkeys(own, x)))
     constant = sp.Add(*parts.pop(frozenset(), []))

@@ -1,7 +1,6 @@
-"""Dirichlet previsions that have closed forms, and the merging of categories that a gamble does not tell apart."""
+"""Dirichlet previsions that have closed forms."""
 
-from collections import defaultdict
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import sympy as sp
 from flint import fmpq, fmpq_poly
@@ -11,50 +10,6 @@ from symbelief.exact.special import BetaCDF, power
 
 MAX_EXACT_SHAPE = 3_000
 LONGEST_HARMONIC_SUM = 200
-
-
-def linear_form(f: sp.Expr, variables: Collection[sp.Symbol]) -> tuple[sp.Expr, dict[sp.Symbol, sp.Expr]] | None:
-    """The constant and the coefficients of an expression that is linear in the variables."""
-    constants, slopes = [], defaultdict(list)
-    for term in sp.Add.make_args(f):
-        weight, core = term.as_coeff_Mul()
-        if core in variables:
-            slopes[core].append(weight)
-            continue
-        varying = [factor for factor in sp.Mul.make_args(term) if any(x in variables for x in factor.free_symbols)]
-        if not varying:
-            constants.append(term)
-            continue
-        inner = linear_form(varying[0], variables) if len(varying) == 1 and varying[0] != term else None
-        if inner is None:
-            return None
-        weight = term / varying[0]
-        constants.append(weight * inner[0])
-        for x, slope in inner[1].items():
-            slopes[x].append(weight * slope)
-    return sp.Add(*constants), {x: sp.Add(*parts) for x, parts in slopes.items()}
-
-
-def merged(f: sp.Basic, variables: Collection[sp.Symbol]) -> tuple[sp.Basic, dict[sp.Symbol, list[sp.Symbol]]]:
-    """Group the variables that occur only through their sum, and write f with the first of each group for that sum."""
-    places: dict[sp.Symbol, set[Hashable]] = defaultdict(set)
-
-    def visit(node: sp.Basic) -> None:
-        for part in node.args:
-            weight, core = part.as_coeff_Mul() if node.is_Add else (None, part)
-            if node.is_Add and core in variables:
-                places[core].add((node, weight))
-            else:
-                visit(part)
-        if node in variables:
-            places[node].add(node)
-
-    visit(f)
-    groups = defaultdict(list)
-    for x in sorted(places, key=str):
-        groups[frozenset(places[x])].append(x)
-    others = {x: sp.S.Zero for group in groups.values() for x in group[1:]}
-    return f.xreplace(others), {group[0]: group for group in groups.values()}
 
 
 def moment(shapes: Sequence[sp.Expr], powers: Sequence[int]) -> sp.Expr:

@@ -4,16 +4,13 @@ from typing import Any
 
 import sympy as sp
 
-from symbelief.errors import InvalidInput
 from symbelief.exact.budget import budget
-from symbelief.exact.conditions import Conditions, as_conditions, as_relation, check_names
-from symbelief.exact.numbers import exact, number
+from symbelief.exact.conditions import Conditions, as_conditions
 from symbelief.imprecise import variance
 from symbelief.imprecise.bound import LOWER, UPPER, Bound
 from symbelief.imprecise.search import Problem
 from symbelief.models.spaces import require
 from symbelief.models.value import Value
-from symbelief.optimize.spans import membership
 
 
 class Envelope(Value):
@@ -68,31 +65,3 @@ class Envelope(Value):
 
     def _problem(self, f: Any, given: Conditions) -> Problem:
         raise NotImplementedError
-
-
-def as_gamble(f: Any, variables: Any, symbols: set[sp.Symbol]) -> sp.Basic:
-    """An expression or a relation. A set becomes the relation that puts the one variable in it."""
-    if hasattr(f, "items") or isinstance(f, set | frozenset | list | tuple):
-        raise InvalidInput(
-            f"{f!r:.60} is not an expression or a relation in the unknowns; ask about a future observation under .next"
-        )
-    known = symbols.union(variables)
-    if isinstance(f, bool):
-        return as_relation(f, "the event")
-    gamble = exact(f, known)
-    check_names(known | gamble.free_symbols)
-    if isinstance(gamble, sp.Set):
-        if len(variables) != 1:
-            raise InvalidInput(f"{gamble} does not say which unknown it confines; write a relation")
-        return membership(next(iter(variables)), gamble)
-    return number(gamble, "the gamble") if isinstance(gamble, sp.Expr) else as_relation(gamble, "the event")
-
-
-def indicator(f: sp.Basic) -> sp.Expr:
-    """An event as a gamble."""
-    return f if isinstance(f, sp.Expr) else sp.Piecewise((1, f), (0, True))
-
-
-def raised(f: sp.Basic, order: int) -> sp.Basic:
-    """A power of a gamble. The indicator of an event is its own power."""
-    return f**order if isinstance(f, sp.Expr) else f

@@ -12,7 +12,8 @@ from symbelief.exact.conditions import Conditions
 from symbelief.exact.numbers import Number, number
 from symbelief.finite import Frame
 from symbelief.imprecise import normal
-from symbelief.imprecise.envelope import Envelope, as_gamble, raised
+from symbelief.imprecise.envelope import Envelope
+from symbelief.imprecise.gambles import as_gamble, raised
 from symbelief.imprecise.search import Problem
 from symbelief.models import Categorical
 from symbelief.models.spaces import hull, symbols_in

@@ -15,7 +15,8 @@ from symbelief.exact.numbers import Number, number
 from symbelief.finite.frame import Event, Frame, as_frame
 from symbelief.imprecise import chances
 from symbelief.imprecise.bound import Bound
-from symbelief.imprecise.envelope import Envelope, as_gamble
+from symbelief.imprecise.envelope import Envelope
+from symbelief.imprecise.gambles import as_gamble
 from symbelief.imprecise.idm_future import NextCategory
 from symbelief.imprecise.joint import JointIDM
 from symbelief.imprecise.search import Problem

@@ -17,7 +17,8 @@ from symbelief.finite.frame import Event
 from symbelief.imprecise import chances, dirichlet
 from symbelief.imprecise.bound import Bound
 from symbelief.imprecise.chances import Groups
-from symbelief.imprecise.envelope import Envelope, as_gamble, indicator
+from symbelief.imprecise.envelope import Envelope
+from symbelief.imprecise.gambles import as_gamble, indicator
 from symbelief.imprecise.patch import Patch
 from symbelief.imprecise.search import Problem
 from symbelief.imprecise.shapes import Shape, shape_of

@@ -18,7 +18,8 @@ from symbelief.finite.frame import Event
 from symbelief.imprecise import dirichlet
 from symbelief.imprecise.bound import UPPER, Bound, Candidate
 from symbelief.imprecise.chances import Groups
-from symbelief.imprecise.envelope import Envelope, as_gamble, raised
+from symbelief.imprecise.envelope import Envelope
+from symbelief.imprecise.gambles import as_gamble, linear_form, raised
 from symbelief.imprecise.patch import Patch, Vector, coordinate
 from symbelief.imprecise.search import Problem
 from symbelief.models.spaces import symbols_in
@@ -119,7 +120,7 @@ def _comparison(event: sp.Basic, merged: sp.Basic, partitions: list[Groups], sid
     if merged.is_Relational and merged.rel_op not in ("==", "!=") and [len(g.members) for g in involved] == [2, 2]:
         whole = {list(groups.members)[-1]: 1 - x for groups, x in zip(involved, chances, strict=True)}
         # The lower probability is one minus the upper probability of the opposite.
-        form = dirichlet.linear_form((side * (merged.gts - merged.lts)).xreplace(whole), chances)
+        form = linear_form((side * (merged.gts - merged.lts)).xreplace(whole), chances)
     if form is None or not all(part.is_Rational for part in (form[0], *form[1].values())) or len(form[1]) < 2:
         raise Undecided(
             "an event on joined models must be an inequality, linear with rational coefficients, between one chance "

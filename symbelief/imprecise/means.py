@@ -224,7 +224,9 @@ def _on_simplex(box: Patch, whole: sp.Expr) -> Patch:
 
 def admitted(patch: Patch, model: ExponentialFamily, given: Conditions) -> Conditions:
     """The conditions for a patch to lie in the convex domain of the means, which it may touch but must enter."""
-    complaint = f"the set of means must lie in the range of E{_plain(model.statistic)}, and not on its edge alone"
+    complaint = (
+        f"the set of means must lie in the range of the mean of {_plain(model.statistic)}, not on its edge alone"
+    )
     edges, relations = margins(patch, model), []
     for corner in patch.corners():
         values = [margin.xreplace(corner) for margin in edges]

@@ -17,16 +17,16 @@ from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.enclosure import compare
 from symbelief.exact.special import big_gamma, power, substitute
 from symbelief.imprecise.bound import LOWER, UPPER, Bound, Candidate, extreme, furthest
-from symbelief.imprecise.dirichlet import linear_form
 from symbelief.imprecise.formulas import stationary_cubic, student_kernel
+from symbelief.imprecise.gambles import linear_form
 from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.imprecise.search import Problem
 from symbelief.imprecise.shapes import shape_of
 from symbelief.models import ConjugatePrior, Normal
-from symbelief.proof.refine import refine
 from symbelief.optimize.deferred import deferred
 from symbelief.optimize.facts import INFINITIES
 from symbelief.optimize.spans import Span
+from symbelief.proof.refine import refine
 from symbelief.proof.signs import has_sign
 
 if TYPE_CHECKING:

@@ -24,11 +24,11 @@ from symbelief.exact.conditions import (
 from symbelief.exact.numbers import Number, number
 from symbelief.imprecise import credible, normal
 from symbelief.imprecise.bound import LOWER, UPPER, Bound
-from symbelief.imprecise.dirichlet import linear_form
 from symbelief.imprecise.ends import approach
-from symbelief.imprecise.envelope import Envelope, as_gamble, indicator, raised
+from symbelief.imprecise.envelope import Envelope
 from symbelief.imprecise.formulas import updated_mean
 from symbelief.imprecise.future import NextObservation
+from symbelief.imprecise.gambles import as_gamble, indicator, linear_form, raised
 from symbelief.imprecise.means import MeanSet, Polytope, admitted, as_means, as_range, ordered, patches_of
 from symbelief.imprecise.patch import Patch, Vector, positive
 from symbelief.imprecise.search import Problem
@@ -172,6 +172,8 @@ class ImprecisePrior(Envelope):
     def _problem(self, f: Any, given: Conditions) -> Problem:
         model = self.model
         gamble = as_gamble(f, model.parameters, self.free_symbols)
+        if gamble.free_symbols & symbols_in(model.variable) and not gamble.has(*model.parameters):
+            raise InvalidInput(f"{gamble} is about the observation, not the parameter; ask about it under .next")
         problem = self._pose(gamble, lambda member, order: member.expect(raised(gamble, order)), given)
         if isinstance(gamble, sp.Expr) and not self.sample.uncertain:
             problem = replace(problem, moment=partial(self._in_the_mean, gamble, problem.moment))

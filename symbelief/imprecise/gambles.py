@@ -1,0 +1,84 @@
+"""Reading a gamble or an event, and recognising its form."""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable
+from typing import Any
+
+import sympy as sp
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.conditions import as_relation, check_names
+from symbelief.exact.numbers import exact, number
+from symbelief.optimize.spans import membership
+
+
+def as_gamble(f: Any, variables: Collection[sp.Symbol], symbols: set[sp.Symbol]) -> sp.Basic:
+    """An expression or a relation. A set becomes the relation that puts the one variable in it."""
+    if hasattr(f, "items") or isinstance(f, set | frozenset | list | tuple):
+        raise InvalidInput(
+            f"{f!r:.60} is not an expression or a relation in the unknowns; ask about a future observation under .next"
+        )
+    known = symbols.union(variables)
+    if isinstance(f, bool):
+        return as_relation(f, "the event")
+    gamble = exact(f, known)
+    check_names(known | gamble.free_symbols)
+    if isinstance(gamble, sp.Set):
+        if len(variables) != 1:
+            raise InvalidInput(f"{gamble} does not say which unknown it confines; write a relation")
+        return membership(next(iter(variables)), gamble)
+    return number(gamble, "the gamble") if isinstance(gamble, sp.Expr) else as_relation(gamble, "the event")
+
+
+def indicator(f: sp.Basic) -> sp.Expr:
+    """An event as a gamble."""
+    return f if isinstance(f, sp.Expr) else sp.Piecewise((1, f), (0, True))
+
+
+def raised(f: sp.Basic, order: int) -> sp.Basic:
+    """A power of a gamble. The indicator of an event is its own power."""
+    return f**order if isinstance(f, sp.Expr) else f
+
+
+def linear_form(f: sp.Expr, variables: Collection[sp.Symbol]) -> tuple[sp.Expr, dict[sp.Symbol, sp.Expr]] | None:
+    """The constant and the coefficients of an expression that is linear in the variables."""
+    constants, slopes = [], defaultdict(list)
+    for term in sp.Add.make_args(f):
+        weight, core = term.as_coeff_Mul()
+        if core in variables:
+            slopes[core].append(weight)
+            continue
+        varying = [factor for factor in sp.Mul.make_args(term) if any(x in variables for x in factor.free_symbols)]
+        if not varying:
+            constants.append(term)
+            continue
+        inner = linear_form(varying[0], variables) if len(varying) == 1 and varying[0] != term else None
+        if inner is None:
+            return None
+        weight = term / varying[0]
+        constants.append(weight * inner[0])
+        for x, slope in inner[1].items():
+            slopes[x].append(weight * slope)
+    return sp.Add(*constants), {x: sp.Add(*parts) for x, parts in slopes.items()}
+
+
+def merged(f: sp.Basic, variables: Collection[sp.Symbol]) -> tuple[sp.Basic, dict[sp.Symbol, list[sp.Symbol]]]:
+    """Group the variables that occur only through their sum, and write f with the first of each group for that sum."""
+    places: dict[sp.Symbol, set[Hashable]] = defaultdict(set)
+
+    def visit(node: sp.Basic) -> None:
+        for part in node.args:
+            weight, core = part.as_coeff_Mul() if node.is_Add else (None, part)
+            if node.is_Add and core in variables:
+                places[core].add((node, weight))
+            else:
+                visit(part)
+        if node in variables:
+            places[node].add(node)
+
+    visit(f)
+    groups = defaultdict(list)
+    for x in sorted(places, key=str):
+        groups[frozenset(places[x])].append(x)
+    others = {x: sp.S.Zero for group in groups.values() for x in group[1:]}
+    return f.xreplace(others), {group[0]: group for group in groups.values()}
