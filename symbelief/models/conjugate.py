@@ -15,6 +15,8 @@ from symbelief.exact.special import power, substitute
 from symbelief.models.algebra import completed, joined_powers, solve_in_turn
 from symbelief.models.distribution import Distribution
 from symbelief.models.exponential_family import ExponentialFamily
+from symbelief.models.family import Family
+from symbelief.models.integrals import as_gamble
 from symbelief.models.law import Law
 from symbelief.models.predictive import Predictive
 from symbelief.models.sample import MOST_LISTED_POINTS, Sample, Vector, as_count, as_vector, replaced
@@ -56,7 +58,8 @@ class ConjugatePrior(Distribution):
         facts += require(model.ties(sp.S.One, mean), f"the means {mean} must add up to 1 for each trial", facts)
         complaint = f"mean_statistic={_plain(mean)} must lie strictly inside the range of E{_plain(model.statistic)}"
         facts += require(inside, f"{complaint}; only a set of priors may touch its edge", facts)
-        self._define(model, n, tuple(n * part for part in mean), facts)
+        total = tuple(n * part for part in mean)
+        self._define(model, n, total, (*facts, *model.proper(n, total)))
 
     def _define(self, model: ExponentialFamily, strength: sp.Expr, total: Vector, given: Any) -> "ConjugatePrior":
         self._set(model=model, strength=strength, total=total, conditions=as_conditions(given))
@@ -121,6 +124,20 @@ class ConjugatePrior(Distribution):
     @property
     def free_symbols(self) -> set[sp.Symbol]:
         return symbols_in(self.model, self.strength, self.total, self.conditions)
+
+    def expect(self, f: Any, given: Any = ()) -> sp.Expr:
+        gamble = as_gamble(f, self._space, self.free_symbols)
+        # The prior expects each mean of the statistic to be y, so linear gambles in those need no integral.
+        means = dict(zip(self.model.mean_statistic, self._mean, strict=True)) if isinstance(self.model, Family) else {}
+        mentioned = gamble.free_symbols & set(self._space)
+        terms = [term.as_independent(*mentioned, as_Add=False) for term in sp.Add.make_args(gamble) if mentioned]
+        if terms and all(part == 1 or part in means for _, part in terms):
+            check_names(self.free_symbols | gamble.free_symbols)
+            value = sp.Add(*(weight * means.get(part, 1) for weight, part in terms))
+            return compact(value) if len(terms) > 1 else value
+        return super().expect(gamble, given)
+
+    lower = upper = expect
 
     def update(self, data: Any) -> Any:
         """The posterior: a ConjugatePrior, or a plain Distribution if some observations are uncertain."""
@@ -212,6 +229,8 @@ class ConjugatePrior(Distribution):
                 ),
                 Step("Bayes's rule.", equals(bayes, self.density), facts, name=Name("p", *self._space, given="data")),
             ]
+        if isinstance(model.variable, sp.Symbol):
+            steps.append(Step("The next observation: a(x) c(n, y) over c after seeing x.", shown=self.next._display_()))
         if self.law:
             steps.append(Step("The law by its textbook name.", shown=self.law.formula()))
         return Derivation("Conjugate prior" if prior is self else "Conjugate update", steps)
@@ -257,6 +276,3 @@ def _normaliser_ratio(model: ExponentialFamily, size: sp.Expr, added: Vector) ->
     after = model.normaliser(n + size, tuple(old + new for old, new in zip(total, added, strict=True)))
     gammas, rest = sp.sift(sp.Mul.make_args(model.normaliser(n, total) / after), lambda f: f.has(sp.gamma), binary=True)
     return sp.Mul(tidy(Setting([n > 0]), *gammas), *rest)
-
-
-_check_model = check_model

@@ -206,6 +206,3 @@ def _merged(tallies: Iterable[Iterable[tuple[Any, Any]]]) -> tuple[tuple[Any, sp
         for item, count in tally:
             counts[item] += count
     return tuple((item, sp.S(count)) for item, count in counts.items() if count != 0)
-
-
-_is_missing = is_missing

@@ -13,7 +13,7 @@ from symbelief.exact.conditions import Conditions, as_conditions, as_substitutio
 from symbelief.exact.numbers import Number, number
 from symbelief.exact.special import substitute
 from symbelief.models.algebra import joined_powers
-from symbelief.models.integrals import as_event, as_gamble, convergent, defined, integrate_cases, without
+from symbelief.models.integrals import as_event, as_gamble, convergent, defined, integrate_cases, may_diverge, without
 from symbelief.models.proportion import are_proportional
 from symbelief.models.simplex import integrate_on_simplex
 from symbelief.models.spaces import Space, as_space, bounds, ends, interior, is_discrete, symbols_in
@@ -65,7 +65,7 @@ class Distribution(Value):
         _check_sign(kernel, self._space, (*self.conditions, *self.constraints))
         lifted, values, facts = _lifted(kernel, self.conditions)
         mass = self._integral(lifted, facts)
-        if isinstance(mass, sp.Piecewise) and mass.args[-1].expr is sp.oo and len(mass.args) == 2:
+        if may_diverge(mass):
             mass, converges = mass.args[0]
             self._set(conditions=as_conditions([self.conditions, substitute(converges, values)]))
         if mass == 0:

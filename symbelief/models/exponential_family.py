@@ -8,12 +8,13 @@ import sympy as sp
 from sympy.core.cache import cacheit
 
 from symbelief.errors import InvalidInput, Undecided
+from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, as_substitution
 from symbelief.exact.numbers import Number, exact, number
 from symbelief.exact.special import substitute
 from symbelief.models.algebra import completed, exponential, solve_in_turn, without_constant
-from symbelief.models.integrals import integrate
+from symbelief.models.integrals import integrate_cases, may_diverge
 from symbelief.models.law import Law
 from symbelief.models.model import Model
 from symbelief.models.sample import Point, Sample, Summary, Vector, as_vector, is_sequence, replaced
@@ -176,8 +177,14 @@ class ExponentialFamily(Model):
 
     def normaliser(self, strength: sp.Expr, total: Vector) -> sp.Expr:
         """The constant c of the conjugate prior c exp(<psi, total> - strength * b) d psi."""
-        facts = as_conditions([self.conditions, strength > 0, [m > 0 for m in self.margins(strength, total)]])
-        return 1 / integrate(self.kernel(strength, total) * self.jacobian, interior(self._space), facts)
+        mass = _prior_mass(self, strength, total)
+        return 1 / (mass.args[0].expr if may_diverge(mass) else mass)
+
+    def proper(self, strength: sp.Expr, total: Vector) -> Conditions:
+        """What the conjugate prior needs, beyond positive `margins`, to have a finite integral."""
+        mass = _prior_mass(self, strength, total)
+        needs = [mass.args[0].cond] if may_diverge(mass) else [sp.S(mass not in (sp.oo, sp.nan))]
+        return require(needs, "the prior does not integrate: mean_statistic is not a possible mean of the statistic")
 
     def conjugate_law(self, strength: sp.Expr, total: Vector) -> Law | None:
         """The textbook name and parameters of the conjugate prior, if it has any."""
@@ -261,8 +268,10 @@ class ExponentialFamily(Model):
 
     def exponential_form(self) -> Display:
         """The carrier a, the statistic tau, the natural parameter psi and the log-partition b, for display."""
-        parts = {"a": (self.carrier,), "tau": self.statistic, "psi": self.natural, "b": (self.log_partition,)}
-        return Display(*(Formula(Name(name), sp.Tuple(*x) if len(x) > 1 else x[0]) for name, x in parts.items()))
+        x = self.variable if isinstance(self.variable, tuple) else (self.variable,)
+        names = [Name("a", *x), Name("tau", *x), Name("psi"), Name("b", Name("psi"))]
+        parts = zip(names, [(self.carrier,), self.statistic, self.natural, (self.log_partition,)], strict=True)
+        return Display(*(Formula(name, sp.Tuple(*part) if len(part) > 1 else part[0]) for name, part in parts))
 
     def _key(self) -> Hashable:
         return super()._key(), self.statistic
@@ -274,6 +283,14 @@ def _kernel_formula(family: ExponentialFamily) -> tuple[sp.Expr, sp.Symbol, Vect
     n, total = sp.Dummy("n"), tuple(sp.Dummy("t") for _ in family.statistic)
     pairing = sp.Add(*(psi * part for psi, part in zip(family.natural, total, strict=True)))
     return completed(exponential(pairing - n * family.log_partition), family.parameters), n, total
+
+
+@cacheit
+def _prior_mass(family: ExponentialFamily, strength: sp.Expr, total: Vector) -> sp.Expr:
+    facts = as_conditions([family.conditions, strength > 0, [margin > 0 for margin in family.margins(strength, total)]])
+    f = sp.Piecewise((family.kernel(strength, total) * family.jacobian, sp.And(*family.constraints)), (0, True))
+    with budget():
+        return integrate_cases(f, interior(family.space), facts)
 
 
 def _plain_range(statistic: sp.Expr, x: sp.Symbol, support: sp.Set) -> tuple[sp.Expr, sp.Expr]:

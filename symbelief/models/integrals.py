@@ -87,6 +87,11 @@ def or_infinite(value: sp.Expr, converges: Conditions, f: sp.Expr, given: Condit
     return sp.Piecewise((value, sp.And(*converges)), (sign * sp.oo, True))
 
 
+def may_diverge(value: sp.Expr) -> bool:
+    """Whether this is a finite value under a condition, and oo otherwise."""
+    return isinstance(value, sp.Piecewise) and len(value.args) == 2 and value.args[1].expr is sp.oo
+
+
 def _sign(f: sp.Expr, given: Conditions) -> int | None:
     body = sp.Mul(*(factor for factor in sp.Mul.make_args(f) if not has_sign(factor, ">=", given)))
     return next((sign for sign in (1, -1) if has_sign(sign * body, ">=", given)), None)

@@ -51,7 +51,8 @@ def test_prior_integrates_to_one_and_has_the_stated_mean(name):
     assert quadrature(prior, 1) == approx(1, rel=1e-6)
     for mean, stated in zip(prior.model.mean_statistic, prior.total, strict=True):
         assert quadrature(prior, mean) == approx(float(stated / 4), abs=1e-6)
-        assert float(sp.N(prior.expect(mean))) == approx(float(stated / 4))
+        assert float(sp.N(sb.Distribution.expect(prior, mean))) == approx(float(stated / 4))
+        assert float(sp.N(prior.expect(2 * mean + 1))) == approx(float(stated / 2 + 1))
 
 
 @every
@@ -126,6 +127,18 @@ def test_deriving_and_substituting_commute(heads, tails, mean):
     special = sb.ConjugatePrior(coin, 2, mean).update([1] * heads + [0] * tails)
     assert general.subs(values) == special
     assert general.expect(a**2 * (1 - a)).subs(values) == special.expect(a**2 * (1 - a))
+
+
+def test_a_declared_family_with_two_parameters():
+    space = {a: sp.Reals, b: sp.Interval.open(0, sp.oo)}
+    form = {"statistic": (x, x**2), "natural": (a * b, -b / 2), "log_partition": (b * a**2 - sp.log(b)) / 2}
+    declared = sb.ExponentialFamily(x, sp.Reals, space, carrier=1 / sp.sqrt(2 * sp.pi), **form)
+    prior, named = sb.ConjugatePrior(declared, 4, (1, 3)), prior_of("Normal both")
+    assert prior.update([1, 2]) == named.update([1, 2])
+    assert float(prior.predictive(2)) == approx(float(named.predictive(2)))
+    assert declared.maximiser(declared.read([1, 2])) == {a: R(3, 2), b: 4}
+    with pytest.raises(sb.InvalidInput, match="does not integrate"):
+        sb.ConjugatePrior(declared, 4, (2, 3))
 
 
 def test_several_draws():

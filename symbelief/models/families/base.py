@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import sympy as sp
 
-from symbelief.exact.conditions import Substitution
+from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.numbers import Number
 from symbelief.models.exponential_family import ExponentialFamily
 from symbelief.models.family import Family
-from symbelief.models.sample import Sample
+from symbelief.models.sample import Sample, Vector
 
 
 class NamedExponential(Family, ExponentialFamily):
@@ -31,3 +31,6 @@ class NamedExponential(Family, ExponentialFamily):
     def _checked(self, solution: Substitution | None, sample: Sample) -> Substitution | None:
         """The space of a named family takes in every possible mean, so there is nothing to check."""
         return solution
+
+    def proper(self, strength: sp.Expr, total: Vector) -> Conditions:
+        return ()

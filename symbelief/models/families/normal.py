@@ -61,7 +61,10 @@ class Normal(NamedExponential):
             )
 
     def _cdf(self, x: sp.Expr) -> sp.Expr:
-        return (1 + sp.erf((x - self.mean) / (sp.sqrt(2) * self._deviation))) / 2
+        z = (x - self.mean) / (sp.sqrt(2) * self._deviation)
+        # All that SymPy's slow evaluation would do with a symbolic argument is to pull out its sign.
+        sign = -1 if z.could_extract_minus_sign() else 1
+        return (1 + sign * sp.erf(sign * z, evaluate=z.is_number)) / 2
 
     def margins(self, size: sp.Expr, total: Vector) -> Vector:
         if len(total) == 2:
