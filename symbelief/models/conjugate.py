@@ -18,6 +18,7 @@ from symbelief.models.exponential_family import ExponentialFamily
 from symbelief.models.family import Family
 from symbelief.models.integrals import as_gamble
 from symbelief.models.law import Law
+from symbelief.models.posterior import Posterior
 from symbelief.models.predictive import Predictive
 from symbelief.models.sample import MOST_LISTED_POINTS, Sample, Vector, as_count, as_vector, replaced
 from symbelief.models.spaces import bounds, interior, require, symbols_in
@@ -140,14 +141,16 @@ class ConjugatePrior(Distribution):
     lower = upper = expect
 
     def update(self, data: Any) -> Any:
-        """The posterior: a ConjugatePrior, or a plain Distribution if some observations are uncertain."""
+        """The posterior: a ConjugatePrior, or a `Posterior` if some observations are uncertain."""
         sample = self.model.read(data)
         check_names(self.free_symbols | sample.free_symbols)
         total = tuple(old + new for old, new in zip(self.total, sample.total, strict=True))
         posterior = ConjugatePrior.__new__(ConjugatePrior)
         posterior._define(self.model, self.strength + sample.size, total, [self.conditions, sample.conditions])
         posterior._set(_origin=self._origin or self)
-        return posterior.times(self.model.uncertain_likelihood(sample)) if sample.uncertain else posterior
+        if not sample.uncertain:
+            return posterior
+        return Posterior(self.model, posterior.times(self.model.uncertain_likelihood(sample)))
 
     def predictive(self, x: Any, draws: Number = 1) -> sp.Expr:
         """The probability or density of the next observation, or that the next ``draws`` add up to x."""

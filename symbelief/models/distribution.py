@@ -13,7 +13,8 @@ from symbelief.exact.conditions import Conditions, as_conditions, as_substitutio
 from symbelief.exact.numbers import Number, number
 from symbelief.exact.special import substitute
 from symbelief.models.algebra import joined_powers
-from symbelief.models.integrals import as_event, as_gamble, convergent, defined, integrate_cases, may_diverge, without
+from symbelief.models.divergence import convergent, defined, may_diverge
+from symbelief.models.integrals import as_event, as_gamble, integrate_cases, without
 from symbelief.models.proportion import are_proportional
 from symbelief.models.simplex import integrate_on_simplex
 from symbelief.models.spaces import Space, as_space, bounds, ends, interior, is_discrete, symbols_in
@@ -72,7 +73,7 @@ class Distribution(Value):
             raise NoMass("the density is 0 almost everywhere; give one with positive mass")
         if mass is sp.nan or (mass.has(sp.oo, -sp.oo) and mass.is_infinite):
             raise InvalidInput(f"{density} does not integrate to a finite number; bound its space or change it")
-        self._set(kernel=kernel, _scale=substitute(1 / convergent(mass, "the integral of the density"), values))
+        self._set(kernel=kernel, _scale=substitute(1 / convergent(mass, density), values))
 
     @property
     def space(self) -> Space:

@@ -14,7 +14,8 @@ from symbelief.exact.conditions import Conditions, Substitution, as_conditions, 
 from symbelief.exact.numbers import Number, exact, number
 from symbelief.exact.special import substitute
 from symbelief.models.algebra import completed, exponential, solve_in_turn, without_constant
-from symbelief.models.integrals import integrate_cases, may_diverge
+from symbelief.models.divergence import may_diverge
+from symbelief.models.integrals import integrate_cases
 from symbelief.models.law import Law
 from symbelief.models.model import Model
 from symbelief.models.sample import Point, Sample, Summary, Vector, as_vector, is_sequence, replaced

@@ -12,12 +12,12 @@ from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
 from symbelief.exact.numbers import exact, number
 from symbelief.exact.special import substitute
 from symbelief.models.algebra import joined_powers
+from symbelief.models.divergence import diverges_at, or_infinite, poles, sign_of, unsure
 from symbelief.models.spaces import Space, bounds, ends, hull, integers, interior, is_discrete
 from symbelief.optimize.events import cases_of, event_set, first_kink
 from symbelief.optimize.spans import Span, exclusive_cases, integer_ends, membership, spans_of
 from symbelief.proof.kernels import closed_integral, conditional_integral, conditional_sum
 from symbelief.proof.refine import refine
-from symbelief.proof.signs import has_sign
 
 LONGEST_WRITTEN_SUM = 200
 
@@ -35,16 +35,29 @@ def integrate(f: sp.Expr, space: Space, given: Conditions = ()) -> sp.Expr:
             return integrate(_sum(f, symbol, region, given), without(space, symbol), given)
     facts = (*given, *bounds(interior(space)))
     # Integrating in turn is safe over variables in which f keeps its sign, so those go innermost.
-    steady = [x for x in space if len(space) > 1 and _sign(f.as_independent(x, as_Add=False)[1], facts)]
+    steady = [x for x in space if len(space) > 1 and sign_of(f.as_independent(x, as_Add=False)[1], facts)]
     space = {x: space[x] for x in sorted(space, key=steady.__contains__)}
     if (closed := conditional_integral(f, space, given)) is not None:
-        if not closed[1] or _sign(f, facts):
+        if not closed[1] or sign_of(f, facts):
             return or_infinite(*closed, f, facts)
         return _by_terms(f, space, given, closed[1])
-    for x in reversed(steady):
+    return _without_kernel(f, space, given, steady)
+
+
+def _without_kernel(f: sp.Expr, space: Space, given: Conditions, steady: list[sp.Symbol]) -> sp.Expr:
+    """An integral that has no closed form as a whole: infinite, closed in some variables, or implicit."""
+    if len(space) == 1:
+        ((x, region),) = space.items()
+        diverges = any(diverges_at(f, x, end, given) for end in ends(region) if not end.free_symbols)
+        if diverges and not region.free_symbols and (sign := sign_of(f, (*given, *bounds(interior(space))))):
+            return sign * sp.oo
+    results = []
+    for x in steady[::-1][:2]:
         rest = without(space, x)
         if (inner := closed_integral(f, {x: space[x]}, (*given, *bounds(interior(rest))))) is not None:
-            return integrate_cases(inner, rest, given)
+            results.append(integrate_cases(inner, rest, given))
+    if results:
+        return min(results, key=lambda result: result.count(ImplicitIntegral))
     for x, region in reversed(space.items()):
         f = _implicit(f, x, *ends(region))
     return f
@@ -55,75 +68,17 @@ def _by_terms(f: sp.Expr, space: Space, given: Conditions, converges: Conditions
     terms = sp.Add.make_args(sp.expand_mul(f, deep=False))
     parts = sp.Tuple(*(integrate(joined_powers(term), space, given) for term in terms if len(terms) > 1))
     if not parts or (parts.has(sp.oo) and parts.has(-sp.oo)):
-        raise _unsure(converges)
+        raise unsure(converges)
     return sp.piecewise_fold(sp.Add(*parts))
 
 
 def _implicit(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr) -> sp.Expr:
     """An implicit integral. A divergence is recognised only at the end of a range, so look at the range in parts too."""
-    if cuts := _poles(f, x, lo, hi) or [sp.S.Zero] * ((lo, hi) == (-sp.oo, sp.oo)):
+    if cuts := poles(f, x, lo, hi) or [sp.S.Zero] * ((lo, hi) == (-sp.oo, sp.oo)):
         in_parts = sp.Add(*(ImplicitIntegral(f, (x, *part)) for part in pairwise([lo, *cuts, hi])))
         if in_parts is sp.nan or (in_parts.has(sp.oo, -sp.oo) and in_parts.is_infinite):
             return in_parts
     return ImplicitIntegral(f, (x, lo, hi))
-
-
-def _poles(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr) -> list[sp.Expr]:
-    """Where a polynomial denominator vanishes."""
-    bases = [part.base for part in sp.Mul.make_args(f) if part.is_Pow and part.exp.is_negative]
-    polynomials = [base.as_poly(x) for base in bases if base.free_symbols == {x} and sp.count_ops(base) < 50]
-    roots = {
-        root for p in polynomials if p is not None and (p.domain.is_ZZ or p.domain.is_QQ) for root in p.real_roots()
-    }
-    return sorted(root for root in roots if (lo < root) is sp.true and (root < hi) is sp.true)
-
-
-def or_infinite(value: sp.Expr, converges: Conditions, f: sp.Expr, given: Conditions) -> sp.Expr:
-    """The value of an integral of f where it converges, and the infinity of f's sign elsewhere."""
-    if not converges:
-        return value
-    if (sign := _sign(f, given)) is None:
-        raise _unsure(converges)
-    return sp.Piecewise((value, sp.And(*converges)), (sign * sp.oo, True))
-
-
-def may_diverge(value: sp.Expr) -> bool:
-    """Whether this is a finite value under a condition, and oo otherwise."""
-    return isinstance(value, sp.Piecewise) and len(value.args) == 2 and value.args[1].expr is sp.oo
-
-
-def _sign(f: sp.Expr, given: Conditions) -> int | None:
-    body = sp.Mul(*(factor for factor in sp.Mul.make_args(f) if not has_sign(factor, ">=", given)))
-    return next((sign for sign in (1, -1) if has_sign(sign * body, ">=", given)), None)
-
-
-def _unsure(converges: Conditions) -> Undecided:
-    return Undecided(f"the result is finite only if {sp.And(*converges)}; state that with given=[...]")
-
-
-def convergent(value: sp.Expr, what: str) -> sp.Expr:
-    """The value, once each plain implicit integral or sum in it has been seen to have a first few digits."""
-    kinds = ImplicitIntegral, ImplicitSum
-    for part in value.atoms(*kinds):
-        if part.is_number and not part.args[0].has(*kinds):
-            try:
-                part.evalf(3)
-            except Undecided:
-                raise Undecided(
-                    f"{what} seems to diverge: no value is found for {part}; check it at its poles"
-                ) from None
-    return value
-
-
-def defined(expectation: sp.Expr, gamble: sp.Expr) -> sp.Expr:
-    """The expectation of a gamble, if it exists."""
-    if expectation.has(sp.nan, sp.zoo):
-        raise InvalidInput(f"the expectation of {gamble} does not exist: it is undefined, or infinite on both sides")
-    return (
-        convergent(expectation, f"the expectation of {gamble}")
-        if expectation.has(ImplicitIntegral, ImplicitSum)
-        else expectation
-    )
 
 
 def closed_form(f: sp.Expr, x: sp.Symbol, region: sp.Set, given: Conditions) -> sp.Expr | None:
@@ -194,7 +149,10 @@ def overlap(event: sp.Basic, x: sp.Symbol, support: sp.Set, given: Conditions, m
     def of_span(span: Span, facts: Conditions) -> sp.Expr:
         if not is_discrete(support):
             return sp.S.Zero if span.is_point else measure(span.as_set(), facts)
-        lo, hi = integer_ends(span)
+        # An end of the support is whole, even if its symbol does not say so.
+        whole = {end: sp.Dummy(integer=True) for end in ends(support) if end.free_symbols}
+        rounded = sp.Tuple(*integer_ends(Span(span.lo.xreplace(whole), span.hi.xreplace(whole), *span[2:])))
+        lo, hi = rounded.xreplace({twin: end for end, twin in whole.items()})
         return sp.S.Zero if (hi - lo).is_negative else measure(integers(lo, hi), facts)
 
     def of_set(region: sp.Set, case: sp.Basic) -> sp.Expr:
@@ -228,5 +186,7 @@ def _on_event(f: sp.Expr, event: sp.Basic, space: Space, given: Conditions) -> s
     if x is not None:
         own = [part for part in parts if part.free_symbols & set(space) == {x}]
         rest = sp.And(*(part for part in parts if part not in own))
-        return overlap(sp.And(*own), x, space[x], given, lambda part, _: _on_event(f, rest, {**space, x: part}, given))
+        return overlap(
+            sp.And(*own), x, space[x], given, lambda part, facts: _on_event(f, rest, {**space, x: part}, facts)
+        )
     return integrate(sp.Piecewise((f, event), (0, True)), space, given)

@@ -22,12 +22,12 @@ from symbelief.exact.numbers import Number, exact, number
 from symbelief.exact.special import power, substitute
 from symbelief.models import data as reader
 from symbelief.models.algebra import joined_powers
+from symbelief.models.divergence import defined
 from symbelief.models.factors import factor_of
 from symbelief.models.integrals import (
     as_event,
     as_gamble,
     closed_form,
-    defined,
     integrate,
     integrate_cases,
     is_indicator,

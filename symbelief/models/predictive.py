@@ -8,8 +8,9 @@ import sympy as sp
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, as_conditions
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
+from symbelief.models.divergence import defined
 from symbelief.models.families.categorical import Categorical
-from symbelief.models.integrals import defined, integrate_cases
+from symbelief.models.integrals import integrate_cases
 from symbelief.models.spaces import ends
 from symbelief.models.value import Value
 from symbelief.notation.display import Display, Formula, Label, Name, Table

@@ -6,7 +6,8 @@ from itertools import combinations
 import sympy as sp
 
 from symbelief.exact.conditions import Conditions
-from symbelief.models.integrals import integrate_cases, or_infinite
+from symbelief.models.divergence import or_infinite
+from symbelief.models.integrals import integrate_cases
 from symbelief.proof.kernels import conditional_integral
 from symbelief.proof.products import Setting, tidy
 

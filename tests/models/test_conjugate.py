@@ -168,6 +168,9 @@ def test_a_divergent_prevision_is_infinite():
     assert sb.ConjugatePrior(coin, 2, 0.5).expect(-1 / (a - R(1, 2)) ** 2) == -sp.oo
     assert sb.ConjugatePrior(sb.Exponential(a), 1, 1).next.expect(x**2) == sp.oo
     assert sb.ConjugatePrior(sb.Poisson(a), 1, 1).expect(sp.exp(a)) == sp.oo
+    lomax = sb.ConjugatePrior(sb.Exponential(a), 2, t).next
+    assert lomax.expect(x**3) == lomax.expect(sp.exp(x)) == sp.oo
+    assert float(lomax.expect(sp.exp(-x)).subs(t, 1)) == approx(stats.lomax(3, scale=2).expect(lambda z: np.exp(-z)))
     general = sb.ConjugatePrior(coin, s, t).expect(1 / a)
     assert [general.subs({s: strength, t: R(1, 2)}) for strength in (1, 2, 4)] == [sp.oo, sp.oo, 3]
     with pytest.raises(sb.SymbeliefError):
@@ -208,6 +211,8 @@ def test_a_million_observations_stay_small():
 def test_uncertain_data_gives_a_mixture():
     prior, doubtful = sb.ConjugatePrior(coin, 2, 0.5), sb.Uncertain({1: 1, 0: 0.5})
     assert prior.update([1, doubtful]) == sb.Distribution(a * (1 + a), prior.space)
+    assert prior.update([doubtful]).update([1]) == prior.update([1, doubtful])
+    assert prior.update([doubtful]).predictive(1) == R(5, 9)
     assert prior.marginal_likelihood([1, doubtful]) == R(1, 3) + R(1, 12)
 
 

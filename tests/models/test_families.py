@@ -129,6 +129,12 @@ def test_known_symbols_carry_conditions():
     assert sb.Bernoulli(1 - a / 2).space == {a: sp.Interval(0, 2)}
 
 
+def test_symbolic_trials_and_ends():
+    general = sb.Binomial(b, a).cdf(c)
+    for chance, end in ((0, 0), (1, 3), (1, 2), (R(1, 3), R(3, 2)), (R(1, 3), -1), (R(1, 3), 5)):
+        assert general.subs({a: chance, b: 3, c: end}) == sb.Binomial(3, chance).cdf(end)
+
+
 def test_a_parameter_may_be_called_x():
     x = sp.Symbol("x")
     assert sb.Poisson(x).density_at(2) == x**2 * sp.exp(-x) / 2
@@ -165,6 +171,7 @@ LOG_ODDS = {"statistic": x, "natural": sp.log(a / (1 - a))}
         (lambda: sb.Normal(a, variance=0), "must lie in"),
         (lambda: sb.Bernoulli(sp.sin(a)), "cannot tell"),
         (lambda: sb.Binomial(2.5, a), "whole number"),
+        (lambda: sb.Normal(sp.Symbol("m", positive=True), variance=1), "without assumptions"),
         (lambda: sb.Uniform(2, 1), "below"),
         (lambda: sb.Categorical("abc"), "as a list"),
         (lambda: sb.Categorical(["a", "a"]), "distinct"),
