@@ -31,6 +31,16 @@ def joined_powers(product: sp.Expr) -> sp.Expr:
     return sp.Mul(number, *(base**exponent for base, exponent in exponents.items()))
 
 
+def shortened(value: sp.Expr) -> sp.Expr:
+    """A symbolic result with like powers joined and sums in their short form, case by case."""
+    if isinstance(value, sp.Piecewise):
+        return sp.Piecewise(*((shortened(part), condition) for part, condition in value.args))
+    if not value.free_symbols or value.has(sp.Piecewise, sp.oo, -sp.oo):
+        return value
+    terms = sp.Add(*map(joined_powers, sp.Add.make_args(value)))
+    return compact(terms) if terms.is_Add else terms
+
+
 def complete_square(expr: sp.Expr, symbols: Sequence[sp.Symbol]) -> sp.Expr:
     """Write a quadratic in each symbol in turn as a (symbol - centre)**2 + rest."""
     for symbol in symbols:

@@ -63,25 +63,20 @@ def _add_decimals(digits: np.ndarray, places: np.ndarray, first: Counter[int], s
 def _decimals(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Integers with x = digits / 10**places, and a mask of the values for which that is not certain."""
     size = np.abs(x)
-    usual = (size > 10.0**-WIDEST_EXPONENT) & (size < 10.0**WIDEST_EXPONENT)
     whole = (size == np.rint(size)) & (size < 2**53)
-    size = np.where(usual, size, 1.0)
-    digits, places, doubtful = _shortest(size)
+    # Floats just past 2**53 may have come from integers, which the cast to float has rounded.
+    unusual = (size < 10.0**-WIDEST_EXPONENT) | (size > 10.0**WIDEST_EXPONENT) | ((size >= 2**53) & (size < 2**65))
+    size[unusual & ~whole] = 1
+    digits, places, doubtful = _shortest(np.where(whole, 1, size))
     millionths = np.rint(size * 1e6)
     error = np.abs(millionths / 1e6 - size)
     # As in 0.1 + 0.2, where all the digits are used and only the last is off.
     rounded = (error <= 5e-16 * np.maximum(size, 1)) & (digits % 100 != 0) & (size > 1e-5) & (size < 1e3) & ~doubtful
     short = ((error == 0) & (size < 1e6)) | rounded
     doubtful |= (digits % 10**6 != 0) & (_has_trail(digits) | _is_near_fraction(size))
-    digits = np.where(
-        whole,
-        np.where(whole, np.abs(x), 0).astype(np.int64),
-        np.where(short, np.where(short, millionths, 0).astype(np.int64), digits),
-    )
-    places = np.where(whole, 0, np.where(short, 6, places))
-    # Whole floats past 2**53 may have come from integers, which the cast to float has rounded.
-    doubtful = ~whole & (~usual | (doubtful & ~short) | ((size >= 2**53) & (size < 2**65)))
-    return np.where(x < 0, -digits, digits), places, doubtful
+    digits[short], places[short] = millionths[short], 6
+    digits[whole], places[whole] = size[whole], 0
+    return np.where(x < 0, -digits, digits), places, ~whole & (unusual | (doubtful & ~short))
 
 
 def _shortest(size: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

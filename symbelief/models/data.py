@@ -48,6 +48,7 @@ def _items(model: "Model", data: Any) -> Any:
     if isinstance(data, set | frozenset):
         raise InvalidInput("a set cannot hold repeated observations; give a list, or Uncertain(set) for one of them")
     if hasattr(data, "to_numpy"):
+        # The nullable types of pandas, such as Int64, would otherwise turn whole numbers into floats.
         data = data.to_numpy(dtype=object) if str(getattr(data, "dtype", "")).istitle() else data.to_numpy()
     shape = getattr(data, "shape", ())
     if len(shape) > 1 and model.dimension is None:
@@ -68,23 +69,19 @@ def _listed(model: "Model", items: Any) -> list[Sample]:
         return f"at position {next(same)} of the data: "
 
     column, rest = _split(items)
-    samples = []
-    if column is not None and (sample := _column(model, column, place)):
-        samples, items_left = [sample], rest
-    else:
-        # Narrow floats keep their type, which tells how many of their digits were meant.
-        items_left = (
-            items
-            if isinstance(items, list)
-            else list(items)
-            if items.itemsize < 8 and items.dtype.kind == "f"
-            else items.tolist()
-        )
+    sample = None if column is None else _column(model, column, place)
+    left = rest if sample else _as_list(items)
     try:
-        counts = Counter(items_left)
+        counts = Counter(left)
     except TypeError:
-        counts = Counter(map(_hashable, items_left))
-    return samples + _tallied(model, counts, place)
+        counts = Counter(map(_hashable, left))
+    return _tallied(model, counts, place) + ([sample] if sample else [])
+
+
+def _as_list(items: Any) -> list[Any]:
+    """Narrow floats keep their type, which tells how many of their digits were meant."""
+    plain = isinstance(items, list) or (items.dtype.kind == "f" and items.itemsize < 8)
+    return list(items) if plain else items.tolist()
 
 
 def _alike(first: Any, second: Any) -> bool:

@@ -12,7 +12,7 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, as_conditions, as_substitution, check_names, substitute_conditions
 from symbelief.exact.numbers import Number, number
 from symbelief.exact.special import substitute
-from symbelief.models.algebra import joined_powers
+from symbelief.models.algebra import joined_powers, shortened
 from symbelief.models.divergence import convergent, defined, may_diverge
 from symbelief.models.integrals import as_event, as_gamble, integrate_cases, without
 from symbelief.models.proportion import are_proportional
@@ -101,7 +101,7 @@ class Distribution(Value):
         with budget():
             lifted, values, facts = _lifted(self.kernel, facts)
             density = lifted / self._integral(lifted, facts) if values else self.density
-            result = substitute(_shortened(self._integral(gamble * density, facts)), values)
+            result = substitute(shortened(self._integral(gamble * density, facts)), values)
             return defined(result, gamble)
 
     # With one distribution, the lower and the upper expectation coincide.
@@ -229,12 +229,6 @@ def _lifted(kernel: sp.Expr, given: Conditions) -> tuple[sp.Expr, dict[sp.Symbol
             factor = base ** (sp.sign(exponent) * size)
         factors.append(factor)
     return sp.Mul(*factors), values, (*given, *(size > LARGEST_PLAIN_EXPONENT for size in values))
-
-
-def _shortened(value: sp.Expr) -> sp.Expr:
-    return (
-        compact(value) if value.is_Add and value.free_symbols and not value.has(sp.Piecewise, sp.oo, -sp.oo) else value
-    )
 
 
 def _check_sign(kernel: sp.Expr, space: Space, given: Conditions) -> None:

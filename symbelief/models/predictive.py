@@ -8,6 +8,7 @@ import sympy as sp
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, as_conditions
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
+from symbelief.models.algebra import shortened
 from symbelief.models.divergence import defined
 from symbelief.models.families.categorical import Categorical
 from symbelief.models.integrals import integrate_cases
@@ -57,7 +58,7 @@ class Predictive(Value):
                     averaged = self.prior.expect(conditional, facts)
                     if not averaged.has(ImplicitIntegral):
                         return averaged
-            return defined(integrate_cases(gamble * self.density, model._sample_space, facts), gamble)
+            return defined(shortened(integrate_cases(gamble * self.density, model._sample_space, facts)), gamble)
 
     prob = lower = upper = expect
 

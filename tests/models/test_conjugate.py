@@ -188,9 +188,7 @@ def test_infinite_parts_do_not_cancel(model, mean):
 def test_divergence_does_not_depend_on_the_order_of_the_variables():
     prior = sb.ConjugatePrior(sb.Normal(a, variance=b), 2, (0, 1))
     for law in (prior, sb.Distribution(prior.density, {b: prior.space[b], a: sp.Reals})):
-        assert law.expect(a**6) == sp.oo
-        with pytest.raises(sb.Undecided, match="diverge"):
-            law.expect(sp.exp(a))
+        assert law.expect(a**6) == law.expect(sp.exp(a)) == sp.oo
         with pytest.raises(sb.InvalidInput, match="does not exist"):
             law.expect(a**5)
 
