@@ -100,7 +100,9 @@ class Distribution(Value):
         facts = as_conditions([self.conditions, given], self.free_symbols)
         with budget():
             lifted, values, facts = _lifted(self.kernel, facts)
-            density = lifted / self._integral(lifted, facts) if values else self.density
+            # Under an equation, the stored normaliser may be in a form that does not cancel against the integral.
+            afresh = values or any(isinstance(fact, sp.Eq) for fact in facts)
+            density = lifted / self._integral(lifted, facts) if afresh else self.density
             result = substitute(shortened(self._integral(gamble * density, facts)), values)
             return defined(result, gamble)
 

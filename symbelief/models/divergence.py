@@ -25,6 +25,8 @@ def or_infinite(value: sp.Expr, converges: Conditions, f: sp.Expr, given: Condit
 
 
 def unsure(converges: Conditions) -> Undecided:
+    if not converges:
+        return Undecided("the terms of the gamble diverge with both signs; ask for them one by one")
     return Undecided(f"the result is finite only if {sp.And(*converges)}; state that with given=[...]")
 
 

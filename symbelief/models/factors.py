@@ -46,7 +46,7 @@ def _sloping(model: "Model", region: sp.Interval, degree: sp.Expr, given: Condit
         values = dict(zip(stand_ins, (lo, hi), strict=True))
         return sp.Add(*(weight * substitute(moment, values) for weight, moment in zip(line, moments, strict=True)))
     scale, bell = degree.as_independent(x, as_Add=False)
-    _, slope, curvature = coefficients(bell.exp, x) or ()
+    slope, curvature = (bell.exp.diff(x, k).xreplace({x: sp.S.Zero}) / k for k in (1, 2))
     stand_ins, blurred = _blurred(model)
     return scale * substitute(
         blurred, dict(zip(stand_ins, (-slope / (2 * curvature), -1 / (2 * curvature)), strict=True))

@@ -34,9 +34,13 @@ def integrate(f: sp.Expr, space: Space, given: Conditions = ()) -> sp.Expr:
         if is_discrete(region):
             return integrate(_sum(f, symbol, region, given), without(space, symbol), given)
     facts = (*given, *bounds(interior(space)))
-    # Integrating in turn is safe over variables in which f keeps its sign, so those go innermost.
+    # Integrating in turn is safe only over variables in which f keeps its sign: odd infinite parts would cancel.
     steady = [x for x in space if len(space) > 1 and sign_of(f.as_independent(x, as_Add=False)[1], facts)]
-    space = {x: space[x] for x in sorted(space, key=steady.__contains__)}
+    if 1 < len(space) != len(steady) and any(end.is_infinite for region in space.values() for end in ends(region)):
+        if (inner := _closed_in_part(f, space, given, steady)) is not None:
+            return inner
+        if not steady and sp.expand_mul(f, deep=False).is_Add:
+            return _by_terms(f, space, given)
     if (closed := conditional_integral(f, space, given)) is not None:
         if not closed[1] or sign_of(f, facts):
             return or_infinite(*closed, f, facts)
@@ -51,29 +55,35 @@ def _without_kernel(f: sp.Expr, space: Space, given: Conditions, steady: list[sp
         diverges = any(diverges_at(f, x, end, given) for end in ends(region) if not end.free_symbols)
         if diverges and not region.free_symbols and (sign := sign_of(f, (*given, *bounds(interior(space))))):
             return sign * sp.oo
-    results = []
-    for x in steady[::-1][:2]:
-        rest = without(space, x)
-        if (inner := closed_integral(f, {x: space[x]}, (*given, *bounds(interior(rest))))) is not None:
-            results.append(integrate_cases(inner, rest, given))
-    if results:
-        return min(results, key=lambda result: result.count(ImplicitIntegral))
+    if (inner := _closed_in_part(f, space, given, steady)) is not None:
+        return inner
     for x, region in reversed(space.items()):
         f = _implicit(f, x, *ends(region))
     return f
 
 
-def _by_terms(f: sp.Expr, space: Space, given: Conditions, converges: Conditions) -> sp.Expr:
+def _closed_in_part(f: sp.Expr, space: Space, given: Conditions, candidates: list[sp.Symbol]) -> sp.Expr | None:
+    """The integral, taken first over one of the candidates in which it has a closed form."""
+    results = []
+    for x in candidates[::-1][:2]:
+        rest = without(space, x)
+        if (inner := closed_integral(f, {x: space[x]}, (*given, *bounds(interior(rest))))) is not None:
+            results.append(integrate_cases(inner, rest, given))
+    return min(results, key=lambda result: result.count(ImplicitIntegral), default=None)
+
+
+def _by_terms(f: sp.Expr, space: Space, given: Conditions, converges: Conditions = ()) -> sp.Expr:
     """Integrate a sum that may diverge term by term, which is right unless infinities of both signs meet."""
     terms = sp.Add.make_args(sp.expand_mul(f, deep=False))
-    parts = sp.Tuple(*(integrate(joined_powers(term), space, given) for term in terms if len(terms) > 1))
-    if not parts or (parts.has(sp.oo) and parts.has(-sp.oo)):
-        raise unsure(converges)
+    parts = [integrate(joined_powers(term), space, given) for term in terms if len(terms) > 1]
+    cases = [case for part in parts if isinstance(part, sp.Piecewise) for case in part.args]
+    if not parts or {sp.oo, -sp.oo} <= {*parts, *(case.expr for case in cases)}:
+        raise unsure(converges or tuple(case.cond for case in cases))
     return sp.piecewise_fold(sp.Add(*parts))
 
 
 def _implicit(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr) -> sp.Expr:
-    """An implicit integral. A divergence is recognised only at the end of a range, so look at the range in parts too."""
+    """An implicit integral. Divergence is recognised only at the end of a range, so try the range in parts too."""
     if cuts := poles(f, x, lo, hi) or [sp.S.Zero] * ((lo, hi) == (-sp.oo, sp.oo)):
         in_parts = sp.Add(*(ImplicitIntegral(f, (x, *part)) for part in pairwise([lo, *cuts, hi])))
         if in_parts is sp.nan or (in_parts.has(sp.oo, -sp.oo) and in_parts.is_infinite):

@@ -191,6 +191,9 @@ def test_divergence_does_not_depend_on_the_order_of_the_variables():
         assert law.expect(a**6) == law.expect(sp.exp(a)) == sp.oo
         with pytest.raises(sb.InvalidInput, match="does not exist"):
             law.expect(a**5)
+        with pytest.raises(sb.InvalidInput, match="does not exist"):
+            law.expect(a**5 + b)
+        assert law.expect(a**3 + a * b + b) == R(2, 3)
 
 
 def test_a_million_observations_stay_small():
