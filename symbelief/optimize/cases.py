@@ -7,6 +7,7 @@ boundary such as y = 0 gets a derivation of its own. It is then merged with the 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +27,25 @@ class Split:
     yes: Any
     no: Any
     facts: Facts
+
+
+class Piecewise(sp.Piecewise):
+    """Cases of sets. It has SymPy's name so that it prints the same.
+
+    `subs` goes one symbol at a time, and can make an end complex in a case that a later symbol would rule out. Such a
+    case cannot apply, so it is dropped.
+    """
+
+    def _eval_subs(self, old: sp.Basic, new: sp.Basic) -> sp.Basic:
+        rows = []
+        for region, condition in self.args:
+            condition = condition._subs(old, new)
+            if condition is not sp.false:
+                with suppress(TypeError, ValueError, Undecided):
+                    rows.append((region._subs(old, new), condition))
+            if condition is sp.true:
+                break
+        return Piecewise(*rows) if rows else sp.nan
 
 
 def explore(calculate: Callable[[Facts], Any], facts: Facts) -> Any:
@@ -52,7 +72,8 @@ def leaves(tree: Any, exclusive: bool = False, path: tuple[Boolean, ...] = ()) -
 def gather(tree: Any, pick: Callable[[Any], sp.Basic | None] = lambda answer: answer) -> sp.Basic | None:
     """One part of the answers as a single value. Where ``pick`` gives None, any value will do."""
     rows = [(value, _readable(condition)) for condition, value in leaves(_merged(tree, pick))]
-    return rows[0][0] if len(rows) == 1 else sp.Piecewise(*rows)
+    kind = Piecewise if isinstance(rows[0][0], sp.Set) else sp.Piecewise
+    return rows[0][0] if len(rows) == 1 else kind(*rows)
 
 
 def _readable(condition: Boolean) -> Boolean:

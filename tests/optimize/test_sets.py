@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 import sympy as sp
 from sympy import Interval, LambertW, Rational, exp, log, oo, pi, sqrt
@@ -120,6 +122,13 @@ def test_a_free_level_is_right_in_every_case(f):
 def test_without_a_closed_form_the_set_waits_for_values():
     f = bump(0, 1) + a * bump(4, 1)
     assert level_set(f, half, {x: sp.Reals}).subs(a, 2) == level_set(f.subs(a, 2), half, {x: sp.Reals})
+
+
+def test_a_case_that_cannot_apply_does_not_spoil_a_substitution():
+    cut = level_set((1 - a) * (2 * x + 1), a, {x: Interval.Lopen(0, b)})
+    assert cut.subs({a: 1, b: half}) == sp.EmptySet
+    assert pickle.loads(pickle.dumps(cut)) == cut
+    assert sp.latex(cut).startswith(r"\begin{cases}")
 
 
 def test_several_variables():
