@@ -97,8 +97,11 @@ class ParameterBelief(Value):
         with budget():
             return self._restricted(self._question(event, ())[0], ())
 
-    def coarsen(self, partition: Mapping[Hashable, Any], given: Any = ()) -> Mass:
-        """The mass function on the labels of ``{label: event}``. One event may be ``...``, for all the rest."""
+    def coarsen(self, partition: Any, given: Any = ()) -> Mass:
+        """The mass function on the labels of ``{label: event}``. One event may be ``...``, for all the rest.
+
+        A list of events gets the labels 0, 1, ...
+        """
         with budget():
             events, facts = self._partition(partition, given)
             return Mass(list(events), self._masses(events, facts), given=facts)
@@ -133,6 +136,8 @@ class ParameterBelief(Value):
                 return self._posterior(other)
             if isinstance(other, ParameterBelief):
                 return combined(self, other)
+            if isinstance(other, Mass):
+                raise InvalidInput("a Mass is on labels, not parameters; coarsen the belief, or use a Distribution")
             return self.condition(other) if isinstance(other, sp.Set | Boolean) else NotImplemented
 
     __rand__ = __and__
@@ -177,6 +182,8 @@ class ParameterBelief(Value):
             event = sp.true
         elif isinstance(event, PythonNumber | sp.Number) and not isinstance(event, bool):
             event = {event}
+        elif isinstance(event, sp.ProductSet) and len(event.sets) == len(self._space):
+            event = sp.And(*map(membership, self._space, exact(event).sets))
         relation = as_event(event, self._space, self.free_symbols)
         return relation, self._facts(given, relation)
 
@@ -240,7 +247,9 @@ class ParameterBelief(Value):
         inside = refine(sp.And(inside, *bounds(self._space)), facts)
         return prior.times(on_support(without_constants(weight, self._space), inside), self.conditions)
 
-    def _partition(self, partition: Mapping[Hashable, Any], given: Any) -> tuple[dict[Hashable, Boolean], Conditions]:
+    def _partition(self, partition: Any, given: Any) -> tuple[dict[Hashable, Boolean], Conditions]:
+        if isinstance(partition, list | tuple):
+            partition = dict(enumerate(partition))
         if not isinstance(partition, Mapping) or sum(event is ... for event in partition.values()) > 1:
             raise InvalidInput("a partition maps labels to events, of which at most one is ... (the rest)")
         named = {label: self._question(event, ())[0] for label, event in partition.items() if event is not ...}

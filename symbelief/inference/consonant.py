@@ -275,6 +275,8 @@ class ConsonantBelief(ParameterBelief):
 
     def _masses(self, events: dict[Hashable, Boolean], facts: Conditions) -> Any:
         contour = {label: self._pl(event, facts) for label, event in events.items()}
+        if any(value.has(sp.Piecewise) for value in contour.values()):
+            return super()._masses(events, facts)
         return dict(Mass.consonant(list(events), contour, given=facts).items())
 
     def _restricted(self, event: Boolean, conditions: Conditions) -> ConsonantBelief:

@@ -19,6 +19,7 @@ from symbelief.inference.kernels import relative
 from symbelief.models.integrals import without
 from symbelief.models.spaces import bounds
 from symbelief.optimize import infimum, supremum
+from symbelief.optimize.spans import membership
 
 
 def marginal(belief: ConsonantBelief, quantity: Any, name: sp.Symbol | str) -> ConsonantBelief:
@@ -35,7 +36,9 @@ def marginal(belief: ConsonantBelief, quantity: Any, name: sp.Symbol | str) -> C
             f"a marginal is about some of {belief.parameters}, or one expression in them; got {quantity}"
         )
     (symbol, first), *others = quantities.items()
-    return (not others and belief._profile(first, symbol)) or Marginal.of(belief, quantities)
+    if others:
+        return Marginal.of(belief, quantities)
+    return belief._profile(first, symbol) or Marginal.of(belief._about(first) or belief, quantities)
 
 
 def _new_symbol(name: sp.Symbol | str, taken: set[sp.Symbol]) -> sp.Symbol:
@@ -68,7 +71,8 @@ class Marginal(ConsonantBelief):
     @property
     def mle(self) -> Substitution:
         best = self.joint.mle
-        return {z: substitute(g, best) for z, g in self.quantities.items()}
+        image = {z: substitute(g, best) for z, g in self.quantities.items()}
+        return super().mle if sp.Tuple(*image.values()).has(sp.zoo, sp.nan) else image
 
     def _pl(self, event: Boolean, facts: Conditions) -> sp.Expr:
         return self.joint._pl(substitute(event, self.quantities), facts)
@@ -81,6 +85,8 @@ class Marginal(ConsonantBelief):
         if others or not joint._ridge():
             return super()._cut(level, facts)
         # The joint cut is connected, so its image is an interval.
+        if joint._single:
+            return _range(joint, g, membership(joint.parameters[0], joint._cut(level, facts)), facts)
         return _range(joint, g, sp.Ge(joint._curve, level, evaluate=False), facts)
 
     def _substituted(self, values: Substitution) -> ConsonantBelief:
@@ -96,4 +102,4 @@ def _range(joint: ConsonantBelief, g: sp.Expr, event: Boolean, facts: Conditions
     """The smallest interval that holds the values of g on an event."""
     given = [*joint.conditions, *facts, joint._inside, event]
     low, high = infimum(g, joint.space, given), supremum(g, joint.space, given)
-    return sp.Interval(low.value, high.value, not low.attained, not high.attained)
+    return sp.Interval(low.value, high.value, low.attained is False, high.attained is False)

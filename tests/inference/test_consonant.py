@@ -226,6 +226,19 @@ def test_coarsening_keeps_every_belief(belief):
     assert mass.bel({"low", "middle"}) == belief.bel(~high)
 
 
+def test_a_symbolic_coarsening():
+    mass = tosses(n, y).coarsen([theta < 0.5, ...])
+    assert all(mass.subs({n: 4, y: total}) == tosses(4, total).coarsen([theta < 0.5, ...]) for total in (0, 1, 2, 4))
+
+
+def test_marginals_of_a_transformed_parameter():
+    belief = sb.likelihood_belief(normal, [1, 2, 4])
+    deviation, variance = belief.marginal(sp.sqrt(v)).cut(0.5), belief.marginal(v).cut(0.5)
+    assert close(deviation.start**2, sp.N(variance.start)) and close(deviation.end**2, sp.N(variance.end))
+    assert tosses(2, 2).marginal(theta / (1 - theta), t).mle == {t: sp.oo}
+    assert belief.pl(sp.Interval(0, 1) * sp.Interval(1, 2)) == belief.contour.subs({mu: 1, v: 2})
+
+
 def test_no_data_is_vacuous():
     vacuous = sb.ConsonantBelief.vacuous(coin.space)
     assert sb.likelihood_belief(coin, []) == sb.dempster_belief(coin, []) == tosses(n, y).subs({n: 0, y: 0}) == vacuous
