@@ -114,8 +114,8 @@ class ConsonantBelief(ParameterBelief):
             raise InvalidInput("the likelihood is unbounded, so there is no contour; add data, or narrow the space")
         if len(bad) == len(cases):
             raise if_zero or InvalidInput("the likelihood is 0 everywhere; check the data against the model")
-        positive = [top > 0] if top.is_polynomial() and not has_sign(top, ">", self.conditions) else []
-        self._set(conditions=as_conditions([self.conditions, refine(~sp.Or(*bad), self.conditions), positive]))
+        vanishes = [case & (value <= 0) for value, case in cases if value.free_symbols and value.is_polynomial()]
+        self._set(conditions=as_conditions([self.conditions, refine(~sp.Or(*bad, *vanishes), self.conditions)]))
         if bad:
             self._set(_total=refine(top, self.conditions))
         return self

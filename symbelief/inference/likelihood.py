@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import sympy as sp
@@ -40,7 +41,8 @@ def likelihood_belief(model: Model, data: Any, given: Any = ()) -> ConsonantBeli
         if sample.uncertain and (found := concave_maximum(model, sample, likelihood)):
             estimate, known["_total"] = found
         known.update(_estimate=estimate, _single=len(estimate or ()) == 1 and isinstance(model, Family))
-        return SampleBelief._of(likelihood, model.space, conditions, sp.And(*model.constraints), **known)._checked()
+        kind = NormalBelief if isinstance(model, Normal) and len(estimate or ()) == 2 else SampleBelief
+        return kind._of(likelihood, model.space, conditions, sp.And(*model.constraints), **known)._checked()
 
 
 def observed(model: Model, data: Any, given: Any) -> tuple[Sample, Conditions]:
@@ -75,47 +77,59 @@ class SampleBelief(ConsonantBelief):
     def _posterior(self, prior: Distribution) -> Distribution:
         return conjugate_posterior(prior, self.model, self.sample) or super()._posterior(prior)
 
-    def _normal(self) -> tuple[sp.Symbol, sp.Symbol, sp.Expr, sp.Expr] | None:
-        """For a normal sample with two unknowns: those, the sample's variance, and the squared error of the mean."""
-        model, estimate = self.model, self._estimate
-        if not isinstance(model, Normal) or estimate is None or len(estimate) != 2:
-            return None
-        centre, spread = sorted(estimate, key=model.variance.has)
-        error = (model.mean - substitute(model.mean, estimate)) ** 2
-        return centre, spread, compact(substitute(model.variance, estimate)), error
-
-    @cached_property
-    def _curve(self) -> sp.Expr:
-        if not (normal := self._normal()):
-            return super()._curve
-        (_, _, variance, error), v, half = normal, self.model.variance, self.sample.size / 2
-        return power(variance / v, half) * sp.exp(half - half * (variance + error) / v)
-
-    def _ridge(self) -> list[tuple[sp.Symbol, sp.Expr]] | None:
-        if normal := self._normal():
-            centre, spread, variance, error = normal
-            return [(spread, solve_for(spread, self.model.variance, variance + error)), (centre, self.mle[centre])]
-        return super()._ridge()
-
     def _profile(self, quantity: sp.Expr, symbol: sp.Symbol) -> ConsonantBelief | None:
-        if isinstance(self.model, Categorical) and not self.sample.uncertain and self._estimate is not None:
-            return self._merged_categories(quantity, symbol)
-        if quantity != symbol or not (normal := self._normal()):
-            return None
-        centre, _, variance, error = normal
-        if symbol == centre:
-            contour = power(1 + error / variance, -self.sample.size / 2)
-        else:
-            contour = substitute(self._curve, {centre: self.mle[centre]})
-        known = {"_estimate": {symbol: self.mle[symbol]}, "_single": True, "_total": sp.S.One}
-        return ConsonantBelief._of(contour, {symbol: self._space[symbol]}, self.conditions, **known)
-
-    def _merged_categories(self, quantity: sp.Expr, symbol: sp.Symbol) -> ConsonantBelief | None:
         """A sum of chances has the contour of a Bernoulli sample."""
+        if not isinstance(self.model, Categorical) or self.sample.uncertain or self._estimate is None:
+            return None
         if set(sp.Add.make_args(quantity)) < set(self.parameters) == set(self.model.chances):
             count = compact(self.sample.size * substitute(quantity, self.mle))
             return likelihood_belief(Bernoulli(symbol), Summary(self.sample.size, count), self.conditions)
         return None
+
+
+class NormalBelief(SampleBelief):
+    """A precise normal sample with both parameters unknown, whose profiles have closed forms."""
+
+    def _fitted(self) -> tuple[sp.Expr, sp.Expr]:
+        """The mean and the variance of the sample."""
+        return substitute(self.model.mean, self.mle), compact(substitute(self.model.variance, self.mle))
+
+    @cached_property
+    def _curve(self) -> sp.Expr:
+        (mean, variance), v, half = self._fitted(), self.model.variance, self.sample.size / 2
+        return power(variance / v, half) * sp.exp(half - half * (variance + (self.model.mean - mean) ** 2) / v)
+
+    def _ridge(self) -> list[tuple[sp.Symbol, sp.Expr]]:
+        (mean, variance), (centre, spread) = self._fitted(), sorted(self._space, key=self.model.variance.has)
+        best = solve_for(spread, self.model.variance, variance + (self.model.mean - mean) ** 2)
+        return [(spread, best), (centre, self.mle[centre])]
+
+    def _profile(self, quantity: sp.Expr, symbol: sp.Symbol) -> ConsonantBelief | None:
+        (mean, variance), (_, (centre, best)), n = self._fitted(), self._ridge(), self.sample.size
+        point = sp.expand_mul(quantity * self.model._deviation + self.model.mean)
+        if quantity == symbol == centre:
+            contour = power(1 + (self.model.mean - mean) ** 2 / variance, -n / 2)
+        elif quantity == symbol:
+            contour = substitute(self._curve, {centre: best})
+        elif not point.has(*self._space):  # the standard score of a point; the best 1/deviation solves a quadratic
+            gap, square = point - mean, variance + (point - mean) ** 2
+            s = (symbol * gap + sp.sqrt(symbol**2 * gap**2 + 4 * square)) / (2 * square)
+            contour = power(variance, n / 2) * power(s, n) * sp.exp(n * (symbol * gap * s - symbol**2) / 2)
+        else:
+            return None
+        known = {"_estimate": {symbol: substitute(quantity, self.mle)}, "_single": True, "_total": sp.S.One}
+        return ConsonantBelief._of(
+            contour, {symbol: self._space.get(symbol, sp.Interval(-sp.oo, sp.oo))}, self.conditions, **known
+        )
+
+    def _upper(self, f: sp.Expr, facts: Conditions) -> sp.Expr:
+        """The probability of a half-line depends on the parameters through one standard score."""
+        z = sp.Dummy("z")
+        for term, sign in product(f.atoms(sp.erf), (1, -1)):
+            g = f.xreplace({term: sp.erf(sign * z / sp.sqrt(2))})
+            if not g.has(*self._space) and (score := self._profile(sign * sp.sqrt(2) * term.args[0], z)):
+                return score._upper(g, facts)
+        return super()._upper(f, facts)
 
 
 class IndependentBelief(ConsonantBelief):

@@ -10,6 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions, Substitution
+from symbelief.exact.implicit import ImplicitNumber
 from symbelief.exact.numbers import number
 from symbelief.exact.special import substitute
 from symbelief.inference.belief import in_each_case
@@ -18,6 +19,8 @@ from symbelief.inference.heights import highest
 from symbelief.inference.kernels import relative
 from symbelief.models.integrals import without
 from symbelief.models.spaces import bounds
+from symbelief.notation.derivation import Derivation, Step, derive
+from symbelief.notation.display import Formula, Name
 from symbelief.optimize import infimum, supremum
 from symbelief.optimize.spans import membership
 
@@ -82,7 +85,7 @@ class Marginal(ConsonantBelief):
 
     def _cut(self, level: sp.Expr, facts: Conditions) -> sp.Set:
         joint, (g, *others) = self.joint, self.quantities.values()
-        if others or not joint._ridge():
+        if others or not joint._ridge() or not (joint._single or self.likelihood.has(ImplicitNumber)):
             return super()._cut(level, facts)
         # The joint cut is connected, so its image is an interval.
         if joint._single:
@@ -92,6 +95,10 @@ class Marginal(ConsonantBelief):
     def _substituted(self, values: Substitution) -> ConsonantBelief:
         quantities = {z: substitute(g, values) for z, g in self.quantities.items()}
         return marginal(self.joint._substituted(values), list(quantities.values()), self.parameters[0])
+
+    def _derivation_(self) -> Derivation:
+        shown = Formula(Name("pl", *self._space), self.contour)
+        return Derivation("A marginal belief", [*derive(self.joint), Step("Maximise over the rest", shown=shown)])
 
     def _formulas(self) -> tuple[sp.Basic, ...]:
         symbols = self.joint.free_symbols.union(*(g.free_symbols for g in self.quantities.values()))

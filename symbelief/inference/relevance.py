@@ -22,6 +22,8 @@ from symbelief.inference.kernels import relative
 from symbelief.inference.line import at_end, cells
 from symbelief.models.algebra import solve_for
 from symbelief.models.spaces import bounds, hull, interior, require
+from symbelief.notation.derivation import Derivation, Step, derive
+from symbelief.notation.display import Formula, Name
 from symbelief.optimize.facts import INFINITIES, Facts
 from symbelief.optimize.spans import spans_of
 from symbelief.proof.refine import refine
@@ -146,6 +148,10 @@ class Widened(ConsonantBelief):
     def _substituted(self, values: Substitution) -> ConsonantBelief:
         substitute_conditions(set(self.conditions) - set(self.source.conditions), values)
         return self._again(self.source._substituted(values), values)
+
+    def _derivation_(self) -> Derivation:
+        step = Step("Take the supremum over the ball", shown=Formula(Name("pl", *self._space), self.contour))
+        return Derivation("Partially relevant data", [*derive(self.source), step], where=self._named())
 
     def _formulas(self) -> tuple[sp.Basic, ...]:
         return (*self.source.free_symbols, *(ball.delta for ball in self.balls.values()))

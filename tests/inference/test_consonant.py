@@ -204,6 +204,19 @@ def test_a_composite_hypothesis_has_the_likelihood_ratio():
     assert close(difference.contour.subs(t, R(1, 5)), -best.fun)
 
 
+def test_the_ratio_of_two_rates_and_chained_derivations():
+    rates = sb.pool(sb.likelihood_belief(sb.Poisson(p), [3, 4]), sb.likelihood_belief(sb.Poisson(q), [1, 1, 2]))
+    ratio, share = rates.marginal(p / q, t), tosses(11, 7)
+    for end, expected in zip(ratio.cut(0.5).args[:2], share.cut(0.5).args[:2], strict=True):
+        assert close(2 * end / (2 * end + 3), sp.N(expected))
+    assert set(statuses(ratio)) == set(statuses(share.widen(delta))) == {"proved"}
+
+
+def test_a_likelihood_that_may_vanish_gets_a_condition():
+    belief = sb.likelihood_belief(coin, [sb.Uncertain({1: a, 0: c})])
+    assert not sp.And(*belief.conditions).subs({a: 0, c: 0}) and sp.And(*belief.conditions).subs({a: 0, c: 1})
+
+
 def test_categories():
     model = sb.Categorical(["a", "b", "c"])
     belief, (first, second, _) = sb.likelihood_belief(model, list("aabcc")), model.chances

@@ -49,6 +49,17 @@ def test_the_next_observation_ranges_over_the_cut(model, data, grid, quantile):
     assert sb.latex(following) and set(statuses(following)) == {"proved"}
 
 
+def test_the_next_normal_observation_with_both_parameters_unknown():
+    belief = sb.likelihood_belief(sb.Normal(mu, variance=v), [1, 2, 4, 3])
+    m, s = (axis.ravel() for axis in np.meshgrid(np.linspace(-8, 13, 700), np.geomspace(0.03, 200, 700)))
+    contour, below = sp.lambdify((mu, v), belief.contour)(m, s), stats.norm.cdf(1, m, s**0.5)
+    ranked = below[np.argsort(-contour)]
+    sizes = np.searchsorted(np.sort(-contour), -LEVELS)
+    following = belief.next
+    assert close(following.pl(following.variable <= 1), np.maximum.accumulate(ranked)[sizes].mean(), 0.005)
+    assert close(following.bel(following.variable <= 1), np.minimum.accumulate(ranked)[sizes].mean(), 0.005)
+
+
 def test_a_gamble_on_finitely_many_outcomes():
     following = sb.likelihood_belief(sb.Binomial(2, theta), [1]).next
     assert following.upper({1: 3}) == 3 * following.pl(1)
