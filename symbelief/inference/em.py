@@ -40,7 +40,7 @@ class Steps:
     def expectations(self, sample: Sample) -> list[tuple[Any, Callable[..., list[Any]]]]:
         """Each part's count, and a function from the parameters to its likelihood and its expected statistic."""
         model, number = self.model, self.arithmetic.number
-        parts = []
+        parts: list[tuple[Any, Callable[..., list[Any]]]] = []
         for each, count in sample.uncertain:
             formulas = [model.factor(each), *model.expected_statistic(each)]
             function = self.arithmetic.function(formulas, model.parameters)

@@ -63,7 +63,8 @@ def signature(kernel: sp.Expr, parameters: Iterable[sp.Symbol]) -> Hashable:
     """A key that is the same for products that differ by a factor free of the parameters."""
     unknown = tuple(parameters)
     exponents: dict[sp.Expr, sp.Expr] = defaultdict(lambda: sp.S.Zero)
-    for factor in sp.Mul.make_args(kernel):
+    expanded = kernel.is_Add and kernel.is_polynomial(*unknown)
+    for factor in sp.Mul.make_args(compact(kernel) if expanded else kernel):
         base, exponent = factor.as_base_exp()
         if base.has(*unknown):
             exponents[sp.expand_mul(base).as_content_primitive()[1]] += exponent

@@ -11,12 +11,13 @@ import sympy as sp
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, as_conditions
-from symbelief.exact.implicit import ImplicitIntegral
+from symbelief.exact.implicit import ImplicitIntegral, ImplicitRoot
 from symbelief.exact.numbers import Number
 from symbelief.exact.special import substitute
 from symbelief.finite import Mass
 from symbelief.inference.belief import ParameterBelief, is_event
 from symbelief.inference.consonant import ConsonantBelief
+from symbelief.inference.counts import CountInterval
 from symbelief.inference.fiducial import FiducialBelief
 from symbelief.inference.line import by_cases, cells, may_jump
 from symbelief.models import Categorical, Model, Normal
@@ -174,8 +175,15 @@ class NextObservation(Value):
         belief, level = self.belief, sp.Dummy("w")
         if before == after:
             return belief.upper(before, facts) - belief.lower(before, facts)
+        if isinstance(belief, CountInterval) and belief.model == self.model:
+            # Given U, the interval must hold the two parameters at which the distribution functions equal U.
+            ((x, region),) = belief.space.items()
+            roots = (ImplicitRoot(f - level, x, region.start, region.end) for f in (before, after))
+            held = [substitute(belief._subject, {x: root}) for root in roots]
+            covered = belief._covers(sp.Min(*held, evaluate=False), sp.Max(*held, evaluate=False))
+            return ImplicitIntegral(covered, (level, 0, 1))
         if not (isinstance(belief, ConsonantBelief) and belief._single and isinstance(self.model, Family)):
-            raise Undecided("an event with a gap needs a one-peaked consonant belief; ask about half-lines, or for pl")
+            raise Undecided("an event with a gap is not worked out for this belief; ask about half-lines, or for pl")
 
         def width(cut: sp.Set) -> sp.Expr:
             (span,), (parameter,) = spans_of(cut), belief.parameters

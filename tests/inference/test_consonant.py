@@ -17,6 +17,7 @@ from tests.inference.common import (
     coin,
     counts,
     cuts_on_grid,
+    delta,
     draws,
     lam,
     mu,
@@ -250,6 +251,10 @@ def test_marginals_of_a_transformed_parameter():
     assert close(deviation.start**2, sp.N(variance.start)) and close(deviation.end**2, sp.N(variance.end))
     assert tosses(2, 2).marginal(theta / (1 - theta), t).mle == {t: sp.oo}
     assert belief.pl(sp.Interval(0, 1) * sp.Interval(1, 2)) == belief.contour.subs({mu: 1, v: 2})
+
+
+def test_equality_ignores_scale_and_expansion():
+    assert sb.ConsonantBelief.from_likelihood(3 * theta - 3 * theta**2, coin.space) == tosses(2, 1) != tosses(4, 2)
 
 
 def test_no_data_is_vacuous():

@@ -16,6 +16,7 @@ from tests.inference.common import (
     statuses,
     theta,
     tosses,
+    v,
     y,
 )
 
@@ -58,6 +59,14 @@ def test_the_next_normal_observation_with_both_parameters_unknown():
     following = belief.next
     assert close(following.pl(following.variable <= 1), np.maximum.accumulate(ranked)[sizes].mean(), 0.005)
     assert close(following.bel(following.variable <= 1), np.minimum.accumulate(ranked)[sizes].mean(), 0.005)
+
+
+def test_the_next_count_under_dempsters_interval():
+    random = np.random.default_rng(0)
+    start = random.gamma(3, size=100_000)
+    lo, hi = stats.poisson.ppf(random.random(100_000), [start, start + random.exponential(size=100_000)])
+    following = sb.dempster_belief(sb.Poisson(lam), [3]).next
+    assert close(following.bel(sp.Interval(2, 4)), ((lo >= 2) & (hi <= 4)).mean(), 0.005)
 
 
 def test_a_gamble_on_finitely_many_outcomes():
