@@ -58,11 +58,13 @@ def test_a_normal_sample_far_from_zero():
     fit = sb.evidential_em(sb.Normal(mu, variance=v), data)
 
     def log_likelihood(m, s):
-        law = stats.norm(m, s**0.5)
+        m, law = m + 1000, stats.norm(m + 1000, s**0.5)
         intervals = np.log((law.cdf(1004) - law.cdf(1002)) * law.sf(1004))
         return law.logpdf([1001, 1003]).sum() + intervals + stats.norm.logpdf(1000, m, (s + 1) ** 0.5)
 
-    assert never_falls(fit) and np.allclose([float(fit[mu]), float(fit[v])], best(log_likelihood, [1002, 2]), atol=1e-5)
+    assert never_falls(fit) and np.allclose(
+        [float(fit[mu] - 1000), float(fit[v])], best(log_likelihood, [2, 2]), atol=1e-5
+    )
 
 
 def test_regression_on_precise_responses_is_least_squares():
