@@ -19,13 +19,13 @@ from symbelief.inference.belief import in_each_case
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.heights import highest
 from symbelief.inference.kernels import relative
-from symbelief.inference.line import at_end, cells
+from symbelief.inference.line import at_end, cells, largest
 from symbelief.models.algebra import solve_for
 from symbelief.models.spaces import bounds, hull, interior, require
 from symbelief.notation.derivation import Derivation, Step, derive
 from symbelief.notation.display import Formula, Name
 from symbelief.optimize.facts import INFINITIES, Facts
-from symbelief.optimize.spans import spans_of
+from symbelief.optimize.spans import map_cases, spans_of
 from symbelief.proof.refine import refine
 
 SCALES = {"log": sp.log, "log-odds": lambda x: sp.log(x / (1 - x)), "logit": lambda x: sp.log(x / (1 - x))}
@@ -135,6 +135,20 @@ class Widened(ConsonantBelief):
     @property
     def mle(self) -> Substitution:
         return self.source.mle
+
+    def _cut(self, level: sp.Expr, facts: Conditions) -> sp.Set:
+        """With one peak, each end of the source's cut moves outwards, as far as the space allows."""
+        (x, ball), region = next(iter(self.balls.items())), self._space[self.parameters[0]]
+        if not self._single or not region.is_closed:
+            return super()._cut(level, facts)
+
+        def stretched(cut: sp.Set) -> sp.Set:
+            down, up = (_at(step, x, end) for step, end in zip(ball.steps or (), spans_of(cut)[0][:2], strict=True))
+            lo = down if region.start in INFINITIES else largest([down, region.start])
+            hi = up if region.end in INFINITIES else largest([up, region.end], -1)
+            return sp.Interval(refine(lo, facts), refine(hi, facts))
+
+        return map_cases(stretched, self.source._cut(level, facts))
 
     def _again(self, source: ConsonantBelief, values: Substitution) -> ConsonantBelief:
         balls = [ball for x, ball in self.balls.items() if x in source.parameters]

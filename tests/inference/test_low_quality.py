@@ -54,6 +54,16 @@ def test_widening_the_log_odds(total):
     assert [widened.pl(end) for end in (0, 1)] == [tosses(3, total).pl(end) for end in (0, 1)]
 
 
+@pytest.mark.parametrize("source", [tosses(2, 1), tosses(3, 0), sb.likelihood_belief(sb.Poisson(lam), [1])])
+def test_a_widened_cut_is_the_level_set_of_the_widened_contour(source):
+    symbolic = source.widen(delta).cut(0.5)
+    for radius in (R(1, 10), R(1, 2)):
+        widened = source.widen(radius)
+        expected = sb.level_set(widened.contour, 0.5, widened.space)
+        for cut in (widened.cut(0.5), symbolic.subs(delta, radius)):
+            assert close(cut.start, sp.N(expected.start)) and close(cut.end, sp.N(expected.end))
+
+
 def test_a_scale_with_a_bounded_range():
     belief = sb.likelihood_belief(sb.Poisson(lam), [4])
     assert belief.widen(0.5, scale=sp.sqrt(lam)).pl(1) == belief.pl(R(9, 4))
