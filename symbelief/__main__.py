@@ -20,7 +20,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     sections = [derive_section(title, content) for title, content in _with_progress(SECTIONS.items())]
     width = max(map(len, SECTIONS))
     for section in sections:
-        print(f"{section.title:{width}}  {tally([section])}", *section.failures, sep="\n    ")
+        if outcome := tally([section]):
+            print(f"{section.title:{width}}  {outcome}", *section.failures, sep="\n    ")
     print(f"\n{'In all':{width}}  {tally(sections)}")
     try:
         print(f"Wrote {document(sections).save(output)}")

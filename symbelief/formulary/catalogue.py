@@ -19,8 +19,8 @@ SECTIONS: dict[str, Content] = {
     **families.SECTIONS,
 }
 PREFACE = (
-    "In each formula the library derived the first form, and the last was typed in from the literature or worked out "
-    "separately. Where the two read alike, only one is shown. The verdict is that of verify on the two forms."
+    "The library derived each formula below, and verified it against a form that was typed in separately. "
+    "The verdict stands in brackets. The typed form follows the derived one where it is much shorter."
 )
 SOURCES = (
     "The results follow two talks: T. Denœux, Statistical inference from low-quality data using belief functions "

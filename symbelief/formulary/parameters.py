@@ -8,107 +8,108 @@ import sympy as sp
 import symbelief as sb
 from symbelief.exact.special import BetaCDF
 from symbelief.formulary.claim import Claim, Given
-from symbelief.notation.display import Formula, Name
+from symbelief.formulary.laws import beta_density
+from symbelief.notation.display import Name
 
-a, b, c, n, r, s, v, x, y = sp.symbols("a b c n r s v x y")
+a, b, c, n, p, q, r, s, v, y = sp.symbols("a b c n p q r s v y")
 alpha, beta, delta, mu, omega, theta, xbar = sp.symbols("alpha beta delta mu omega theta xbar")
 ESTIMATE = [(Name(theta, mark="hat"), y / n)]
 CONTOUR = Name("pl", theta)
-COIN = sb.Bernoulli(theta)
+COIN, TRIALS = sb.Bernoulli(theta), sb.Summary(size=n, total=y)
 
 
-def _relative(at: sp.Expr, size: Any = n, successes: Any = y) -> sp.Expr:
+def _relative(at: sp.Expr) -> sp.Expr:
     """The relative likelihood of a Bernoulli sample."""
-    estimate = sp.S.One * successes / size
-    return (at / estimate) ** successes * ((1 - at) / (1 - estimate)) ** (size - successes)
+    return at**y * (1 - at) ** (n - y) / ((y / n) ** y * (1 - y / n) ** (n - y))
 
 
 def _bayes(belief: Any) -> Claim:
     prior = sb.Distribution(theta ** (alpha - 1) * (1 - theta) ** (beta - 1), COIN.space, given=[alpha > 0, beta > 0])
-    posterior = theta ** (alpha + y - 1) * (1 - theta) ** (beta + n - y - 1) / sp.beta(alpha + y, beta + n - y)
-    title = "Dempster's rule with a Beta prior gives the posterior of Bayes"
+    posterior = beta_density(theta, alpha + y, beta + n - y)
+    title = "Dempster's rule with a Beta prior gives the Bayesian posterior"
     return Claim(title, Name("p", theta, given=y), (belief & prior).density, posterior, prior.conditions)
 
 
 def dempster() -> Iterator[Any]:
-    yield ("After ", y, " successes in ", n, " trials, the chance ", theta, " lies between the order statistics ",
-           Name("U", sub=y), " and ", Name("U", sub=y + 1), " of a uniform sample.")  # fmt: skip
-    inside = [y > 0, y < n, theta > 0, theta < 1]
-    yield Given(*inside)
-    belief = sb.dempster_belief(COIN, sb.Summary(size=n, total=y), given=inside[:2])
+    inside = [y > 0, y < n]
+    belief = sb.dempster_belief(COIN, TRIALS, given=inside)
+    yield Given(
+        "After $y$ successes in $n$ trials, the chance $theta$ lies between the values of rank $y$ and $y + 1$ in a "
+        "uniform sample of size $n$.",
+        *(*inside, theta > 0, theta < 1),
+    )
     yield Claim("Contour", CONTOUR, belief.contour, sp.binomial(n, y) * theta**y * (1 - theta) ** (n - y))
     event, ends = sp.Interval(a, b), [a > 0, a < b, b < 1]
-    covers = sp.binomial(n, y) * a**y * (1 - b) ** (n - y)
-    stated = BetaCDF(y + 1, n - y, b) - BetaCDF(y, n - y + 1, a) + covers
+    stated = BetaCDF(y + 1, n - y, b) - BetaCDF(y, n - y + 1, a) + sp.binomial(n, y) * a**y * (1 - b) ** (n - y)
     yield Claim("Belief in an interval", Name("Bel", event), belief.bel(event, ends), stated, ends)
     stated = BetaCDF(y, n - y + 1, b) - BetaCDF(y + 1, n - y, a)
     yield Claim("Plausibility of an interval", Name("Pl", event), belief.pl(event, ends), stated, ends)
     yield _bayes(belief)
+    caption = "The lower and upper distribution functions after 10 successes in 20 trials."
+    yield sb.figure(belief.subs({n: 20, y: 10}), "cdf", caption=caption)
 
 
 def likelihood() -> Iterator[Any]:
-    belief = sb.likelihood_belief(COIN, sb.Summary(size=n, total=y))
-    yield ("The contour is the likelihood over its supremum. There are ", y, " successes in ", n, " trials.")
-    yield Given(y > 0, y < n, theta > 0, theta < 1)
+    belief = sb.likelihood_belief(COIN, TRIALS)
+    text = "There are $y$ successes in $n$ trials. The contour is the likelihood over its supremum."
+    yield Given(text, n > 0, y >= 0, y <= n, theta > 0, theta < 1)
     yield Claim("Contour", CONTOUR, belief.contour, _relative(theta), where=ESTIMATE)
-    below = [c > 0, c < y / n, y < n]
+    below = [c > 0, c < y / n]
     title = "The plausibility of a hypothesis is its likelihood ratio"
     yield Claim(title, Name("Pl", theta <= c), belief.pl(theta <= c, below), _relative(c), below, ESTIMATE)
-    title = "Belief is what the opposite leaves"
+    title = "Belief in the opposite"
     yield Claim(title, Name("Bel", theta > c), belief.bel(theta > c, below), 1 - _relative(c), below, ESTIMATE)
     yield _bayes(belief)
 
-    twenty = belief.subs({n: 20, y: 10})
-    levels = [omega > 0, omega < 1]
+    twenty, levels = belief.subs({n: 20, y: 10}), [omega > 0, omega < 1]
     cut, reach = twenty.cut(omega, levels), sp.sqrt(1 - omega ** sp.Rational(1, 10))
-    yield ("With ", Formula(n, 20), " and ", Formula(y, 10), ", the focal sets are the cuts ",
-           Name("Gamma", omega), ", on which the contour is at least ", omega, ".")  # fmt: skip
-    yield Claim("Lower end", Name("min", Name("Gamma", omega)), cut.start, (1 - reach) / 2, levels)
-    yield Claim("Upper end", Name("max", Name("Gamma", omega)), cut.end, (1 + reach) / 2, levels)
+    title = "After 10 successes in 20 trials, the ends of the focal set at level $omega$"
+    yield Claim(title, sp.Tuple(a, b), (cut.start, cut.end), ((1 - reach) / 2, (1 + reach) / 2), levels)
+    caption = "The contour after 10 successes in 20 trials, and its focal set at level 0.5."
+    yield sb.figure(twenty, cuts=0.5, caption=caption)
 
 
 def nuisance() -> Iterator[Any]:
     sample = sb.Summary(size=n, total=(n * xbar, n * (xbar**2 + s**2)))
     belief = sb.likelihood_belief(sb.Normal(mu, variance=v), sample, given=[s > 0])
-    yield ("A Normal sample of size ", n, " has mean ", xbar, " and variance ", s**2, ". Both the mean ", mu,
-           " and the variance ", v, " of the population are unknown.")  # fmt: skip
-    yield Given(n > 0, s > 0, v > 0)
+    text = "A sample of size $n$ has mean $xbar$ and variance $s^2$. It is Normal, with mean $mu$ and variance $v$."
+    yield Given(text, n > 0, s > 0, v > 0)
     stated = (1 + (mu - xbar) ** 2 / s**2) ** (-n / 2)
     yield Claim("The marginal contour is the profile likelihood", Name("pl", mu), belief.marginal(mu).contour, stated)
-    stated = (s**2 / v) ** (n / 2) * sp.exp(n * (1 - s**2 / v) / 2)
+    stated = (s**2 / v) ** (n / 2) * sp.exp(n * (v - s**2) / (2 * v))
     yield Claim("Marginal contour of the variance", Name("pl", v), belief.marginal(v).contour, stated)
+    caption = "The joint contour for 20 observations of mean 0 and variance 1."
+    yield sb.figure(belief.subs({n: 20, xbar: 0, s: 1}), caption=caption)
 
 
 def partially_relevant() -> Iterator[Any]:
-    yield ("The ", y, " successes in ", n, " trials come from a population whose chance is within ", delta, " of ",
-           theta, ".")  # fmt: skip
-    conditions = [y > 0, y < n, delta >= 0, theta >= 0, theta <= 1]
-    yield Given(*conditions)
-    belief = sb.likelihood_belief(COIN, sb.Summary(size=n, total=y), given=conditions[:2]).widen(delta)
+    text = "The $y$ successes in $n$ trials come from a population whose chance is within $delta$ of $theta$."
+    yield Given(text, y > 0, y < n, delta >= 0, theta >= 0, theta <= 1)
+    belief = sb.likelihood_belief(COIN, TRIALS, given=[y > 0, y < n]).widen(delta)
     stated = sp.Piecewise(
         (_relative(theta + delta), theta < y / n - delta), (1, theta <= y / n + delta), (_relative(theta - delta), True)
     )
     yield Claim("Contour", CONTOUR, belief.contour, stated, where=ESTIMATE)
+    caption = "The contour after 15 successes in 20 trials."
+    yield sb.figure(belief.subs({n: 20, y: 15}), vary={delta: [0, 0.05, 0.1]}, caption=caption)
 
 
 def uncertain() -> Iterator[Any]:
-    p, q = sp.symbols("p q")
-    yield ("An observation that is known only through its contour has the likelihood ", Name("L", theta),
-           ", the expected plausibility of the outcome.")  # fmt: skip
-    yield Given(theta >= 0, theta <= 1)
+    text = "The likelihood of a Bernoulli trial that was imperfectly observed is the expected plausibility of its outcome."
+    yield Given(text, theta >= 0, theta <= 1)
     doubtful = sb.Uncertain({1: p, 0: q})
-    title = "Plausibilities p for a success and q for a failure"
+    title = "Success has plausibility $p$, and failure $q$"
     yield Claim(title, Name("L", theta), COIN.likelihood([doubtful]), theta * p + (1 - theta) * q, doubtful.conditions)
     reported = sb.Uncertain({1}, confidence=alpha)
-    stated = alpha * theta + 1 - alpha
-    title = "A success, reported with some confidence"
-    yield Claim(title, Name("L", theta), COIN.likelihood([reported]), stated, reported.conditions)
+    title = "Success is reported with confidence $alpha$"
+    yield Claim(title, Name("L", theta), COIN.likelihood([reported]), alpha * theta + 1 - alpha, reported.conditions)
 
-    yield ("Ten observations have ", Formula(Name("pl", 1), 1), " and ", Formula(Name("pl", 0), r),
-           ", and ten have the reverse.")  # fmt: skip
     belief = sb.likelihood_belief(COIN, [sb.Uncertain({1: 1, 0: r})] * 10 + [sb.Uncertain({1: r, 0: 1})] * 10)
     stated = (4 * (theta + r * (1 - theta)) * (r * theta + 1 - theta) / (1 + r) ** 2) ** 10
-    yield Claim("Contour", CONTOUR, belief.contour, stated, [r >= 0, r <= 1])
+    title = "Ten successes and ten failures, where the other outcome has plausibility $r$"
+    yield Claim(title, CONTOUR, belief.contour, stated, [r >= 0, r <= 1])
+    caption = "The contour flattens as the doubt grows."
+    yield sb.figure(belief, vary={r: [0, 0.2, 0.5, 0.8]}, caption=caption)
 
 
 SECTIONS = {

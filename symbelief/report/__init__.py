@@ -1,5 +1,6 @@
 """Documents and plots."""
 
 from symbelief.report.document import Report
+from symbelief.report.plots import figure, plot
 
-__all__ = ["Report"]
+__all__ = ["Report", "figure", "plot"]
