@@ -78,6 +78,8 @@ class Checked(Displayable):
             return Display((*title, " (proved):"), claim.name)
         sides = [sp.Tuple(*side) if isinstance(side, tuple) else sp.S(side) for side in (claim.derived, claim.stated)]
         shown = sides if size(sides[1]) < _MUCH_SHORTER * size(sides[0]) else sides[:1]
-        further = [each for each in self.verdict.conditions if each not in self.standing and not holds(each, self.standing)]
+        further = [
+            each for each in self.verdict.conditions if each not in self.standing and not holds(each, self.standing)
+        ]
         scope = [" for ", sp.And(*further, evaluate=False)] if further else []
         return Display((*title, " (proved", *scope, "):"), Formula(claim.name, *shown), where=claim.where)

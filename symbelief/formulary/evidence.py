@@ -7,7 +7,7 @@ import sympy as sp
 
 import symbelief as sb
 from symbelief.formulary.claim import Claim, Given
-from symbelief.notation.display import Formula, Labels, Name
+from symbelief.notation.display import Cell, Formula, Labels, Name
 
 SUSPECTS = "Peter", "John", "Mary"
 FRAME, FIRST, SECOND = (1, 2, 3), {1, 2}, {2, 3}
@@ -39,7 +39,7 @@ def non_additivity() -> Iterator[Any]:
     m = sb.Mass.generic(FRAME, "m")
     yield ("For every mass function on ", Labels(FRAME), ", with ", Formula(A, Labels(FRAME[:2])), " and ",
            Formula(B, Labels(FRAME[1:])), ".")  # fmt: skip
-    shown = Formula(Name("Pl", A), _sum(1, Name("Bel", Name(A, mark="bar")), sign="-"))
+    shown = Formula(Name("Pl", A), (1, " − ", Name("Bel", Name(A, mark="bar"))))
     yield Claim("Duality", shown, sp.Eq(m.pl(FIRST), 1 - m.bel({3}), evaluate=False), given=[m])
     shown = Formula(Name("Bel", A), Name("Pl", A), sign="<=")
     yield Claim("What is implied is consistent", shown, m.bel(FIRST) <= m.pl(FIRST), given=[m])
@@ -47,7 +47,7 @@ def non_additivity() -> Iterator[Any]:
         ("Belief is superadditive", "Bel", m.bel, sp.Ge),
         ("Plausibility is subadditive", "Pl", m.pl, sp.Le),
     ):
-        sides = _sum(Name(name, UNION), Name(name, INTERSECTION)), _sum(Name(name, A), Name(name, B))
+        sides = (Name(name, UNION), " + ", Name(name, INTERSECTION)), (Name(name, A), " + ", Name(name, B))
         claim = relation(f(FIRST | SECOND) + f(FIRST & SECOND), f(FIRST) + f(SECOND), evaluate=False)
         yield Claim(title, Formula(*sides, sign=relation.rel_op), claim, given=[m])
 
@@ -79,12 +79,8 @@ def dempsters_rule() -> Iterator[Any]:
     yield Claim("A probability is conditioned", name, conditional[1], p1 / (p1 + p2), conditional.conditions)
 
 
-def _sum(*cells: Any, sign: Any = "+") -> Formula:
-    return Formula(*cells, sign=sign)
-
-
-def _rule(*cells: Any) -> Formula:
-    return Formula(*cells, sign="oplus")
+def _rule(first: Cell, second: Cell) -> Cell:
+    return first, " ⊕ ", second
 
 
 SECTIONS = {"The witness": witness, "Belief and plausibility": non_additivity, "Dempster's rule": dempsters_rule}

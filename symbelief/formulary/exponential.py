@@ -57,7 +57,9 @@ def normal() -> Iterator[Any]:
     title = "The predictive is $a$ times the constant before that observation, over the constant after it"
     yield Claim(title, Name("p", x), prior.predictive(x), ratio)
     caption = "A set of prior means, before and after the value 2 is seen."
-    yield sb.figure(sb.ImprecisePrior(model, 2, sb.MomentBox(mean=(-1, 1), variance=(0.5, 2))).update([2]), caption=caption)
+    yield sb.figure(
+        sb.ImprecisePrior(model, 2, sb.MomentBox(mean=(-1, 1), variance=(0.5, 2))).update([2]), caption=caption
+    )
 
 
 def _normal_gamma_constant(strength: sp.Expr, first: sp.Expr, second: sp.Expr) -> sp.Expr:

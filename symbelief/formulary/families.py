@@ -1,4 +1,4 @@
-"""For every family: the contour, the conjugate prior, the posterior, the predictive, and bounds over a set of priors."""
+"""For every family: its contour, conjugate prior, posterior and predictive, and bounds over a set of priors."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -229,8 +229,12 @@ def notation() -> Iterator[Any]:
 
 SECTIONS: dict[str, Callable[[], Iterable[Any]]] = {
     "The families": notation,
-    "Bernoulli": lambda: replace(_binomial(sb.Bernoulli(theta), 1, "Trials of chance $theta$."), outcome=1, predictive=y),
-    "Binomial": lambda: _binomial(sb.Binomial(m, theta), m, "Successes in $m$ trials of chance $theta$.", x >= 0, x <= m),
+    "Bernoulli": lambda: replace(
+        _binomial(sb.Bernoulli(theta), 1, "Trials of chance $theta$."), outcome=1, predictive=y
+    ),
+    "Binomial": lambda: _binomial(
+        sb.Binomial(m, theta), m, "Successes in $m$ trials of chance $theta$.", x >= 0, x <= m
+    ),
     "Geometric": lambda: _negative_binomial(sb.Geometric(theta), 1, "Failures before a success of chance $theta$."),
     "Negative binomial": lambda: _negative_binomial(
         sb.NegativeBinomial(r, theta), r, "Failures before $r$ successes of chance $theta$.", r > 0

@@ -95,7 +95,9 @@ def partially_relevant() -> Iterator[Any]:
 
 
 def uncertain() -> Iterator[Any]:
-    text = "The likelihood of a Bernoulli trial that was imperfectly observed is the expected plausibility of its outcome."
+    text = (
+        "The likelihood of a Bernoulli trial that was imperfectly observed is the expected plausibility of its outcome."
+    )
     yield Given(text, theta >= 0, theta <= 1)
     doubtful = sb.Uncertain({1: p, 0: q})
     title = "Success has plausibility $p$, and failure $q$"

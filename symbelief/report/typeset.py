@@ -63,13 +63,13 @@ def _display(tex: str) -> str:
     return f"\\[\n{tex}\n\\]"
 
 
-def _shrunk(tex: str) -> str:
+def shrunk(tex: str) -> str:
     """What could not be broken is scaled down, if it really is wider than the line."""
     return rf"\resizebox{{\ifdim\width>0.98\linewidth 0.98\linewidth\else\width\fi}}{{!}}{{{tex}}}"
 
 
 def _equation(box: Box, width: float) -> str:
-    lines = [_shrunk(_in_text(line)) if line.width > width else line.tex for line in boxes.broken(box, width)]
+    lines = [shrunk(_in_text(line)) if line.width > width else line.tex for line in boxes.broken(box, width)]
     if len(lines) == 1:
         return _display(lines[0])
     line_break = " \\\\*\n&" if len(lines) < 5 else " \\\\\n&"  # the star keeps a short formula on one page
@@ -84,7 +84,7 @@ def _tables(header: list[list[Box]], body: list[list[Box]], width: float) -> Ite
 
     if sum(column_widths(header + body)) > width + 1:
         step = _LONGEST_SHORT_TABLE // 2
-        yield from (_display(_shrunk(tabular(body[start : start + step]))) for start in range(0, len(body) or 1, step))
+        yield from (_display(shrunk(tabular(body[start : start + step]))) for start in range(0, len(body) or 1, step))
     elif sum(max(box.height for box in row) for row in body) > _LONGEST_SHORT_TABLE:
         # An unseen row of the widest cells lines the header up on the first run of TeX.
         widest = " & ".join(_in_text(max(column, key=lambda box: box.width)) for column in zip(*body, strict=True))

@@ -12,7 +12,7 @@ from symbelief.imprecise import IDM, ImprecisePrior
 from symbelief.inference.belief import ParameterBelief
 from symbelief.notation.display import Cell, Label, Name
 from symbelief.report.plots.chart import Axis, Chart, Mark, Point, Range, rectangle
-from symbelief.report.plots.sampling import ends, function, spaced, to_float, trace, window
+from symbelief.report.plots.sampling import ends, function, spaced, to_float, trace, window, within
 from symbelief.report.plots.series import Series, shared
 
 MAX_BARS = 60
@@ -35,12 +35,12 @@ def bars(series: Sequence[Series], events: Sequence[Any] = ()) -> Chart:
     marks, thickness = [], 0.72 / len(series)
     for each, result in zip(series, results, strict=True):
         for row, event in enumerate(events):
-            top = 0.36 - row - each.index * thickness
+            top = 0.36 - row - each.position * thickness
             up = top - 0.88 * thickness, top
             low, high = (result.bel, result.pl) if isinstance(result, Mass) else (result.lower, result.upper)
             labels = (None, None) if row else (lower, upper) if each.label is None else (each.label, None)
-            marks.append(Mark("solid", rectangle((0, to_float(low(event))), up), each.index, labels[0]))
-            marks.append(Mark("area", rectangle((0, to_float(high(event))), up), each.index, labels[1]))
+            marks.append(Mark("solid", rectangle((0, to_float(low(event))), up), each.position, labels[0]))
+            marks.append(Mark("area", rectangle((0, to_float(high(event))), up), each.position, labels[1]))
     rows = Axis(None, (0.4 - len(events), 0.6), tuple((-row, name) for row, name in enumerate(names)))
     scale = Axis.over(None if series[0].label is None else (lower, " (solid) and ", upper, " (tinted)"), (0, 1))
     return Chart(scale, rows, tuple(marks), aspect=min(2.2, 0.06 + len(events) * (0.04 + 0.035 * len(series))))
@@ -55,7 +55,7 @@ def cdf(series: Sequence[Series], between: Sequence[Range] = ()) -> Chart:
         inside = [space.inf <= end, end <= space.sup]
         pairs = [[function(side(variable <= end, inside), [end]) for side in (r.bel, r.pl)] for r in results]
         (limits,) = between or [window([f for pair in pairs for f in pair], ends(space))]
-        limits = _within(limits, space)
+        limits = within(limits, space)
         edges: list[Edges] = [(trace(lower, limits), trace(upper, limits)) for lower, upper in pairs]
     else:
         limits, places = _places(results, variable, space, between)
@@ -94,8 +94,11 @@ def _bands(series: Sequence[Series], edges: Sequence[Edges], axis: Axis, name: C
     marks = []
     for each, (lower, upper) in zip(series, edges, strict=True):
         labels = ("upper", "lower") if each.label is None else (each.label, None)
-        marks.append(Mark("band", (*lower, *reversed(upper)), each.index))
-        marks += [Mark("line", tuple(upper), each.index, labels[0]), Mark("line", tuple(lower), each.index, labels[1], 1)]
+        marks.append(Mark("band", (*lower, *reversed(upper)), each.position))
+        marks += [
+            Mark("line", tuple(upper), each.position, labels[0]),
+            Mark("line", tuple(lower), each.position, labels[1], 1),
+        ]
     return Chart(axis, Axis.over(name, (0, 1.05 * height)), tuple(marks))
 
 
@@ -116,19 +119,12 @@ def _is_discrete(space: sp.Set) -> bool:
     return bool(space.is_subset(sp.Integers))
 
 
-def _within(limits: Range, space: sp.Set) -> Range:
-    lo, hi = max(limits[0], ends(space)[0]), min(limits[1], ends(space)[1])
-    if lo >= hi:
-        raise InvalidInput(f"between={limits} lies outside {space}")
-    return lo, hi
-
-
 def _places(
     results: Sequence[Any], variable: sp.Symbol, space: sp.Set, between: Sequence[Range]
 ) -> tuple[Range, list[sp.Expr]]:
     """The limits of the axis, and short exact numbers along it."""
     (limits,) = between or [window([function(f, [variable]) for r in results for f in _guides(r)], ends(space))]
-    lo, hi = _within(limits, space)
+    lo, hi = within(limits, space)
     if _is_discrete(space):
         first, last = math.ceil(lo), math.floor(hi)
         return (first, last), list(map(sp.Integer, range(first, last + 1, 1 + (last - first) // (2 * _STEPS))))

@@ -12,7 +12,7 @@ from symbelief.notation.display import Formula, Name
 from symbelief.optimize.spans import spans_of
 from symbelief.report.plots.chart import Axis, Chart, Mark, Note, Range
 from symbelief.report.plots.levels import level_curves
-from symbelief.report.plots.sampling import ends, function, spaced, to_float, trace, window
+from symbelief.report.plots.sampling import ends, function, spaced, to_float, trace, window, within
 from symbelief.report.plots.series import Series, shared
 
 LEVELS = sp.Rational(1, 10), sp.Rational(1, 2), sp.Rational(9, 10)
@@ -30,9 +30,8 @@ def contour(series: Sequence[Series], between: Sequence[Range] = (), cuts: Seque
     (limits,) = between or [window(functions, ends(sp.Union(*(each.result.space[theta] for each in series))))]
     marks, notes = [], []
     for each, f in zip(series, functions, strict=True):
-        lo, hi = ends(each.result.space[theta])
-        points = trace(f, (max(lo, limits[0]), min(hi, limits[1])), [x for (x,) in _peak(each.result)])
-        marks.append(Mark("line", points, each.index, each.label, each.index))
+        points = trace(f, within(limits, each.result.space[theta]), [x for (x,) in _peak(each.result)])
+        marks.append(Mark("line", points, each.position, each.label, each.position))
         marks += [mark for level in cuts for mark in _cut(each, level, limits)]
     height = max(y for mark in marks for _, y in mark.points)
     if height == 0:
@@ -55,7 +54,7 @@ def _cut(each: Series, level: sp.Expr, limits: Range) -> Iterator[Mark]:
     for span in spans_of(each.result.cut(level)):
         lo, hi, height = max(to_float(span.lo), limits[0]), min(to_float(span.hi), limits[1]), to_float(level)
         if lo <= hi:
-            yield Mark("area", ((lo, 0), (lo, height), (hi, height), (hi, 0)), each.index)
+            yield Mark("area", ((lo, 0), (lo, height), (hi, height), (hi, 0)), each.position)
 
 
 def _of_two(
@@ -75,11 +74,11 @@ def _of_two(
             label: Any = Formula(Name("pl"), level)
             label = label if each.label is None else (each.label, ", ", label)
             for curve in level_curves(across, up, values, to_float(level)):
-                marks.append(Mark("line", curve, each.index, label, dash))
+                marks.append(Mark("line", curve, each.position, label, dash))
                 label = None
         for x, y in _peak(each.result):
             if across[0] <= x <= across[-1] and up[0] <= y <= up[-1]:
-                marks.append(Mark("dots", ((x, y),), each.index))
+                marks.append(Mark("dots", ((x, y),), each.position))
     return Chart(Axis.over(parameters[0], limits[0]), Axis.over(parameters[1], limits[1]), tuple(marks), aspect=0.8)
 
 

@@ -38,7 +38,7 @@ def prior_sets(series: Sequence[Series]) -> Chart:
         label, sample = _label(each), each.result.sample
         for outline in (outline for patch in each.result._patches for outline in _outlines(each.result, patch)):
             kind: Any = "dots" if len(outline) == 1 else "line" if _is_flat(outline) else "area"
-            marks.append(Mark(kind, outline, each.index, label))
+            marks.append(Mark(kind, outline, each.position, label))
             label = None
         if sample.size != 0:
             seen = _place(model, sample.size, [total / sample.size for total in sample.total])
@@ -91,7 +91,9 @@ def _outlines(prior: ImprecisePrior, patch: Patch) -> list[tuple[Point, ...]]:
     def around(ring: list[list[float]]) -> tuple[Point, ...]:
         ring = [ring[i] for i in (0, 1, 3, 2, 0)] if len(ring) == 4 else ring
         steps = ([spaced(pair, _STEPS) for pair in zip(*edge, strict=True)] for edge in pairwise(ring))
-        return tuple(dict.fromkeys(map(image, [ring[0], *(point for edge in steps for point in zip(*edge, strict=True))])))
+        return tuple(
+            dict.fromkeys(map(image, [ring[0], *(point for edge in steps for point in zip(*edge, strict=True))]))
+        )
 
     # The strength, if it varies, is the last coordinate.
     slices = [corners[::2], corners[1::2]] if patch.strength in symbols else [corners]

@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 from typing import Any
 
+from symbelief.errors import SymbeliefError
 from symbelief.notation.display import Cell, Label, Labels
 from symbelief.notation.escape import printable
 from symbelief.notation.printer import Printer
@@ -17,10 +18,14 @@ _SIDES = {  # an offset in points, and the alignment of the text
 }
 
 
+class MissingMatplotlib(SymbeliefError, ImportError):
+    """The extra ``plot`` is not installed."""
+
+
 def new_axes(chart: Chart, managed: bool) -> Any:
     """Axes on a new figure. Only a ``managed`` figure is known to pyplot, which shows it and keeps it open."""
     if find_spec("matplotlib") is None:
-        raise ImportError(
+        raise MissingMatplotlib(
             'drawing needs matplotlib; install symbelief with its extra: pip install ".[plot]". '
             "A figure in a .tex or .pdf report needs only pgfplots"
         )

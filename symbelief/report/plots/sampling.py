@@ -46,6 +46,13 @@ def ends(space: sp.Set) -> Range:
     return float(space.inf), float(space.sup)
 
 
+def within(limits: Range, space: sp.Set) -> Range:
+    lo, hi = max(limits[0], ends(space)[0]), min(limits[1], ends(space)[1])
+    if lo >= hi:
+        raise InvalidInput(f"the range from {limits[0]:g} to {limits[1]:g} lies outside {space}; change between")
+    return lo, hi
+
+
 def spaced(limits: Range, count: int) -> list[float]:
     """``count`` equal steps."""
     lo, hi = limits

@@ -16,7 +16,7 @@ MAX_SERIES = 12
 
 
 class Series(NamedTuple):
-    index: int  # type: ignore[assignment]
+    position: int
     label: Cell
     result: Any
 
@@ -24,9 +24,15 @@ class Series(NamedTuple):
 def read_series(results: Any, vary: Mapping[Any, Any]) -> list[Series]:
     """One result, a list, or a mapping from labels to results; each is taken at every combination of ``vary``."""
     if isinstance(results, Mapping):
-        named = [(key if isinstance(key, str | sp.Basic | Name | Formula) else Label(key), results[key]) for key in results]
+        named = [
+            (key if isinstance(key, str | sp.Basic | Name | Formula) else Label(key), results[key]) for key in results
+        ]
     else:
-        named = [(str(i), each) for i, each in enumerate(results, 1)] if isinstance(results, list | tuple) else [(None, results)]
+        named = (
+            [(str(i), each) for i, each in enumerate(results, 1)]
+            if isinstance(results, list | tuple)
+            else [(None, results)]
+        )
     values = [list(each) if is_sequence(each) else [each] for each in vary.values()]
     if (count := len(named) * sp.prod(map(len, values))) == 0:
         raise InvalidInput("there is nothing to draw; give at least one result, and one value for each symbol in vary")
@@ -37,7 +43,7 @@ def read_series(results: Any, vary: Mapping[Any, Any]) -> list[Series]:
 
 
 def _at(label: Cell, result: Any, case: Mapping[Any, Any]) -> tuple[Cell, Any]:
-    if not (hasattr(result, "lower") and hasattr(result, "free_symbols")):
+    if not (hasattr(result, "lower") and hasattr(result, "subs")):
         raise InvalidInput(f"cannot draw a {type(result).__name__}; pass a mass function, a belief or a set of priors")
     values = as_substitution(case, result.free_symbols)
     result = result.subs(values) if values else result
