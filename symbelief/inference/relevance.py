@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.compact import compact
-from symbelief.exact.conditions import Substitution, as_conditions, substitute_conditions
+from symbelief.exact.conditions import Conditions, Substitution, as_conditions, substitute_conditions
 from symbelief.exact.numbers import number
 from symbelief.exact.special import substitute
 from symbelief.inference.belief import in_each_case
