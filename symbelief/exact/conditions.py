@@ -22,7 +22,20 @@ def as_relation(value: Any, what: str, symbols: Iterable[sp.Symbol] = ()) -> Boo
     relation = exact(value, symbols)
     if not isinstance(relation, Boolean) or isinstance(relation, sp.Symbol):
         raise InvalidInput(f"{what} must be a relation such as x > 0, not {relation}")
+    relation = relation.replace(sp.Contains, _membership) if relation.has(sp.Contains) else relation
+    if relation.has(sp.AppliedPredicate):
+        raise InvalidInput(f"{what} must be a relation such as x > 0; write {relation} so, or declare it on the Symbol")
     return relation
+
+
+def _membership(element: sp.Expr, region: sp.Set) -> Boolean:
+    """Being in intervals and points, as relations."""
+    if isinstance(region, sp.Union):
+        return sp.Or(*(_membership(element, part) for part in region.args))
+    if isinstance(region, sp.Interval):
+        above = region.start is -sp.oo or sp.Rel(element, region.start, ">" if region.left_open else ">=")
+        return sp.And(above, region.end is sp.oo or sp.Rel(element, region.end, "<" if region.right_open else "<="))
+    return region.as_relational(element) if isinstance(region, sp.FiniteSet) else sp.Contains(element, region)
 
 
 def as_conditions(given: Any, symbols: Iterable[sp.Symbol] = ()) -> Conditions:

@@ -76,7 +76,7 @@ def _from_python(value: Number) -> sp.Expr:
         if digits == DOUBLE_DIGITS:
             return sp.Rational(*float_ratio(float(value)))
         return sp.Rational(*typed_ratio(value[()], str(value), digits))
-    if getattr(value, "shape", None) == () and hasattr(value, "item") and value.dtype.kind in "biu":
+    if getattr(value, "shape", None) == () and hasattr(value, "item") and value.dtype.kind in "biuO":
         return _from_python(value.item())
     if hasattr(value, "_mpf_"):
         return exact(sp.Float(value, precision=max(53, value._mpf_[3])))

@@ -9,32 +9,26 @@ from typing import NoReturn
 import sympy as sp
 
 from symbelief.errors import InvalidInput, TooLarge
+from symbelief.exact.budget import budget
 from symbelief.exact.floats import decimal_ratio
 
 MAX_LENGTH = 100_000
 MAX_DEPTH = 60
 MAX_BITS = 2_000_000
-MAX_FUNCTION_ARGUMENT = 20_000
+MAX_ROOT_BITS = 2_000
+MAX_FACTORIAL = 20_000
+MAX_TERMS = 200
 
 TOKEN = re.compile(r"\s*((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,9})?|[^\W\d]\w*|\*\*|[<>=!]=|\S)")
 TYPOGRAPHY = str.maketrans({"−": "-", "×": "*", "·": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "∞": "oo"})
-TYPOGRAPHY |= str.maketrans({"²": "^2", "³": "^3"})
+TYPOGRAPHY |= str.maketrans("–⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789")
+SUPERSCRIPT = re.compile("⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 RELATIONS = {"<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge, "=": sp.Eq, "==": sp.Eq, "!=": sp.Ne}
-CONSTANTS = {"pi": sp.pi, "π": sp.pi, "oo": sp.oo, "inf": sp.oo, "nan": sp.nan, "NaN": sp.nan}
+CONSTANTS = {"pi": sp.pi, "π": sp.pi, "oo": sp.oo, "inf": sp.oo, "Inf": sp.oo, "Infinity": sp.oo}
+CONSTANTS |= dict.fromkeys(["nan", "NaN", "None"], sp.nan)
 # These multiply out whole arguments at once, so their arguments are limited.
-GROWING = [
-    "gamma",
-    "loggamma",
-    "digamma",
-    "beta",
-    "factorial",
-    "binomial",
-    "rf",
-    "ff",
-    "harmonic",
-    "lowergamma",
-    "uppergamma",
-]
+FACTORIALS = ["gamma", "loggamma", "beta", "factorial", "binomial", "rf", "ff"]
+GROWING = [*FACTORIALS, "digamma", "harmonic", "lowergamma", "uppergamma"]
 TAME = ["sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "erf", "erfc", "Abs"]
 TAME += ["Min", "Max", "sign", "floor", "ceiling", "LambertW", "Eq", "Ne"]
 ALIASES = {"ln": "log", "abs": "Abs", "min": "Min", "max": "Max", "Gamma": "gamma", "Beta": "beta"}
@@ -52,7 +46,13 @@ def parse(text: str, symbols: Iterable[sp.Symbol] = ()) -> sp.Basic:
     except (TypeError, ValueError, ZeroDivisionError) as error:  # how SymPy rejects unfit arguments
         parser.fail(str(error).strip())
     parser.expect("")
+    if result.has(sp.AccumBounds):
+        parser.fail("a function has no value at infinity")
     return result
+
+
+def _has_uneven_powers(number: int) -> bool:
+    return len(set(sp.factorint(number, limit=2**15).values())) > 1
 
 
 class _Parser:
@@ -61,7 +61,7 @@ class _Parser:
     def __init__(self, text: str, symbols: Iterable[sp.Symbol]) -> None:
         self.text = text
         self.names = CONSTANTS | {symbol.name: symbol for symbol in symbols}
-        self.tokens = ["", *reversed(TOKEN.findall(text.strip().translate(TYPOGRAPHY)))]
+        self.tokens = ["", *reversed(TOKEN.findall(SUPERSCRIPT.sub(r"^(\g<0>)", text.strip()).translate(TYPOGRAPHY)))]
         self.depth = 0
         self.bits = 0.0
 
@@ -163,16 +163,23 @@ class _Parser:
     def apply(self, name: str, arguments: list[sp.Basic]) -> sp.Basic:
         if name not in GROWING and name not in TAME:
             self.fail(f"{name!r} is not a function that we know; for a product write {name}*(...)")
+        whole = all(argument.is_Integer for argument in arguments)
+        limit = MAX_FACTORIAL if name in FACTORIALS and (whole or len(arguments) == 1) else MAX_TERMS
         for argument in map(self.numeric, arguments):
             if name in GROWING and argument.is_Rational:
-                if abs(argument) > MAX_FUNCTION_ARGUMENT:
-                    raise TooLarge(f"{name} in text takes numbers up to {MAX_FUNCTION_ARGUMENT:,}; use a symbol")
+                if abs(argument) > limit:
+                    raise TooLarge(f"here {name} in text takes numbers up to {limit:,}; use a symbol")
                 self.pay(15 * int(abs(argument)))
             if name == "exp":
                 self.pay_for_power(sp.E, argument)
+            if name == "sqrt":
+                self.pay_for_power(argument, sp.S.Half)
         if name == "sqrt" and len(arguments) > 1:  # SymPy would take the second as its `evaluate` flag
             self.fail("sqrt takes one argument")
-        return getattr(sp, name)(*arguments)
+        with budget():
+            if name in ("floor", "ceiling") and arguments[0].is_number and arguments[0].is_finite:
+                self.pay(100 * float(sp.log(1 + abs(arguments[0]).n(3))))
+            return getattr(sp, name)(*arguments)
 
     def numeric(self, value: sp.Basic) -> sp.Expr:
         if not isinstance(value, sp.Expr):
@@ -189,7 +196,12 @@ class _Parser:
                     for logarithm in term.atoms(sp.log):
                         self.pay_for_power(logarithm.args[0], term / logarithm)
             elif root.is_Rational and total.is_Rational:
-                self.pay(math.log2(max(abs(root.p), root.q)) * min(abs(total.p) // total.q, MAX_BITS + 1))
+                bits = math.log2(max(abs(root.p), root.q))
+                if total.q > 1 and bits > MAX_ROOT_BITS:
+                    raise TooLarge(f"a root in text takes numbers of up to {MAX_ROOT_BITS:,} bits; use a symbol")
+                # Under a root, SymPy raises unequal powers of primes to the exponent's numerator.
+                uneven = total.q > MAX_TERMS and any(map(_has_uneven_powers, (abs(root.p), root.q)))
+                self.pay(bits * min(max(abs(total.p) // total.q, uneven * total.q), MAX_BITS + 1))
 
     def pay(self, bits: float) -> None:
         self.bits += bits

@@ -35,3 +35,10 @@ def test_substituting_keeps_open_conditions_and_names_a_broken_one():
     assert substitute_conditions([p >= 0, p + q <= 1], {p: sp.S.One}) == (q + 1 <= 1,)
     with pytest.raises(InvalidInput, match="p = -1 breaks the condition p >= 0"):
         substitute_conditions([p >= 0], {p: sp.S.NegativeOne})
+
+
+def test_membership_becomes_relations_and_predicates_are_refused():
+    x = sp.Symbol("x")
+    assert set(as_conditions(sp.Contains(x, sp.Interval.Lopen(0, 0.5)))) == {x > 0, x <= sp.S.Half}
+    with pytest.raises(InvalidInput, match="declare it"):
+        as_conditions(sp.Q.positive(x))

@@ -76,3 +76,15 @@ def test_any_text_gives_an_exact_value_or_our_error(text):
     except SymbeliefError:
         return
     assert not value.has(sp.Float, sp.nan)
+
+
+def test_superscripts_are_one_exponent():
+    assert exact("x²³ + 10⁻³") == sp.Symbol("x") ** 23 + sp.Rational(1, 1000)
+
+
+@pytest.mark.parametrize(
+    "text", ["rf(x, 20000)", "harmonic(20000)", "sqrt(10^9999+1)", "12^(12345678/12345679)", "floor(exp(exp(20)))"]
+)
+def test_what_sympy_would_write_out_is_refused(text):
+    with pytest.raises(TooLarge):
+        exact(text)
