@@ -21,6 +21,7 @@ from symbelief.models.sample import Sample
 ROUNDING = 2.0**-46  # over a hundred times the error of one operation in floats
 LEAST_VARIANCE_SHARE = sp.Rational(1, 10)
 BALL_BITS = 120
+TOLERATED_BLUR = 1e-3
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ class NormalCells(FamilyCells):
         super().__init__(name, prior, samples, values)
         box: Any = prior.mean_statistic
         centre, unit = (box.mean.inf + box.mean.sup) / 2, sp.sqrt(box.variance.sup, evaluate=False).evalf(30)
-        self.strength = float(prior.strength)
+        self.centre, self.unit, self.strength = centre, unit, float(prior.strength)
         self.reach, self.least = float((box.mean.sup - centre) / unit), float(box.variance.inf / box.variance.sup)
         summaries = [
             (
@@ -149,6 +150,10 @@ class NormalCells(FamilyCells):
         self.blur = (typing + 1e-15 * abs(float(centre))) / float(unit)
 
     def logs(self, rows: np.ndarray, pieces: int) -> np.ndarray:
+        if pieces > 1:  # narrow floats, or a large offset, would blur what more pieces sharpen
+            for row in rows[self.blur[rows] * pieces > TOLERATED_BLUR]:
+                if self.present[row]:
+                    self.z[row], self.blur[row] = float((exact(self.values[row]) - self.centre) / self.unit), 0
         z, n, average = self.z[rows, None], self.strength + self.size, self.average
         grid = np.linspace(-self.reach, self.reach, pieces + 1)
         least, most = self._envelope(z, grid[:-1], grid[1:])

@@ -1,6 +1,6 @@
 """The naive credal classifier as a scikit-learn estimator."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -74,6 +74,8 @@ class NaiveCredalClassifier(ClassifierMixin, BaseEstimator):
 
     def explain(self, row: Any) -> Explanation:
         """The exact bounds and pairwise margins for one row: a sequence, a Series, or a table with one row."""
+        if isinstance(row, str | Mapping) or not isinstance(row, Iterable):
+            raise InvalidInput(f"explain takes a list, a Series or a table with one row, not {row!r:.60}")
         one_row = row if np.ndim(row) == 2 else row.to_frame().T if hasattr(row, "to_frame") else [list(row)]
         evidence = self._evidence(one_row)
         if evidence.rows != 1:
@@ -85,6 +87,7 @@ class NaiveCredalClassifier(ClassifierMixin, BaseEstimator):
         columns = table.split(X)
         validate_data(self, X, y, skip_check_array=True, reset=afresh)
         y = _labels(y, len(columns[0]))
+        classes = classes if classes is None else list(classes)
         known = unique_labels(y if classes is None else classes) if afresh else self.classes_
         if not afresh and classes is not None and not np.array_equal(unique_labels(classes), known):
             raise InvalidInput(f"classes must stay {known.tolist()}, as in the first call")
@@ -101,6 +104,8 @@ class NaiveCredalClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def _blank_attributes(self, columns: list[table.Column]) -> list[Any]:
+        if not isinstance(self.priors or {}, Mapping):
+            raise InvalidInput("priors must map the name or position of a column to its ImprecisePrior")
         priors = {self._position(key, "priors"): prior for key, prior in (self.priors or {}).items()}
         names = [f"column {name!r}" for name in getattr(self, "feature_names_in_", range(len(columns)))]
         for position, prior in priors.items():
@@ -163,7 +168,7 @@ def _labels(y: Any, rows: int) -> np.ndarray:
     plain = np.array(y, object) if isinstance(y, list | tuple) else np.asarray(y)
     if plain.dtype.kind in "fO" and (gaps := [i for i, label in enumerate(plain.ravel()) if table.is_missing(label)]):
         raise InvalidInput(f"Input y contains NaN or None: row {gaps[0]} has no label; drop that row")
-    y = column_or_1d(y, warn=True)
+    y = column_or_1d(plain.tolist() if plain.dtype == object else plain, warn=True)
     check_classification_targets(y)
     if len(y) != rows:
         raise InvalidInput(f"Found input variables with inconsistent numbers of samples: {rows} in X, {len(y)} in y")

@@ -44,6 +44,13 @@ def holds_numbers(column: Column) -> bool:
 
 def factorize(column: Column, name: str) -> tuple[np.ndarray, Sequence[Hashable]]:
     """A code for each cell, `MISSING` for a gap, and the value of each code. Some values may not occur."""
+    try:
+        return _factorize(column, name)
+    except TypeError as error:
+        raise TypeError(f"{name}: each argument must be a string or a number ({error})") from None
+
+
+def _factorize(column: Column, name: str) -> tuple[np.ndarray, Sequence[Hashable]]:
     if hasattr(column, "factorize"):
         codes, values = column.factorize()
         return codes, [_category(value, name) for value in np.asarray(values)]
@@ -55,11 +62,8 @@ def factorize(column: Column, name: str) -> tuple[np.ndarray, Sequence[Hashable]
             whole = column if present is column else np.where(np.isnan(column), low + MISSING, column)
             return whole.astype(np.int16) - np.int16(low), range(low, high + 1)
     positions: dict[Hashable, int] = {}
-    try:
-        cells = column.tolist() if column.dtype.kind in "US" else column
-        codes = [MISSING if is_missing(cell) else positions.setdefault(cell, len(positions)) for cell in cells]
-    except TypeError as error:
-        raise TypeError(f"{name}: each argument must be a string or a number ({error})") from None
+    cells = column.tolist() if column.dtype.kind in "US" else column
+    codes = [MISSING if is_missing(cell) else positions.setdefault(cell, len(positions)) for cell in cells]
     return np.array(codes), [_category(value, name) for value in positions]
 
 

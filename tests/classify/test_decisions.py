@@ -9,6 +9,7 @@ import pytest
 import sympy as sp
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.datasets import load_iris
 
 import symbelief as sb
 from symbelief.classify import NaiveCredalClassifier, credal_dominance, sieve
@@ -161,3 +162,11 @@ def test_a_thousand_attributes_do_not_underflow(dominance, monkeypatch):
     monkeypatch.setattr(sieve, "BLOCK_ROWS", 250)
     found = NaiveCredalClassifier(dominance=dominance, categorical_features="all").fit(X, y).predict_set(X)
     assert (found == np.eye(2, dtype=bool)[y]).all()
+
+
+@pytest.mark.parametrize("coarse", [lambda X: X.astype("float16"), lambda X: X + 1e13])
+def test_floats_with_few_sure_digits_need_no_exact_contest(coarse, monkeypatch):
+    X, y = load_iris(return_X_y=True)
+    expected = NaiveCredalClassifier().fit(X, y).predict_set(X)
+    monkeypatch.delattr("symbelief.classify.dominance.Contest.is_won")
+    assert (NaiveCredalClassifier().fit(coarse(X), y).predict_set(coarse(X)) == expected).all()
