@@ -1,20 +1,25 @@
 """Decision criteria, written once on ``.lower`` and ``.upper``."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 from typing import Any
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
+from symbelief.decision.acts import Acts, minus, outcomes, read_acts
 from symbelief.errors import InvalidInput, Undecided
+from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, as_conditions
-from symbelief.exact.numbers import Number, exact, number
+from symbelief.exact.numbers import Number, number
 from symbelief.finite.mass import Mass
-from symbelief.finite.reading import not_negative
+from symbelief.finite.reading import free_symbols, not_negative
 from symbelief.imprecise.credal import CredalSet
-from symbelief.proof.refine import refine
+from symbelief.models import Distribution
+from symbelief.optimize.linear import Cone
+from symbelief.optimize.wording import plainly
+from symbelief.proof.signs import satisfiable
 
-Acts = Mapping[Hashable, Any]
 Chosen = dict[Hashable, Boolean]
 
 
@@ -30,17 +35,18 @@ def decide(
     >>> decide(m, {"coat": {"wet": 1, "dry": 1}, "shirt": {"wet": -2, "dry": 4}}, "maximin")
     {'coat'}
     """
-    if criterion not in CRITERIA:
+    if not isinstance(criterion, str) or criterion not in CRITERIA:
         raise InvalidInput(f"unknown criterion {criterion!r}; choose from {', '.join(CRITERIA)}")
     if optimism is not None and criterion != "hurwicz":
         raise InvalidInput("optimism belongs to the criterion 'hurwicz'; name that one, or leave optimism out")
     if isinstance(model, str) or not (hasattr(model, "lower") and hasattr(model, "upper")):
         raise InvalidInput(f"decisions need a model with lower and upper expectations, not {model!r:.60}")
-    if not hasattr(acts, "items") or not len(acts):
-        raise InvalidInput("acts must be a mapping from at least one name to its gamble")
-    symbols = getattr(model, "free_symbols", ())
-    gambles = {name: _gamble(model, f, symbols) for name, f in acts.items()}
+    symbols = set(getattr(model, "free_symbols", ()))
     conditions = as_conditions([getattr(model, "conditions", ()), given], symbols)
+    symbols |= free_symbols(conditions)
+    if satisfiable(conditions) is False:
+        raise InvalidInput("what is given contradicts itself or the model's conditions; remove or correct it")
+    gambles = read_acts(model, acts, symbols)
     options = {}
     if optimism is not None:
         options["optimism"] = weight = number(optimism, "optimism", symbols)
@@ -48,30 +54,8 @@ def decide(
     return _settled(CRITERIA[criterion](model, gambles, **options), conditions)
 
 
-def _gamble(model: Any, f: Any, symbols: Any) -> Any:
-    """A table on the model's frame, or an expression: forms that can be subtracted."""
-    if (frame := getattr(model, "frame", None)) is not None and not isinstance(f, sp.Basic):
-        return dict(zip(frame, frame.gamble(f, symbols), strict=True))
-    if hasattr(f, "items"):
-        return {key: number(value, f"the gamble at {key!r}", symbols) for key, value in f.items()}
-    if frame is not None and isinstance(f, sp.Rational):
-        return dict.fromkeys(frame, f)
-    f = exact(f, symbols)
-    return sp.Piecewise((1, f), (0, True)) if isinstance(f, Boolean) and not f.is_Symbol else f
-
-
-def _minus(f: Any, g: Any) -> Any:
-    if isinstance(f, dict) and isinstance(g, dict) and f.keys() == g.keys():
-        return {key: f[key] - g[key] for key in f}
-    if isinstance(f, sp.Expr) and isinstance(g, sp.Expr):
-        return f - g
-    raise InvalidInput(
-        "these acts cannot be subtracted; give all as expressions, or all as mappings with the same keys"
-    )
-
-
 def _settled(chosen: Chosen, conditions: Conditions) -> set[Hashable] | Chosen:
-    possible = {name: when for name, each in chosen.items() if (when := refine(each, conditions)) is not sp.false}
+    possible = {name: when for name, each in chosen.items() if (when := plainly(each, conditions)) is not sp.false}
     for name, when in possible.items():
         if when is not sp.true and not when.free_symbols:
             raise Undecided(f"{name!r} is too close to another act to be told apart from it, or is not certified")
@@ -79,7 +63,7 @@ def _settled(chosen: Chosen, conditions: Conditions) -> set[Hashable] | Chosen:
 
 
 def _at_least(left: sp.Expr, right: sp.Expr) -> Boolean:
-    # SymPy would settle a comparison of irrational numbers from a few digits; `refine` proves it.
+    # SymPy would settle a comparison of irrational numbers from a few digits; `plainly` proves it.
     simple = all(side.is_Rational or side in (sp.oo, -sp.oo) for side in (left, right))
     return sp.true if left == right else sp.Ge(left, right, evaluate=simple)
 
@@ -104,11 +88,11 @@ def _hurwicz(model: Any, acts: Acts, optimism: sp.Expr = sp.S.Half) -> Chosen:
 
 
 def _pignistic(model: Any, acts: Acts) -> Chosen:
-    if not hasattr(model, "pignistic"):
-        model = _finite(model, "pignistic")
-        model = model.to_mass() if isinstance(model, CredalSet) else model
-    probability = model.pignistic()
-    return _unbeaten(_values(probability.lower if isinstance(probability, Mass) else probability.expect, acts))
+    if not isinstance(model, Distribution):
+        if (finite := _finite(model)) is None:
+            raise InvalidInput("pignistic needs a belief function on a finite frame; use 'hurwicz', or coarsen first")
+        model = (finite.to_mass() if isinstance(finite, CredalSet) else finite).pignistic()
+    return _unbeaten(_values(model.lower, acts))
 
 
 def _maximality(model: Any, acts: Acts) -> Chosen:
@@ -116,26 +100,47 @@ def _maximality(model: Any, acts: Acts) -> Chosen:
         condition = sp.true
         for rival in acts:
             if rival != name and condition is not sp.false:
-                condition &= _at_least(model.upper(_minus(acts[name], acts[rival])), sp.S.Zero)
+                condition &= _at_least(model.upper(minus(acts[name], acts[rival])), sp.S.Zero)
         return condition
 
     return {name: unbeaten(name) for name in acts}
 
 
 def _e_admissibility(model: Any, acts: Acts) -> Chosen:
-    if len(acts) <= 2:  # one rival is beaten by some member exactly if the act is maximal
-        return _maximality(model, acts)
-    model = _finite(model, "e-admissibility")
-    credal = CredalSet.from_mass(model) if isinstance(model, Mass) else model
-    return {a: credal.best_for_some_member(acts[a], [acts[b] for b in acts if b != a]) for a in acts}
+    if len(acts) > 2 and (finite := _finite(model)) is not None:
+        best = partial(_best_for_some_share, finite)
+        if isinstance(finite, CredalSet):
+            best = finite.best_for_some_member
+        elif not all(value.is_Rational for f in (finite, *acts.values()) for _, value in f.items()):
+            best = CredalSet.from_mass(finite).best_for_some_member
+        return {a: best(acts[a], [acts[b] for b in acts if b != a]) for a in acts}
+    # Only maximal rivals matter, and a single one is matched by some member exactly if the act is maximal.
+    maximal = _maximality(model, acts)
+    if isinstance(model, Distribution) or sum(plainly(when, ()) is not sp.false for when in maximal.values()) <= 2:
+        return maximal
+    raise InvalidInput("with over two maximal acts, e-admissibility needs a model on a finite frame; use 'maximality'")
 
 
-def _finite(model: Any, criterion: str) -> Mass | CredalSet:
+def _best_for_some_share(mass: Mass, gamble: Acts, rivals: Iterable[Acts]) -> Boolean:
+    """Whether the masses can be shared out within their focal sets so that the gamble is best. This stays small."""
+    shares = [(focal, label) for focal in mass for label in focal]
+    used = [tuple(int(owner == focal) - value for owner, _ in shares) for focal, value in mass.items()]
+    gains = [tuple(gamble[label] - rival[label] for _, label in shares) for rival in rivals]
+    with budget():
+        return Cone((*used, *gains), (sp.S.One,) * len(shares)).inhabited(())
+
+
+def _finite(model: Any) -> Mass | CredalSet | None:
+    """A mass function or credal set with the model's bounds."""
+    if isinstance(model, Mass) and not model.is_normal:
+        raise InvalidInput("mass on the empty set leaves an act without a value; call normalize() first")
     if isinstance(model, Mass | CredalSet):
         return model
-    if hasattr(model, "frame") and hasattr(model, "to_mass"):
+    if (frame := outcomes(model)) is not None and hasattr(model, "to_mass"):
         return model.to_mass()
-    raise InvalidInput(f"{criterion} needs a model on a finite frame; for this one use 'maximality' or 'hurwicz'")
+    if frame is not None and len(frame) == 2:
+        return CredalSet(frame, [([label], model.lower([label])) for label in frame], given=model).to_mass()
+    return None
 
 
 CRITERIA: dict[str, Callable[..., Chosen]] = {

@@ -19,7 +19,7 @@ from symbelief.finite.mass import Mass
 from symbelief.imprecise.credal_input import Assessment, read_assessments, read_intervals, read_vertices, unions_of
 from symbelief.notation.display import Display, Displayable, Label, Name, Table
 from symbelief.optimize.linear import Cone, Vector, dot
-from symbelief.proof.refine import refine
+from symbelief.optimize.wording import plainly
 from symbelief.proof.signs import flattened, holds, satisfiable
 
 Labels = Frame | Iterable[Hashable]
@@ -73,6 +73,8 @@ class CredalSet(Displayable):
     @staticmethod
     def from_mass(mass: Mass) -> CredalSet:
         """The probabilities that are nowhere below the belief function."""
+        if not isinstance(mass, Mass):
+            raise InvalidInput(f"from_mass takes a Mass, not {mass!r:.60}")
         if not mass.is_normal:
             raise InvalidInput("no probability lies above a mass function with conflict; call normalize() first")
         bounds = [(mass.frame.members(mask), mass.bel(mass.frame.members(mask))) for mask in unions_of(mass)]
@@ -89,28 +91,26 @@ class CredalSet(Displayable):
 
     def upper(self, f: Any) -> sp.Expr:
         """The greatest expectation of a gamble, or probability of an event."""
-        opposite = self._least([-value for value in self.frame.gamble(f, self.free_symbols)])
-        flipped = {sp.Min: sp.Max, sp.Max: sp.Min}.get(opposite.func)
-        return flipped(*(-arg for arg in opposite.args)) if flipped else -opposite
+        return _negated(self._least([-value for value in self.frame.gamble(f, self.free_symbols)]))
 
     def condition(self, event: Event) -> CredalSet:
         """Bayes's rule on each member that gives the event a positive probability (the regular extension)."""
         impossible = "the event has upper probability 0; condition on one that is possible"
         result = self._with(_observed=self._observed & self.frame.mask(event))
-        return result._provided(refine(self.upper(event) > 0, self.conditions), impossible)
+        return result._provided(plainly(self.upper(event) > 0, self.conditions), impossible)
 
     @property
     def is_coherent(self) -> bool | Boolean:
         """Whether each stated bound is attained, so that the others do not improve it; with symbols, the condition."""
         stated = self._with(_observed=self.frame.whole)
         attained = (stated._least(each.gamble) <= each.bound for each in self._assessments)
-        return _plain(refine(sp.And(*attained), self.conditions))
+        return _plain(plainly(sp.And(*attained), self.conditions))
 
     @property
     def vertices(self) -> list[dict[Hashable, sp.Expr]]:
         """The extreme points, each as the probability of every label."""
         if self.free_symbols or not self._cone.is_rational:
-            raise InvalidInput("which points are vertices depends on the symbols; substitute rationals with subs first")
+            raise InvalidInput("vertices are listed for rational bounds only; substitute with subs, or round, first")
         return [dict(zip(self.frame, point, strict=True)) for point in self._extreme_points]
 
     def to_mass(self) -> Mass:
@@ -122,12 +122,8 @@ class CredalSet(Displayable):
             mass = Mass(self.frame, Mass.from_vector(self.frame, beliefs, "bel").items(), given=self.conditions)
         except InvalidInput as error:
             raise InvalidInput(f"the lower probabilities are not a belief function: {error}") from None
-        if self._generators is None and self._observed == self.frame.whole:
-            met = (
-                mass.lower(dict(zip(self.frame, each.gamble, strict=True))) >= each.bound for each in self._assessments
-            )
-            if all(holds(bound, mass.conditions) for bound in met):
-                return mass
+        if self._is_stated and self._contains(mass):
+            return mass
         if self.free_symbols:
             raise Undecided("could not show that a belief function describes this set; substitute numbers first")
         if CredalSet.from_mass(mass) != self:
@@ -179,7 +175,7 @@ class CredalSet(Displayable):
             points = sorted(
                 {tuple(dot(row, ray) / size for row in chances) for ray, size in sized if size}, reverse=True
             )
-            if self._generators is None and self._observed == self.frame.whole:
+            if self._is_stated:
                 return points
             return [point for point in points if not _is_mixture(point, [p for p in points if p != point])]
 
@@ -188,7 +184,19 @@ class CredalSet(Displayable):
             return False
         if self.free_symbols or other.free_symbols or not (self._cone.is_rational and other._cone.is_rational):
             return self._statement == other._statement
+        if self._is_stated and other._is_stated:
+            return self._statement == other._statement or (self._contains(other) and other._contains(self))
         return self._statement == other._statement or self._corners == other._corners
+
+    @property
+    def _is_stated(self) -> bool:
+        """Whether its bounds alone describe it."""
+        return self._generators is None and self._observed == self.frame.whole
+
+    def _contains(self, model: Mass | CredalSet) -> bool:
+        """Whether the model is proved to meet each stated bound."""
+        lowers = ((model.lower(dict(zip(self.frame, each.gamble, strict=True))), each) for each in self._assessments)
+        return all(holds(lower >= each.bound, model.conditions) for lower, each in lowers)
 
     @property
     def _statement(self) -> tuple[Any, ...]:
@@ -216,6 +224,13 @@ class CredalSet(Displayable):
         if self._observed != self.frame.whole:
             parts.append(("conditioned on ", self.frame.cell(self._observed)))
         return Display(*parts, provided=self.conditions)
+
+
+def _negated(value: sp.Expr) -> sp.Expr:
+    if isinstance(value, sp.Piecewise):
+        return sp.Piecewise(*((_negated(piece), condition) for piece, condition in value.args))
+    flipped = {sp.Min: sp.Max, sp.Max: sp.Min}.get(value.func)
+    return flipped(*map(_negated, value.args), evaluate=False) if flipped else -value
 
 
 def _plain(condition: Boolean) -> bool | Boolean:

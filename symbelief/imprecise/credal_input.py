@@ -1,5 +1,6 @@
 """The ways to state a credal set, as users give them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,6 +53,8 @@ def read_assessments(frame: Frame, lower: Any, upper: Any, given: Any) -> tuple[
 def read_intervals(intervals: Any) -> tuple[list[Any], list[Any]]:
     """The lower and the upper bounds."""
     lower, upper = [], []
+    if hasattr(intervals, "columns"):
+        intervals = zip(intervals.index, intervals.itertuples(index=False), strict=True)
     for event, interval in pairs(intervals, "the intervals"):
         ends = interval.args[:2] if isinstance(interval, sp.Interval) else interval
         if isinstance(ends, str | set) or not hasattr(ends, "__len__") or len(ends) != 2:
@@ -63,6 +66,8 @@ def read_intervals(intervals: Any) -> tuple[list[Any], list[Any]]:
 
 
 def read_vertices(frame: Frame, vertices: Any) -> tuple[tuple[Vector, ...], Conditions]:
+    if not isinstance(vertices, Iterable):
+        raise InvalidInput(f"the vertices must be a list of distributions, not {vertices!r:.60}")
     rows = vertices.to_dict("records") if hasattr(vertices, "columns") else vertices
     distributions = [_distribution(frame, row) for row in rows]
     if not distributions:

@@ -17,6 +17,7 @@ from symbelief.errors import TooLarge, Undecided
 from symbelief.exact.budget import remaining
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions
+from symbelief.optimize.wording import plainly
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import has_sign, holds
 from symbelief.proof.smt import Script, from_z3, z3_context
@@ -41,8 +42,9 @@ class Cone:
             return sp.S(self._solve(self.unit) is not None)
         # By Farkas's lemma, there are none exactly if some row is certain to be negative.
         opposites = [tuple(-entry for entry in row) for row in self._all_rows]
-        needs = {~valid | (bound <= 0) for valid, bound in self._certificates(opposites, given)}
-        return refine(sp.And(*needs), given)
+        # Multiplied out, the sign of a bound can be read even where the bound is not valid.
+        needs = {~valid | (sp.Mul(*sp.fraction(bound)) <= 0) for valid, bound in self._certificates(opposites, given)}
+        return plainly(sp.And(*needs), given)
 
     def least(self, objective: Vector, floor: sp.Expr, given: Conditions) -> sp.Expr:
         """The minimum of objective . w. ``given`` makes sure that there is one, and it is at least ``floor``."""
@@ -121,7 +123,7 @@ def _greatest(where: dict[sp.Expr, Boolean], floor: sp.Expr, given: Conditions) 
         rivals = (rival for rival in where if rival != bound)
         if any(holds(where[rival] & (bound <= rival), (*given, valid)) for rival in rivals):
             del where[bound]
-    bounds = (sp.Piecewise((bound, refine(valid, given)), (floor, True)) for bound, valid in where.items())
+    bounds = (sp.Piecewise((bound, plainly(valid, given)), (floor, True)) for bound, valid in where.items())
     return refine(sp.Max(*bounds, evaluate=False), given)
 
 
@@ -142,5 +144,5 @@ def _cut(rays: dict[tuple[int, ...], int], row: list[int], bit: int) -> dict[tup
                 divisor = gcd(*crossing)
                 kept[tuple(entry // divisor for entry in crossing)] = shared | bit
         if len(kept) > MAX_RAYS:
-            raise TooLarge(f"there are over {MAX_RAYS:,} vertices; ask for lower and upper previsions instead")
+            raise TooLarge(f"there are over {MAX_RAYS:,} vertices; ask for previsions of rational gambles")
     return kept

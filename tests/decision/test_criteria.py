@@ -67,8 +67,44 @@ def test_a_belief_on_a_parameter():
 def test_a_set_of_priors():
     priors = sb.ImprecisePrior(sb.Bernoulli(theta), strength=2, mean_statistic=sp.Interval(0.25, 0.75))
     assert sb.decide(priors, {"bet": theta, "half": theta / 2, "keep": 0.5}, "maximality") == {"bet", "keep"}
+    assert sb.decide(priors, {"a": theta, "b": 0, "c": 1}, "e-admissibility") == {"c"}
+    assert sb.decide(priors, {"high": theta >= 0.1, "low": sp.Interval(0, 0.01), "none": 0}) == {"high"}
     with pytest.raises(sb.InvalidInput, match="finite frame"):
-        sb.decide(priors, {"a": theta, "b": 0, "c": 1}, "e-admissibility")
+        sb.decide(priors, {"a": theta, "b": 1 - theta, "c": 0.4}, "e-admissibility")
+
+
+def test_the_next_observation_is_a_finite_model():
+    priors = sb.ImprecisePrior(sb.Bernoulli(theta), strength=2, mean_statistic=sp.Interval(0.25, 0.75))
+    acts = {"one": priors.next.variable, "zero": {0: 1, 1: 0}, "keep": 0.4}
+    assert sb.decide(priors.next, acts, "maximality") == set(acts)
+    for criterion in ("e-admissibility", "pignistic"):
+        assert sb.decide(priors.next, acts, criterion) == {"one", "zero"}
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_a_precise_distribution_maximises_expectation(criterion):
+    uniform = sb.Distribution(1, {theta: sp.Interval(0, 1)})
+    assert sb.decide(uniform, {"a": theta, "b": 1 - theta, "c": 0.5, "d": theta**2}, criterion) == {"a", "b", "c"}
+
+
+def test_numbers_and_rows_are_utilities_even_if_they_look_like_labels():
+    m = sb.Mass.bayesian([0, 1], {0: 0.75, 1: 0.25})
+    assert sb.decide(m, {"nothing": 0, "zero": [1, 0], "one": (0, 1), "half": "1/2"}) == {"zero"}
+    idm = sb.IDM(COIN, s=1).update({"heads": 3})
+    assert sb.decide(idm, {"bet": idm.chance("heads"), "keep": 0.5}) == {"bet"}
+
+
+@given(numeric_masses(), st.lists(gambles, min_size=3, max_size=4))
+def test_a_mass_function_and_its_credal_set_admit_the_same_acts(m, payoffs):
+    acts = dict(enumerate(payoffs))
+    assert sb.decide(m, acts, "e-admissibility") == sb.decide(sb.CredalSet.from_mass(m), acts, "e-admissibility")
+
+
+def test_a_condition_on_one_symbol_is_solved():
+    acts = {"risk": [u, 0], "keep": 1, "hedge": [0, 2]}
+    m = sb.Mass.vacuous(COIN)
+    assert sb.decide(m, acts, "maximax") == {"risk": u >= 2, "hedge": u <= 2}
+    assert sb.decide(m, acts, "e-admissibility") == {"risk": u >= 1, "keep": u <= 2, "hedge": True}
 
 
 def test_irrational_ties_and_near_ties():

@@ -133,3 +133,10 @@ def test_bad_input_is_named(attempt, cause):
 def test_a_large_symbolic_set_is_refused():
     with pytest.raises(TooLarge):
         CredalSet.from_intervals(range(12), dict.fromkeys(range(12), (p, q)))
+
+
+def test_sets_with_too_many_vertices_still_compare():
+    def within(high):
+        return CredalSet.from_intervals(range(24), dict.fromkeys(range(24), (0.02, high)))
+
+    assert within(0.06) != within(0.061)

@@ -1,0 +1,77 @@
+"""Read acts as users give them, into forms that can be subtracted: all tables on a frame, or all expressions."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.numbers import exact, number
+from symbelief.finite.frame import Frame
+from symbelief.imprecise import IDM
+
+Acts = Mapping[Hashable, Any]
+
+
+def outcomes(model: Any) -> Frame | None:
+    """The frame that the model's gambles are on, if any. Those of an IDM are on its chances."""
+    return None if isinstance(model, IDM) else getattr(model, "frame", None)
+
+
+def read_acts(model: Any, acts: Any, symbols: set[sp.Symbol]) -> Acts:
+    if not hasattr(acts, "items") or not len(acts):
+        raise InvalidInput("acts must be a mapping from at least one name to its gamble")
+    frame = outcomes(model)
+    variable = getattr(model, "variable", None)
+    if variable is None and len(parameters := getattr(getattr(model, "model", model), "parameters", ())) == 1:
+        (variable,) = parameters
+    symbols = symbols | {variable} if isinstance(variable, sp.Symbol) else symbols
+    gambles = {name: _gamble(f, frame, variable, symbols) for name, f in acts.items()}
+    formulas = [f for f in gambles.values() if not isinstance(f, dict)]
+    in_variable = len(formulas) == len(gambles) and any(variable in f.free_symbols for f in formulas)
+    if frame is None or (in_variable and len(frame) > 2):
+        return gambles
+    return {name: f if isinstance(f, dict) else _table(f, frame, variable) for name, f in gambles.items()}
+
+
+def _gamble(f: Any, frame: Frame | None, variable: Any, symbols: set[sp.Symbol]) -> Any:
+    if frame is not None and _is_row(f, frame):
+        f = dict(zip(frame, f, strict=True))
+    if frame is not None and not _is_formula(f, frame, variable):
+        return dict(zip(frame, frame.gamble(f, symbols), strict=True))
+    if hasattr(f, "items"):
+        return {key: number(value, f"the gamble at {key!r}", symbols) for key, value in f.items()}
+    f = exact(f, symbols)
+    if isinstance(f, sp.Set) and isinstance(variable, sp.Symbol):
+        f = f.contains(variable)
+    return sp.Piecewise((1, f), (0, True)) if isinstance(f, Boolean) and not f.is_Symbol else f
+
+
+def _is_row(f: Any, frame: Frame) -> bool:
+    """Whether f lists a utility for each label. Read as an event, it could only be the whole frame."""
+    listed = isinstance(f, list | tuple) or getattr(f, "ndim", 0) == 1
+    if not listed or hasattr(f, "items") or f in frame or len(f) != len(frame):
+        return False
+    return all(_is_formula(each, frame, None) or each not in frame for each in f)
+
+
+def _is_formula(f: Any, frame: Frame, variable: Any) -> bool:
+    """A number is a sure payoff even if it is a label too. A word is a label, so that a misspelt one is no symbol."""
+    if isinstance(f, str):
+        return f not in frame and (f == str(variable) or not f.replace(" ", "_").isidentifier())
+    if isinstance(f, sp.Set):
+        return variable is not None
+    return isinstance(f, sp.Basic) or (hasattr(f, "__float__") and not (isinstance(f, bool) or getattr(f, "ndim", 0)))
+
+
+def _table(f: sp.Expr, frame: Frame, variable: Any) -> dict[Hashable, sp.Expr]:
+    return {label: f.xreplace({variable: exact(label)}) if variable in f.free_symbols else f for label in frame}
+
+
+def minus(f: Any, g: Any) -> Any:
+    if isinstance(f, dict) and isinstance(g, dict) and f.keys() == g.keys():
+        return {key: f[key] - g[key] for key in f}
+    if isinstance(f, sp.Expr) and isinstance(g, sp.Expr):
+        return f - g
+    raise InvalidInput("these acts cannot be subtracted; give all as expressions, or all as mappings with equal keys")
