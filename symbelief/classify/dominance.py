@@ -12,6 +12,7 @@ from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.enclosure import constant_sign, enclose
 from symbelief.exact.numbers import Number, number
 from symbelief.imprecise.formulas import idm_bounds
+from symbelief.models.sample import as_vector
 from symbelief.optimize import infimum
 from symbelief.proof.signs import decide
 
@@ -127,15 +128,15 @@ def credal_dominance(
     """
     check_kind(dominance)
     s = number(s, "s")
-    first, second = (number(count, "a class count") for count in classes)
-    factors = [Counts(number(a, "a count"), first, number(b, "a count"), second) for a, b in counts]
+    first, second = as_vector(classes, 2, "the class counts")
+    factors = [Counts(a, first, b, second) for a, b in (as_vector(each, 2, "the counts of a value") for each in counts)]
     for each in factors or [Counts(0, first, 0, second)]:
         if (
             decide(sp.And(s > 0, each.first >= 0, each.first <= first, each.second >= 0, each.second <= second))
             is False
         ):
             raise InvalidInput("s must be positive, and each count must lie between 0 and the count of its class")
-    others = [(number(lower, "a lower predictive"), number(upper, "an upper predictive")) for lower, upper in bounds]
+    others = [as_vector(each, 2, "the bounds of an attribute") for each in bounds]
     contest = Contest(
         s,
         Counts(first, first + second, second, first + second),

@@ -139,7 +139,8 @@ class _Sieve:
         evidence = self.evidence
         start, end = map(float, evidence.shared or ())
         cells = np.array([each.floats(each.codes[rows], a, b) for each in evidence.discrete]).reshape(-1, 4, len(rows))
-        present = np.array([each.codes[rows] != MISSING for each in evidence.discrete]).reshape(-1, len(rows))
+        present = np.array([each.codes[rows] != MISSING for each in evidence.discrete], bool)
+        present = present.reshape(-1, len(rows))
         least, most = np.full(len(rows), -np.inf), np.full(len(rows), np.inf)
         left, right, active = np.full(len(rows), start), np.full(len(rows), end), np.arange(len(rows))
         for _ in range(BISECTIONS):
