@@ -1,8 +1,9 @@
 """Attributes under an exponential family and a set of conjugate priors: by default the Normal."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import sympy as sp
@@ -11,11 +12,12 @@ from symbelief.classify.table import MISSING, Column, as_numbers
 from symbelief.errors import InvalidInput
 from symbelief.exact.balls import compile_balls, precision, to_ball
 from symbelief.exact.implicit import ImplicitNumber
-from symbelief.exact.numbers import exact, sure_digits
+from symbelief.exact.numbers import exact
 from symbelief.imprecise import ImprecisePrior, MomentBox
 from symbelief.imprecise.formulas import normal_update, peak_variance, student_excess
 from symbelief.imprecise.normal import student_constant
-from symbelief.models import Normal, Summary
+from symbelief.models import Normal
+from symbelief.models.columns import power_sums
 from symbelief.models.sample import Sample
 
 ROUNDING = 2.0**-46  # over a hundred times the error of one operation in floats
@@ -32,30 +34,47 @@ class Statistics:
     prior: ImprecisePrior | None
     samples: tuple[Sample, ...] = ()
 
-    @property
-    def model(self) -> Any:
-        return self.prior.model if self.prior else Normal(sp.Symbol("mu"), variance=sp.Symbol("v"))
-
     def updated(self, column: Column, labels: np.ndarray, classes: int) -> "Statistics":
-        values, model = as_numbers(column, self.name), self.model
+        values = as_numbers(column, self.name)
+        fresh = [self._read(values[(labels == label) & (values == values)]) for label in range(classes)]
+        pooled = (_pooled([*self.samples[label : label + 1], sample]) for label, sample in enumerate(fresh))
+        return replace(self, samples=tuple(pooled))
+
+    def _read(self, values: np.ndarray) -> Sample:
+        if self.prior is None and values.dtype != object and len(values):
+            return Sample(sp.Integer(len(values)), tuple(map(exact, power_sums(values))))
         try:
-            fresh = [model.read(values[(labels == label) & (values == values)]) for label in range(classes)]
+            return (self.prior.model if self.prior else _normal()).read(values)
         except InvalidInput as error:
             raise InvalidInput(f"{self.name}, among the rows of one class: {error}") from None
-        pooled = (model.read([*self.samples[label : label + 1], sample]) for label, sample in enumerate(fresh))
-        return replace(self, samples=tuple(model.read(Summary(each.size, each.total)) for each in pooled))
 
     def cells(self, column: Column, s: sp.Rational) -> "FamilyCells | None":
         """The column ready to classify, or None if a default prior set has no spread to take its scale from."""
-        values, prior = as_numbers(column, self.name), self.prior
-        if prior is None:
-            mean, variance = _moments(self.model.read(list(self.samples)))
-            if variance == 0:
-                return None
-            deviation = sp.sqrt(variance, evaluate=False)
-            box = MomentBox((mean - deviation, mean + deviation), (variance * LEAST_VARIANCE_SHARE, variance))
-            prior = ImprecisePrior(self.model, s, box)
-        return (NormalCells if _is_normal_box(prior) else FamilyCells)(self.name, prior, self.samples, values)
+        values = as_numbers(column, self.name)
+        if self.prior is not None:
+            box = _as_box(self.prior)
+            kind = FamilyCells if box is None else NormalCells
+            return kind(self.name, box or self.prior, self.samples, values)
+        mean, variance = _moments(_pooled(self.samples))
+        if variance == 0:
+            return None
+        box = Box(s, mean, sp.sqrt(variance, evaluate=False), variance * LEAST_VARIANCE_SHARE, variance)
+        return NormalCells(self.name, box, self.samples, values)
+
+
+class Box(NamedTuple):
+    """A Normal prior set in plain numbers. Most rows need no more, and an `ImprecisePrior` is slow to build."""
+
+    strength: sp.Expr
+    centre: sp.Expr
+    reach: sp.Expr
+    least_variance: sp.Expr
+    most_variance: sp.Expr
+
+    def update(self, sample: Sample) -> ImprecisePrior:
+        means = self.centre - self.reach, self.centre + self.reach
+        box = MomentBox(means, (self.least_variance, self.most_variance))
+        return ImprecisePrior(_normal(), self.strength, box).update(sample)
 
 
 class FamilyCells:
@@ -63,7 +82,7 @@ class FamilyCells:
 
     sharpens = False
 
-    def __init__(self, name: str, prior: ImprecisePrior, samples: tuple[Sample, ...], values: np.ndarray) -> None:
+    def __init__(self, name: str, prior: Any, samples: tuple[Sample, ...], values: np.ndarray) -> None:
         self.name, self.prior, self.samples, self.values = name, prior, samples, values
         self.present = values == values
         self._known: dict[tuple[Any, int], tuple[sp.Expr, sp.Expr]] = {}
@@ -125,19 +144,13 @@ class NormalCells(FamilyCells):
 
     sharpens = True
 
-    def __init__(self, name: str, prior: ImprecisePrior, samples: tuple[Sample, ...], values: np.ndarray) -> None:
-        super().__init__(name, prior, samples, values)
-        box: Any = prior.mean_statistic
-        centre, unit = (box.mean.inf + box.mean.sup) / 2, sp.sqrt(box.variance.sup, evaluate=False).evalf(30)
-        self.centre, self.unit, self.strength = centre, unit, float(prior.strength)
-        self.reach, self.least = float((box.mean.sup - centre) / unit), float(box.variance.inf / box.variance.sup)
+    def __init__(self, name: str, box: Box, samples: tuple[Sample, ...], values: np.ndarray) -> None:
+        super().__init__(name, box, samples, values)
+        centre, unit = box.centre, sp.sqrt(box.most_variance.evalf(30))
+        self.unit, self.strength = unit, float(box.strength)
+        self.reach, self.least = float(box.reach.evalf(30) / unit), float(box.least_variance / box.most_variance)
         summaries = [
-            (
-                each.size,
-                (average - centre) / unit,
-                spread / box.variance.sup,
-                student_constant(prior.strength + each.size),
-            )
+            (each.size, (average - centre) / unit, spread / box.most_variance, _constant(box.strength + each.size))
             for each, (average, spread) in zip(samples, map(_moments, samples), strict=True)
         ]
         # Classes run along the first axis, rows along the second and pieces of the box along the third.
@@ -146,14 +159,14 @@ class NormalCells(FamilyCells):
         floats = np.where(self.present, values.astype(float), float(centre))
         self.z = (floats - float(centre)) / float(unit)
         # How far z may be from the exact value that was typed.
-        typing = 4 * 10.0 ** -(sure_digits(values) or 15) * abs(floats) + np.minimum(2e-15, 2e-9 * abs(floats))
+        typing = 4e-15 * abs(floats) + np.minimum(2e-15, 2e-9 * abs(floats))
         self.blur = (typing + 1e-15 * abs(float(centre))) / float(unit)
 
     def logs(self, rows: np.ndarray, pieces: int) -> np.ndarray:
-        if pieces > 1:  # narrow floats, or a large offset, would blur what more pieces sharpen
+        if pieces > 1:  # a large offset would blur what more pieces sharpen
             for row in rows[self.blur[rows] * pieces > TOLERATED_BLUR]:
                 if self.present[row]:
-                    self.z[row], self.blur[row] = float((exact(self.values[row]) - self.centre) / self.unit), 0
+                    self.z[row], self.blur[row] = float((exact(self.values[row]) - self.prior.centre) / self.unit), 0
         z, n, average = self.z[rows, None], self.strength + self.size, self.average
         grid = np.linspace(-self.reach, self.reach, pieces + 1)
         least, most = self._envelope(z, grid[:-1], grid[1:])
@@ -200,8 +213,25 @@ def _moments(sample: Sample) -> tuple[sp.Expr, sp.Expr]:
     return total, squares - total**2
 
 
-def _is_normal_box(prior: ImprecisePrior) -> bool:
+def _pooled(samples: Sequence[Sample]) -> Sample:
+    totals = zip(*(each.total for each in samples), strict=True)
+    return Sample(sum(each.size for each in samples), tuple(sp.Add(*parts) for parts in totals))
+
+
+def _normal() -> Normal:
+    return Normal(sp.Symbol("mu"), variance=sp.Symbol("v"))
+
+
+@lru_cache
+def _constant(n: sp.Expr) -> float:
+    return float(student_constant(n))
+
+
+def _as_box(prior: ImprecisePrior) -> Box | None:
+    """The prior set, if it is a bounded `MomentBox` with one strength and no data."""
     box: Any = prior.mean_statistic
     if type(box) is not MomentBox or isinstance(prior.strength, sp.Set) or prior.sample.size:
-        return False
-    return bool(box.variance.inf > 0 and all(end.is_finite for end in (box.mean.inf, box.mean.sup, box.variance.sup)))
+        return None
+    low, high, least, most = box.mean.inf, box.mean.sup, box.variance.inf, box.variance.sup
+    bounded = least > 0 and all(end.is_finite for end in (low, high, most))
+    return Box(prior.strength, (low + high) / 2, (high - low) / 2, least, most) if bounded else None

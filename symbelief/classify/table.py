@@ -76,8 +76,10 @@ def _category(value: Any, name: str) -> Hashable:
 
 
 def as_numbers(column: Column, name: str) -> np.ndarray:
-    """The cells in their own number type, which says what was typed, with NaN for a gap."""
+    """The cells with NaN for a gap. A narrow float becomes the double that prints like it."""
     values = np.asarray(column)
+    if values.dtype.kind == "f" and values.itemsize < 8:
+        values = values.astype(bytes).astype(float)
     if values.dtype.kind not in "iuf":
         values = np.array([np.nan if is_missing(value) else value for value in values], object)
         if not holds_numbers(values):

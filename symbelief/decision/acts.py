@@ -62,6 +62,8 @@ def _is_formula(f: Any, frame: Frame, variable: Any) -> bool:
         return f not in frame and (f == str(variable) or not f.replace(" ", "_").isidentifier())
     if isinstance(f, sp.Set):
         return variable is not None
+    if isinstance(f, sp.Symbol):
+        return f not in frame
     return isinstance(f, sp.Basic) or (hasattr(f, "__float__") and not (isinstance(f, bool) or getattr(f, "ndim", 0)))
 
 

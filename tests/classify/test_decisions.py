@@ -170,3 +170,11 @@ def test_floats_with_few_sure_digits_need_no_exact_contest(coarse, monkeypatch):
     expected = NaiveCredalClassifier().fit(X, y).predict_set(X)
     monkeypatch.delattr("symbelief.classify.dominance.Contest.is_won")
     assert (NaiveCredalClassifier().fit(coarse(X), y).predict_set(coarse(X)) == expected).all()
+
+
+def test_without_discrete_attributes_the_global_test_is_the_local_one():
+    rng = np.random.default_rng(0)
+    y = rng.integers(3, size=3_000)
+    X = rng.normal(size=(3_000, 3)) + y[:, None]
+    local, overall = (NaiveCredalClassifier(dominance=kind).fit(X, y).predict_set(X) for kind in ("local", "global"))
+    assert (local == overall).all()
