@@ -61,7 +61,7 @@ def likelihood() -> Iterator[Any]:
     yield Claim(title, Name("Bel", theta > c), belief.bel(theta > c, below), 1 - _relative(c), below, ESTIMATE)
     yield _bayes(belief)
 
-    twenty, levels = belief.subs({n: 20, y: 10}), [omega > 0, omega < 1]
+    twenty, levels = sb.likelihood_belief(COIN, sb.Summary(size=20, total=10)), [omega > 0, omega < 1]
     cut, reach = twenty.cut(omega, levels), sp.sqrt(1 - omega ** sp.Rational(1, 10))
     title = "After 10 successes in 20 trials, the ends of the focal set at level $omega$"
     yield Claim(title, sp.Tuple(a, b), (cut.start, cut.end), ((1 - reach) / 2, (1 + reach) / 2), levels)

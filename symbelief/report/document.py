@@ -101,7 +101,7 @@ class Report:
         for before, part in zip([None, *self._parts], self._parts, strict=False):
             tex = part.latex(page)
             # An equation or a table belongs to the paragraph that introduces it.
-            introduced = isinstance(before, Text) and tex.startswith((r"\[", r"\begin{align*}", r"\begin{gather*}"))
+            introduced = isinstance(before, Text) and tex.startswith(typeset.DISPLAY_OPENINGS)
             pieces += ["\n" if introduced else "\n\n", tex]
         return "".join(pieces[1:])
 

@@ -12,6 +12,8 @@ from symbelief.notation.layout import Block, Grid, Sentence, column_widths
 from symbelief.notation.tex import columns
 
 _LONGEST_SHORT_TABLE = 24  # lines; a longer table may break across pages
+_KEEP_WITH_NEXT = r"{\postdisplaypenalty=10000"
+DISPLAY_OPENINGS = (r"\[", r"\begin{align*}", r"\begin{gather*}", _KEEP_WITH_NEXT)
 _PARAGRAPHS = {
     "text": "\n\n%s",
     "heading": "\n\n\\medskip{\\bfseries %s\\par}\\nopagebreak",
@@ -33,7 +35,10 @@ def centered(tex: str) -> str:
 
 
 def write(blocks: Sequence[Block], width: float) -> str:
-    """Equations and tables are displays in the paragraph before them, so that no page ends between the two."""
+    """Equations and tables are displays in the paragraph before them, so that no page ends between the two.
+
+    Nor does one end between a display and its "where" or "provided" line.
+    """
     written: list[str] = []
     for is_short, run in groupby(blocks, lambda block: isinstance(block, Box) and block.width <= width):
         group: list[Any] = list(run)
@@ -41,8 +46,15 @@ def write(blocks: Sequence[Block], width: float) -> str:
             lines = " \\\\\n".join(boxes.guarded(box.tex) for box in group)
             written.append(f"\n\\begin{{gather*}}\n{lines}\n\\end{{gather*}}")
         else:
-            written += [_block(block, width) for block in group]
+            for block in group:
+                if isinstance(block, Sentence) and block.role == "note" and written[-1:] and _is_display(written[-1]):
+                    written[-1] = f"\n{_KEEP_WITH_NEXT}{written[-1]}}}%"
+                written.append(_block(block, width))
     return "".join(written).strip()
+
+
+def _is_display(tex: str) -> bool:
+    return tex.endswith((r"\]", r"\end{align*}", r"\end{gather*}"))
 
 
 def _block(block: Block, width: float) -> str:

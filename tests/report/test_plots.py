@@ -90,8 +90,28 @@ def test_level_curves_of_two_parameters():
 
 def test_a_level_curve_that_leaves_the_grid_stays_in_one_piece():
     grid = range(6)
-    (curve,) = level_curves(grid, grid, {(x, y): x + y for x in grid for y in grid}, 3.5)
-    assert {curve[0], curve[-1]} == {(0, 3.5), (3.5, 0)}
+    ((curve,),) = level_curves(lambda x, y: x + y, grid, grid, [3.5])
+    assert {(round(x, 1), round(y, 1)) for x, y in (curve[0], curve[-1])} == {(0, 3.5), (3.5, 0)}
+
+
+@pytest.mark.parametrize("model", [sb.Gamma(mu, v), sb.Uniform(mu, v)], ids=["ridge", "corner"])
+def test_the_axes_hold_the_whole_of_each_level_curve(model):
+    curves = shapes(sb.figure(sb.likelihood_belief(model, [1, 2, 3, 2.5, 1.2]), cuts=0.2), "line")
+    assert curves and all(curve[0] == curve[-1] for curve in curves)
+
+
+def test_a_whole_parameter_gets_dots():
+    belief = sb.ConsonantBelief.from_likelihood(theta * (4 - theta), {theta: sp.Range(5)})
+    assert shapes(sb.figure(belief), "dots") == [((0, 0), (1, 0.75), (2, 1), (3, 0.75), (4, 0))]
+    upper, lower = shapes(sb.figure(belief, "cdf"), "line")
+    assert ([y for _, y in upper[::2]], [y for _, y in lower[::2]]) == ([0, 0.75, 1, 1, 1], [0, 0, 0.25, 1, 1])
+
+
+@pytest.mark.parametrize("between", [None, (0.6, 0.9), (0.1, 0.4)])
+def test_distribution_functions_of_a_consonant_belief(between):
+    upper, lower = shapes(sb.figure(trials(2, 1), "cdf", between=between), "line")
+    assert follows(upper, lambda t: 4 * t * (1 - t) if t < 0.5 else 1)
+    assert follows(lower, lambda t: 1 - 4 * t * (1 - t) if t > 0.5 else 0, tolerance=0.002)
 
 
 def lengths(figure, kind):
@@ -231,6 +251,7 @@ def test_only_drawing_needs_matplotlib(monkeypatch):
         (lambda: sb.figure(sb.ConsonantBelief.vacuous({mu: sp.Reals})), "pass between"),
         (lambda: sb.figure(sb.dempster_belief(sb.Normal(mu, variance=1), [0]), between=(0, 1)), 'kind="cdf"'),
         (lambda: sb.figure(sb.likelihood_belief(sb.Categorical(["a", "b", "c"]), ["a"])), "marginal"),
+        (lambda: sb.figure(sb.likelihood_belief(sb.Categorical(["a", "b"]), ["a"])), "marginal"),
         (lambda: sb.figure(sb.IDM(range(4)), "priors"), "three categories"),
         (lambda: sb.figure(sb.ImprecisePrior(sb.Poisson(lam), 1, sp.Interval(0, sp.oo))), "unbounded"),
     ],

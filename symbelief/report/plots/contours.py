@@ -1,7 +1,6 @@
 """Contour functions of one parameter with their cuts, and of two parameters as level curves."""
 
-from collections.abc import Iterator, Sequence
-from itertools import product
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import sympy as sp
@@ -10,37 +9,62 @@ from symbelief.errors import InvalidInput
 from symbelief.inference import ConsonantBelief
 from symbelief.notation.display import Formula, Name
 from symbelief.optimize.spans import spans_of
-from symbelief.report.plots.chart import Axis, Chart, Mark, Note, Range
+from symbelief.report.plots.chart import Axis, Chart, Mark, Note, Point, Range
 from symbelief.report.plots.levels import level_curves
-from symbelief.report.plots.sampling import ends, function, spaced, to_float, trace, window, within
+from symbelief.report.plots.sampling import (
+    ends,
+    function,
+    is_discrete,
+    spaced,
+    to_float,
+    trace,
+    whole_numbers,
+    window,
+    within,
+)
 from symbelief.report.plots.series import Series, shared
 
 LEVELS = sp.Rational(1, 10), sp.Rational(1, 2), sp.Rational(9, 10)
-_CELLS = 60
+_CELLS = 50
+_WIDENINGS = 12
 
 
 def contour(series: Sequence[Series], between: Sequence[Range] = (), cuts: Sequence[sp.Expr] = ()) -> Chart:
     parameters = shared([tuple(each.result.parameters) for each in series], "parameters")
-    if len(parameters) > 2:
-        raise InvalidInput(f"a figure shows one or two parameters, not {len(parameters)}; take a .marginal first")
-    if len(parameters) == 2:
-        return _of_two(series, parameters, between, cuts or LEVELS)
-    (theta,) = parameters
-    functions = [function(each.result.contour, parameters) for each in series]
-    (limits,) = between or [window(functions, ends(sp.Union(*(each.result.space[theta] for each in series))))]
+    if len(parameters) == 1:
+        return _of_one(series, parameters[0], between, cuts)
+    is_tied = any(each.result._inside.has(sp.Eq) for each in series)
+    if len(parameters) > 2 or is_tied or any(map(is_discrete, series[0].result.space.values())):
+        raise InvalidInput("a figure shows one parameter, or two that vary freely; take a .marginal first")
+    return _of_two(series, parameters, between, cuts or LEVELS)
+
+
+def contour_points(belief: Any, limits: Range) -> tuple[Point, ...]:
+    ((theta, space),) = belief.space.items()
+    f = function(belief.contour, [theta])
+    if is_discrete(space):
+        return tuple((x, float(f(x) or 0)) for x in whole_numbers(within(limits, space)) if x in space)
+    return trace(f, within(limits, space), [x for (x,) in _peak(belief)])
+
+
+def _of_one(series: Sequence[Series], theta: sp.Symbol, between: Sequence[Range], cuts: Sequence[sp.Expr]) -> Chart:
+    space = sp.Union(*(each.result.space[theta] for each in series))
+    (limits,) = between or [window([function(each.result.contour, [theta]) for each in series], ends(space))]
+    is_whole = is_discrete(space)
     marks, notes = [], []
-    for each, f in zip(series, functions, strict=True):
-        points = trace(f, within(limits, each.result.space[theta]), [x for (x,) in _peak(each.result)])
-        marks.append(Mark("line", points, each.position, each.label, each.position))
-        marks += [mark for level in cuts for mark in _cut(each, level, limits)]
-    height = max(y for mark in marks for _, y in mark.points)
+    for each in series:
+        points = contour_points(each.result, limits)
+        marks.append(Mark("dots" if is_whole else "line", points, each.position, each.label, each.position))
+        marks += [] if is_whole else [mark for level in cuts for mark in _cut(each, level, limits)]
+    height = max((y for mark in marks for _, y in mark.points), default=0)
     if height == 0:
         raise InvalidInput('the contour is 0 throughout; draw kind="cdf" instead')
     for level in cuts:
         marks.insert(0, Mark("guide", tuple((x, to_float(level)) for x in limits), dash=3))
         notes.append(Note((limits[1], to_float(level)), level, "right"))
     top = 1.05 * (1 if height > 0.5 else max([height, *map(to_float, cuts)]))
-    return Chart(Axis.over(theta, limits), Axis.over(Name("pl", theta), (0, top)), tuple(marks), tuple(notes))
+    across = Axis.over(theta, limits, is_whole, margin=0.03 * is_whole)
+    return Chart(across, Axis.over(Name("pl", theta), (0, top)), tuple(marks), tuple(notes))
 
 
 def _peak(belief: Any) -> list[tuple[float, ...]]:
@@ -61,28 +85,41 @@ def _of_two(
     series: Sequence[Series], parameters: Sequence[sp.Symbol], between: Sequence[Range], levels: Sequence[sp.Expr]
 ) -> Chart:
     levels = sorted(levels, key=to_float, reverse=True)
-    limits = between or [_reach([each.result for each in series], x, to_float(levels[-1])) for x in parameters]
-    across, up = (spaced(part, _CELLS) for part in limits)
+    boxes = [between] if between else [_box_around(each.result, to_float(levels[-1]) / 2) for each in series]
+    limits = [(min(lo for lo, _ in sides), max(hi for _, hi in sides)) for sides in zip(*boxes, strict=True)]
+    across, up = (spaced(side, _CELLS) for side in limits)
     marks = []
     for each in series:
-        f, box = function(each.result.contour, parameters), [ends(each.result.space[x]) for x in parameters]
-        values = {
-            point: float(f(*point) or 0) if all(lo <= x <= hi for x, (lo, hi) in zip(point, box, strict=True)) else 0
-            for point in product(across, up)
-        }
-        for dash, level in enumerate(levels):
-            label: Any = Formula(Name("pl"), level)
-            label = label if each.label is None else (each.label, ", ", label)
-            for curve in level_curves(across, up, values, to_float(level)):
-                marks.append(Mark("line", curve, each.position, label, dash))
-                label = None
+        f = _surface(each.result)
+        for dash, curves in enumerate(level_curves(f, across, up, list(map(to_float, levels)))):
+            name = Formula(Name("pl"), levels[dash])
+            label = name if each.label is None else (each.label, ", ", name)
+            marks += [Mark("line", curve, each.position, None if i else label, dash) for i, curve in enumerate(curves)]
         for x, y in _peak(each.result):
             if across[0] <= x <= across[-1] and up[0] <= y <= up[-1]:
                 marks.append(Mark("dots", ((x, y),), each.position))
     return Chart(Axis.over(parameters[0], limits[0]), Axis.over(parameters[1], limits[1]), tuple(marks), aspect=0.8)
 
 
-def _reach(beliefs: Sequence[Any], x: sp.Symbol, level: float) -> Range:
-    """The range of one parameter that holds the lowest level curve, with some room around it."""
-    marginals = [function(belief.marginal(x).contour, [x]) for belief in beliefs]
-    return window(marginals, ends(sp.Union(*(belief.space[x] for belief in beliefs))), level / 2)
+def _surface(belief: Any) -> Callable[[float, float], float]:
+    """The contour, which is 0 outside the parameter space."""
+    f, ((left, right), (low, high)) = function(belief.contour, belief.parameters), map(ends, belief.space.values())
+    return lambda x, y: float(f(x, y) or 0) if left <= x <= right and low <= y <= high else 0
+
+
+def _box_around(belief: Any, level: float) -> list[Range]:
+    """Start from the two sections through the peak, and move out each side on which the contour exceeds the level."""
+    peaks, spaces = _peak(belief), list(map(ends, belief.space.values()))
+    if not peaks or sp.oo in map(abs, peaks[0]):
+        raise InvalidInput("the contour has no peak to draw around; pass between=[(low, high), (low, high)]")
+    (x, y), f, height = peaks[0], function(belief.contour, belief.parameters), _surface(belief)
+    box = [window([lambda t: f(t, y)], spaces[0], level), window([lambda t: f(x, t)], spaces[1], level)]
+    for _ in range(_WIDENINGS):
+        across, up = (spaced(side, _CELLS) for side in box)
+        edges = [[[height(x, y) for y in up] for x in box[0]], [[height(x, y) for x in across] for y in box[1]]]
+        for axis, ((lo, hi), space) in enumerate(zip(box, spaces, strict=True)):
+            before, after = ((hi - lo) / 5 * (max(edge) > 1.5 * level) for edge in edges[axis])
+            box[axis] = max(lo - before, space[0]), min(hi + after, space[1])
+        if box == [(across[0], across[-1]), (up[0], up[-1])]:
+            break
+    return box

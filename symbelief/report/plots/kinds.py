@@ -13,7 +13,7 @@ from symbelief.inference.belief import ParameterBelief
 from symbelief.models.sample import is_sequence
 from symbelief.report import markdown, typeset
 from symbelief.report.parts import Page, Part, Picture
-from symbelief.report.plots import bounds, contours, pgf, priors, pyplot
+from symbelief.report.plots import bands, bars, contours, pgf, priors, pyplot
 from symbelief.report.plots.chart import Chart, Range
 from symbelief.report.plots.series import read_series
 
@@ -27,9 +27,9 @@ class Kind(NamedTuple):
 KINDS = {
     "contour": Kind(contours.contour, ParameterBelief, ("between", "cuts")),
     "priors": Kind(priors.prior_sets, ImprecisePrior | IDM, ()),
-    "bars": Kind(bounds.bars, object, ("events",)),
-    "cdf": Kind(bounds.cdf, object, ("between",)),
-    "predictive": Kind(bounds.predictive, ParameterBelief | ImprecisePrior | IDM, ("between",)),
+    "bars": Kind(bars.bars, object, ("events",)),
+    "cdf": Kind(bands.cdf, object, ("between",)),
+    "predictive": Kind(bands.predictive, ParameterBelief | ImprecisePrior | IDM, ("between",)),
 }
 
 

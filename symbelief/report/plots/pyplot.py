@@ -1,5 +1,6 @@
 """A chart drawn by matplotlib, which is imported on first use."""
 
+import re
 from importlib.util import find_spec
 from typing import Any
 
@@ -87,7 +88,7 @@ def _label(cell: Cell) -> str:
     if isinstance(cell, tuple):
         return "".join(map(_label, cell))
     box = Printer(digits=4)(cell)
-    if isinstance(cell, Label | Labels) or r"\text{" in box.tex:
+    if isinstance(cell, Label | Labels) or re.search(r"\\text\{(?![A-Za-z0-9]+\})", box.tex):
         return _label(box.plain)
     try:
         MathTextParser("path").parse(f"${box.tex}$")
