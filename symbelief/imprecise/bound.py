@@ -8,13 +8,16 @@ import sympy as sp
 
 from symbelief.exact.compact import size
 from symbelief.exact.conditions import Conditions
-from symbelief.exact.enclosure import compare
+from symbelief.exact.enclosure import compare, refine
+from symbelief.exact.implicit import ImplicitNumber
+from symbelief.exact.special import SpecialFunction
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.notation.display import Cell, Display, Displayable, Formula, Label, Name, Table
 from symbelief.proof.signs import holds
 
 LOWER, UPPER = -1, 1
 METHODS = ("closed form", "algebraic", "certified", "numerical")  # from the strongest
+TIE_BITS = 200
 LONGEST_COMPARED = 40  # symbols and numbers in two values that are not rational; longer ones stay in a Min or Max
 
 
@@ -139,10 +142,18 @@ def at_least_as_far(a: sp.Expr, b: sp.Expr, side: int, given: Conditions = ()) -
     if a == -side * sp.oo or b == side * sp.oo:
         return False
     if a.is_number and b.is_number:
-        return compare(a, b) in (0, side)
+        return _order(a, b) in (0, side)
     if (a - b).is_rational_function():
         return holds(_reaches(a, b, side), given)
     return size(a - b) <= LONGEST_COMPARED and holds(_reaches(a, b, side), given, seconds=0.1)
+
+
+def _order(a: sp.Expr, b: sp.Expr) -> int | None:
+    """The sign of a - b. Symmetry makes ties common, and one between special functions is not worth pursuing."""
+    if not (a - b).has(SpecialFunction, ImplicitNumber):
+        return compare(a, b)
+    ball = refine(a - b, 34, lambda ball: not ball.contains(0), estimate=True, most=TIE_BITS)
+    return 1 if ball > 0 else -1 if ball < 0 else None
 
 
 def unbeaten(candidates: Iterable[Candidate], side: int, given: Conditions = ()) -> list[Candidate]:

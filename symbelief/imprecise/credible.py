@@ -173,9 +173,11 @@ def _shortest(cdfs: list[Cdf], level: sp.Expr) -> Ends:
     if left or right:
         return _anchored(cdfs, level, left, right)
     own = {cdf: _densest(cdf, level) for cdf in cdfs}
-    order = sorted(own, key=lambda cdf: own[cdf][0].evalf(30))
-    options = [_shared(one, other, own, level) for one, other in combinations(order, 2)] or list(own.values())
-    return max(options, key=lambda ends: (ends[1] - ends[0]).evalf(30))
+    if len(own) == 1:
+        return own[cdfs[0]]
+    order = sorted(own, key=lambda cdf: _inner(own[cdf][0], LOWER))
+    options = list(dict.fromkeys(_shared(one, other, own, level) for one, other in combinations(order, 2)))
+    return options[0] if len(options) == 1 else max(options, key=lambda ends: (ends[1] - ends[0]).evalf(20))
 
 
 def _densest(cdf: Cdf, level: sp.Expr) -> Ends:
@@ -213,4 +215,4 @@ def _shared(one: Cdf, other: Cdf, own: dict[Cdf, Ends], level: sp.Expr) -> Ends:
 
 def _inner(end: sp.Expr, side: int) -> sp.Expr:
     """A rational just inside the end of a bracket, which is cheaper to evaluate."""
-    return rational_bounds(end, 20)[side == LOWER]
+    return rational_bounds(end, 9)[side == LOWER]
