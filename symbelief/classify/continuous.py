@@ -52,9 +52,9 @@ class Statistics:
         """The column ready to classify, or None if a default prior set has no spread to take its scale from."""
         values = as_numbers(column, self.name)
         if self.prior is not None:
-            box = _as_box(self.prior)
-            kind = FamilyCells if box is None else NormalCells
-            return kind(self.name, box or self.prior, self.samples, values)
+            if box := _as_box(self.prior):
+                return NormalCells(self.name, box, self.samples, values)
+            return FamilyCells(self.name, self.prior, self.samples, values)
         mean, variance = _moments(_pooled(self.samples))
         if variance == 0:
             return None

@@ -74,7 +74,7 @@ class NaiveCredalClassifier(ClassifierMixin, BaseEstimator):
 
     def explain(self, row: Any) -> Explanation:
         """The exact bounds and pairwise margins for one row: a sequence, a Series, or a table with one row."""
-        if isinstance(row, str | Mapping) or not isinstance(row, Iterable):
+        if isinstance(row, Mapping) or np.isscalar(row):
             raise InvalidInput(f"explain takes a list, a Series or a table with one row, not {row!r:.60}")
         one_row = row if np.ndim(row) == 2 else row.to_frame().T if hasattr(row, "to_frame") else [list(row)]
         evidence = self._evidence(one_row)

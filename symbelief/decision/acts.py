@@ -1,4 +1,4 @@
-"""Read acts as users give them, into forms that can be subtracted: all tables on a frame, or all expressions."""
+"""Read acts as users give them, into one form: all tables on a frame, or all expressions and events."""
 
 from collections.abc import Hashable, Mapping
 from typing import Any
@@ -25,14 +25,14 @@ def read_acts(model: Any, acts: Any, symbols: set[sp.Symbol]) -> Acts:
     frame = outcomes(model)
     variable = getattr(model, "variable", None)
     if variable is None and len(parameters := getattr(getattr(model, "model", model), "parameters", ())) == 1:
-        (variable,) = parameters
+        variable = next(iter(parameters))
     symbols = symbols | {variable} if isinstance(variable, sp.Symbol) else symbols
     gambles = {name: _gamble(f, frame, variable, symbols) for name, f in acts.items()}
     formulas = [f for f in gambles.values() if not isinstance(f, dict)]
     in_variable = len(formulas) == len(gambles) and any(variable in f.free_symbols for f in formulas)
     if frame is None or (in_variable and len(frame) > 2):
         return gambles
-    return {name: f if isinstance(f, dict) else _table(f, frame, variable) for name, f in gambles.items()}
+    return {name: f if isinstance(f, dict) else _table(_payoff(f), frame, variable) for name, f in gambles.items()}
 
 
 def _gamble(f: Any, frame: Frame | None, variable: Any, symbols: set[sp.Symbol]) -> Any:
@@ -42,9 +42,15 @@ def _gamble(f: Any, frame: Frame | None, variable: Any, symbols: set[sp.Symbol])
         return dict(zip(frame, frame.gamble(f, symbols), strict=True))
     if hasattr(f, "items"):
         return {key: number(value, f"the gamble at {key!r}", symbols) for key, value in f.items()}
-    f = exact(f, symbols)
-    if isinstance(f, sp.Set) and isinstance(variable, sp.Symbol):
-        f = f.contains(variable)
+    f = (
+        sp.FiniteSet(*(number(each, "an outcome") for each in f))
+        if isinstance(f, set | frozenset)
+        else exact(f, symbols)
+    )
+    return f.contains(variable) if isinstance(f, sp.Set) and isinstance(variable, sp.Symbol) else f
+
+
+def _payoff(f: Any) -> Any:
     return sp.Piecewise((1, f), (0, True)) if isinstance(f, Boolean) and not f.is_Symbol else f
 
 
@@ -64,14 +70,24 @@ def _is_formula(f: Any, frame: Frame, variable: Any) -> bool:
         return variable is not None
     if isinstance(f, sp.Symbol):
         return f not in frame
-    return isinstance(f, sp.Basic) or (hasattr(f, "__float__") and not (isinstance(f, bool) or getattr(f, "ndim", 0)))
+    is_scalar = hasattr(f, "__float__") and getattr(f, "ndim", 0) == 0
+    return isinstance(f, sp.Basic) or (is_scalar and not isinstance(f, bool))
 
 
 def _table(f: sp.Expr, frame: Frame, variable: Any) -> dict[Hashable, sp.Expr]:
     return {label: f.xreplace({variable: exact(label)}) if variable in f.free_symbols else f for label in frame}
 
 
-def minus(f: Any, g: Any) -> Any:
+def advantage(model: Any, f: Any, g: Any) -> sp.Expr:
+    """The upper expectation of f - g. Against a number, an event stays an event, which every model can bound."""
+    if getattr(g, "is_number", False):
+        return model.upper(f) - g
+    if getattr(f, "is_number", False):
+        return f - model.lower(g)
+    return model.upper(_minus(_payoff(f), _payoff(g)))
+
+
+def _minus(f: Any, g: Any) -> Any:
     if isinstance(f, dict) and isinstance(g, dict) and f.keys() == g.keys():
         return {key: f[key] - g[key] for key in f}
     if isinstance(f, sp.Expr) and isinstance(g, sp.Expr):

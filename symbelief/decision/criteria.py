@@ -1,13 +1,12 @@
 """Decision criteria, written once on ``.lower`` and ``.upper``."""
 
 from collections.abc import Callable, Hashable, Iterable
-from functools import partial
 from typing import Any
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from symbelief.decision.acts import Acts, minus, outcomes, read_acts
+from symbelief.decision.acts import Acts, advantage, outcomes, read_acts
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, as_conditions
@@ -15,12 +14,16 @@ from symbelief.exact.numbers import Number, number
 from symbelief.finite.mass import Mass
 from symbelief.finite.reading import free_symbols, not_negative
 from symbelief.imprecise.credal import CredalSet
+from symbelief.inference.consonant import ConsonantBelief
+from symbelief.inference.counts import CountInterval
+from symbelief.inference.fiducial import FiducialBelief
 from symbelief.models import Distribution
 from symbelief.optimize.linear import Cone
 from symbelief.optimize.wording import plainly
 from symbelief.proof.signs import satisfiable
 
 Chosen = dict[Hashable, Boolean]
+PRECISE = (Distribution, FiducialBelief)
 
 
 def decide(
@@ -88,11 +91,31 @@ def _hurwicz(model: Any, acts: Acts, optimism: sp.Expr = sp.S.Half) -> Chosen:
 
 
 def _pignistic(model: Any, acts: Acts) -> Chosen:
-    if not isinstance(model, Distribution):
-        if (finite := _finite(model)) is None:
-            raise InvalidInput("pignistic needs a belief function on a finite frame; use 'hurwicz', or coarsen first")
+    if (finite := _finite(model)) is not None:
         model = (finite.to_mass() if isinstance(finite, CredalSet) else finite).pignistic()
+    elif _averages_at_midpoints(model, acts):
+        return _hurwicz(model, acts)
+    elif not isinstance(model, PRECISE):
+        raise InvalidInput(
+            "pignistic needs a belief function on a finite frame, or one with bounded intervals as focal sets and "
+            "acts that are linear in its parameter; use 'hurwicz', or coarsen the belief first"
+        )
     return _unbeaten(_values(model.lower, acts))
+
+
+def _averages_at_midpoints(model: Any, acts: Acts) -> bool:
+    """Whether each act's average over each focal set lies midway between its least and greatest value there."""
+    if not isinstance(model, ConsonantBelief | CountInterval) or len(model.parameters) != 1:
+        return False
+    (parameter,), level = model.parameters, sp.Dummy("level")
+    if not all(
+        isinstance(f, sp.Expr) and f.is_polynomial(parameter) and f.diff(parameter, 2) == 0 for f in acts.values()
+    ):
+        return False
+    if isinstance(model, CountInterval):
+        return True
+    cut = model.cut(level, given=[level > 0, level < 1])
+    return isinstance(cut, sp.Interval) and not {cut.start, cut.end} & {sp.oo, -sp.oo}
 
 
 def _maximality(model: Any, acts: Acts) -> Chosen:
@@ -100,7 +123,7 @@ def _maximality(model: Any, acts: Acts) -> Chosen:
         condition = sp.true
         for rival in acts:
             if rival != name and condition is not sp.false:
-                condition &= _at_least(model.upper(minus(acts[name], acts[rival])), sp.S.Zero)
+                condition &= _at_least(advantage(model, acts[name], acts[rival]), sp.S.Zero)
         return condition
 
     return {name: unbeaten(name) for name in acts}
@@ -108,15 +131,13 @@ def _maximality(model: Any, acts: Acts) -> Chosen:
 
 def _e_admissibility(model: Any, acts: Acts) -> Chosen:
     if len(acts) > 2 and (finite := _finite(model)) is not None:
-        best = partial(_best_for_some_share, finite)
-        if isinstance(finite, CredalSet):
-            best = finite.best_for_some_member
-        elif not all(value.is_Rational for f in (finite, *acts.values()) for _, value in f.items()):
-            best = CredalSet.from_mass(finite).best_for_some_member
-        return {a: best(acts[a], [acts[b] for b in acts if b != a]) for a in acts}
+        if isinstance(finite, Mass) and all(v.is_Rational for f in (finite, *acts.values()) for _, v in f.items()):
+            return {a: _best_for_some_share(finite, acts[a], acts.values()) for a in acts}
+        credal = CredalSet.from_mass(finite) if isinstance(finite, Mass) else finite
+        return {a: credal.best_for_some_member(acts[a], [acts[b] for b in acts if b != a]) for a in acts}
     # Only maximal rivals matter, and a single one is matched by some member exactly if the act is maximal.
     maximal = _maximality(model, acts)
-    if isinstance(model, Distribution) or sum(plainly(when, ()) is not sp.false for when in maximal.values()) <= 2:
+    if isinstance(model, PRECISE) or sum(plainly(when, ()) is not sp.false for when in maximal.values()) <= 2:
         return maximal
     raise InvalidInput("with over two maximal acts, e-admissibility needs a model on a finite frame; use 'maximality'")
 

@@ -104,7 +104,7 @@ def _check_assumptions(symbol: sp.Symbol, value: sp.Expr) -> None:
 
 def substitute_conditions(conditions: Iterable[Boolean], substitution: Substitution) -> Conditions:
     """The conditions that remain after a substitution, which must break none of them."""
-    remaining = []
+    remaining: list[Boolean] = []
     for condition in conditions:
         try:
             result = condition.xreplace(substitution)

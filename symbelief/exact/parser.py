@@ -21,7 +21,7 @@ MAX_TERMS = 200
 
 TOKEN = re.compile(r"\s*((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,9})?|[^\W\d]\w*|\*\*|[<>=!]=|\S)")
 TYPOGRAPHY = str.maketrans({"−": "-", "×": "*", "·": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "∞": "oo"})
-TYPOGRAPHY |= str.maketrans("–⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789")
+TYPOGRAPHY |= str.maketrans(dict(zip("–⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789", strict=True)))
 SUPERSCRIPT = re.compile("⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 RELATIONS = {"<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge, "=": sp.Eq, "==": sp.Eq, "!=": sp.Ne}
 CONSTANTS = {"pi": sp.pi, "π": sp.pi, "oo": sp.oo, "inf": sp.oo, "Inf": sp.oo, "Infinity": sp.oo}
@@ -164,7 +164,8 @@ class _Parser:
         if name not in GROWING and name not in TAME:
             self.fail(f"{name!r} is not a function that we know; for a product write {name}*(...)")
         whole = all(argument.is_Integer for argument in arguments)
-        limit = MAX_FACTORIAL if name in FACTORIALS and (whole or len(arguments) == 1) else MAX_TERMS
+        written_out = name in ("rf", "ff") or (name == "binomial" and arguments[0].is_number)
+        limit = MAX_FACTORIAL if name in FACTORIALS and (whole or not written_out) else MAX_TERMS
         for argument in map(self.numeric, arguments):
             if name in GROWING and argument.is_Rational:
                 if abs(argument) > limit:

@@ -108,10 +108,13 @@ class CredalSet(Displayable):
 
     @property
     def vertices(self) -> list[dict[Hashable, sp.Expr]]:
-        """The extreme points, each as the probability of every label."""
-        if self.free_symbols or not self._cone.is_rational:
-            raise InvalidInput("vertices are listed for rational bounds only; substitute with subs, or round, first")
-        return [dict(zip(self.frame, point, strict=True)) for point in self._extreme_points]
+        """The extreme points, each as the probability of every label. With symbols, some may coincide."""
+        with budget():
+            is_rational = self._cone.is_rational and all(p.is_Rational for row in self._generators or () for p in row)
+            points = self._extreme_points if is_rational else self._is_stated and self._cone.corners(self.conditions)
+        if not points:
+            raise Undecided("which points are vertices depends on the bounds; substitute rationals, or give conditions")
+        return [dict(zip(self.frame, point, strict=True)) for point in points]
 
     def to_mass(self) -> Mass:
         """The mass function whose credal set this is, if there is one."""

@@ -66,9 +66,9 @@ def read_intervals(intervals: Any) -> tuple[list[Any], list[Any]]:
 
 
 def read_vertices(frame: Frame, vertices: Any) -> tuple[tuple[Vector, ...], Conditions]:
-    if not isinstance(vertices, Iterable):
-        raise InvalidInput(f"the vertices must be a list of distributions, not {vertices!r:.60}")
     rows = vertices.to_dict("records") if hasattr(vertices, "columns") else vertices
+    if not isinstance(rows, Iterable):
+        raise InvalidInput(f"the vertices must be a list of distributions, not {vertices!r:.60}")
     distributions = [_distribution(frame, row) for row in rows]
     if not distributions:
         raise InvalidInput("a credal set cannot be empty; give at least one distribution")

@@ -59,6 +59,21 @@ class Cone:
             where[bound] = where.get(bound, sp.false) | valid
         return _greatest(where, floor, given)
 
+    def corners(self, given: Conditions) -> list[Vector] | None:
+        """The extreme weights, if the same formulas give them wherever ``given`` holds. Some may then coincide."""
+        where: dict[Vector, Boolean] = {}
+        for determinant, products, divisor in self._bases(self._all_rows):
+            heights = [compact(row[-1], divisor) for row in products]
+            point = tuple(heights[: len(self.unit)])
+            feasible = sp.And(sp.Ne(determinant, 0), *(height >= 0 for height in heights))
+            where[point] = where.get(point, sp.false) | feasible
+        always = [point for point, feasible in where.items() if holds(feasible, given)]
+        for point in where.keys() - always:
+            known = sp.Or(*(sp.And(*map(sp.Eq, point, other)) for other in always))
+            if not holds(~where[point] | known, given):
+                return None
+        return always
+
     @cached_property
     def rays(self) -> list[tuple[int, ...]]:
         """The extreme rays, for rational rows, by the double description method."""
@@ -94,6 +109,15 @@ class Cone:
 
     def _certificates(self, objectives: Sequence[Vector], given: Conditions) -> Iterator[tuple[Boolean, sp.Expr]]:
         """Write each objective as bound * unit plus multiples of rows. Where none is negative, the bound is valid."""
+        for determinant, products, divisor in self._bases(objectives):
+            for *multiples, bound in products:
+                signs = (compact(each * determinant**2, divisor) >= 0 for each in multiples)
+                valid = sp.And(sp.Ne(determinant, 0), *signs)
+                if (valid := refine(valid, given)) is not sp.false:
+                    yield valid, compact(bound, divisor)
+
+    def _bases(self, objectives: Sequence[Vector]) -> Iterator[tuple[sp.Expr, list[list[sp.Expr]], sp.Expr]]:
+        """For each basis of rows and the unit: its determinant, and each objective's coordinates times a divisor."""
         rows, size = self._all_rows, len(self.unit)
         if comb(len(rows), size - 1) > MAX_BASES:
             raise TooLarge("there are too many constraints to solve with symbols; substitute numbers with subs first")
@@ -102,15 +126,9 @@ class Cone:
         targets = table.extract(list(range(len(rows) + 1, table.shape[0])), columns)
         for basis in combinations(range(len(rows)), size - 1):
             square = table.extract([*basis, len(rows)], columns)
-            if (determinant := compact(table.domain.to_sympy(square.det()))) == 0:
-                continue
-            inverse, divisor = square.inv_den()  # SymPy 1.14's adj_det fails on some polynomial matrices
-            divisor = table.domain.to_sympy(divisor)
-            for *multiples, bound in (targets * inverse).to_Matrix().tolist():
-                signs = (compact(each * determinant**2, divisor) >= 0 for each in multiples)
-                valid = sp.And(sp.Ne(determinant, 0), *signs)
-                if (valid := refine(valid, given)) is not sp.false:
-                    yield valid, compact(bound, divisor)
+            if (determinant := compact(table.domain.to_sympy(square.det()))) != 0:
+                inverse, divisor = square.inv_den()  # SymPy 1.14's adj_det fails on some polynomial matrices
+                yield determinant, (targets * inverse).to_Matrix().tolist(), table.domain.to_sympy(divisor)
 
 
 def dot(left: Sequence[sp.Expr], right: Sequence[sp.Expr | int]) -> sp.Expr:

@@ -64,6 +64,18 @@ def test_a_belief_on_a_parameter():
     assert sb.decide(belief, acts, "maximality") == {"bet", "sixth"}
 
 
+@pytest.mark.parametrize("build", [sb.likelihood_belief, sb.dempster_belief])
+def test_the_pignistic_mean_of_a_parameter(build):
+    # After one success both have the focal set [U, 1], for a uniform U.
+    belief, mean = build(sb.Bernoulli(theta), [1]), R(3, 4)
+    assert sb.decide(belief, {"bet": theta, "keep": u}, "pignistic") == {"bet": u <= mean, "keep": u >= mean}
+
+
+def test_an_event_about_the_next_count():
+    following = sb.likelihood_belief(sb.Poisson(theta), [1, 2]).next
+    assert sb.decide(following, {"few": {0, 1}, "little": 0.01, "half": 0.5}) == {"few", "half"}
+
+
 def test_a_set_of_priors():
     priors = sb.ImprecisePrior(sb.Bernoulli(theta), strength=2, mean_statistic=sp.Interval(0.25, 0.75))
     assert sb.decide(priors, {"bet": theta, "half": theta / 2, "keep": 0.5}, "maximality") == {"bet", "keep"}

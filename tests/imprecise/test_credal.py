@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 from symbelief import CredalSet, InvalidInput, Mass, TooLarge, latex, verify
+from symbelief.errors import Undecided
 from tests.finite.strategies import FRAME, events, numeric_masses
 
 R = sp.Rational
@@ -140,3 +141,14 @@ def test_sets_with_too_many_vertices_still_compare():
         return CredalSet.from_intervals(range(24), dict.fromkeys(range(24), (0.02, high)))
 
     assert within(0.06) != within(0.061)
+
+
+def test_vertices_with_symbols():
+    e = sp.Symbol("e")
+    lower = {"x": (1 - e) / 2, "y": (1 - e) / 3, "z": (1 - e) / 6}
+    contaminated = CredalSet(["x", "y", "z"], lower, given=[e >= 0, e <= 1])
+    for value in (0, sp.Rational(1, 3), 1):
+        found = {tuple(p.subs(e, value) for p in vertex.values()) for vertex in contaminated.vertices}
+        assert found == {tuple(vertex.values()) for vertex in contaminated.subs({e: value}).vertices}
+    with pytest.raises(Undecided, match="give conditions"):
+        _ = CredalSet.from_intervals(["x", "y"], {"x": (e, 1)}).vertices
