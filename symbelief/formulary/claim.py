@@ -72,6 +72,8 @@ class Checked(Displayable):
 
     def _display_(self) -> Display:
         claim, title = self.claim, prose(self.claim.title)
+        if claim.wrong and self.passed:
+            return Display((*title, " (refuted):"), Formula(claim.name, claim.stated), self._counterexample())
         if not self.verdict:
             return Display((*title, ":"), self.verdict)
         if claim.stated is None or isinstance(claim.derived, Displayable):
@@ -83,3 +85,8 @@ class Checked(Displayable):
         ]
         scope = [" for ", sp.And(*further, evaluate=False)] if further else []
         return Display((*title, " (proved", *scope, "):"), Formula(claim.name, *shown), where=claim.where)
+
+    def _counterexample(self) -> Cell:
+        point = [cell for pair in self.verdict.point for cell in (Formula(*pair), ", ")]
+        derived, stated = self.verdict.values
+        return "A counterexample is ", *point, "where this gives ", stated, " and the true value is ", derived, "."

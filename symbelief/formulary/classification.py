@@ -32,10 +32,10 @@ def continuous() -> Iterator[Any]:
     constant = sp.sqrt(n / (n + 1)) * sp.gamma((n + 4) / 2) / sp.gamma((n + 3) / 2)
     spread = n * y2 + a**2 - (n * y1 + a) ** 2 / (n + 1)
     slide = constant * (n * y2 - n * y1**2) ** ((n + 3) / 2) / spread ** ((n + 4) / 2)
-    title = "The talk's expression is that density times $sqrt(pi)$, which cancels in the test"
+    title = "Quaeghebeur's expression is that density times $sqrt(pi)$, which cancels in the test"
     yield Claim(title, (sp.sqrt(sp.pi), Name("p", a)), sp.sqrt(sp.pi) * density, slide)
 
-    yield "The talk leaves its optimisation open. The bounds are exact, and they need not lie at corners of the set."
+    yield "His talk leaves its optimisation open. The bounds are exact, and they need not lie at corners of the set."
     inside = [a > 1, a < sp.Rational(3, 2)]
     _, upper = sb.ImprecisePrior(model, 2, sb.MomentBox(mean=0, variance=(1, 4))).predictive_bounds(a, inside)
     title = "With strength 2, mean 0 and a variance between 1 and 4"

@@ -25,8 +25,8 @@ def witness() -> Iterator[Any]:
 
     second = sb.Mass.simple(SUSPECTS, "Mary", beta)
     both = first & second
-    yield Given("Let his reliability be $alpha$. A second witness, of reliability $beta$, saw Mary.", *both.conditions)
-    yield Claim("Conflict", Name("K"), sb.conflict(first, second), alpha * beta)
+    yield Given("Let his reliability be $alpha$. A second witness, of reliability $beta$, saw Mary.")
+    yield Claim("Conflict", Name("K"), sb.conflict(first, second), alpha * beta, [first, second])
     products = {men: alpha * (1 - beta), "Mary": beta * (1 - alpha), ...: (1 - alpha) * (1 - beta)}
     stated = {focal: product / (1 - alpha * beta) for focal, product in products.items()}
     yield Claim("Dempster's rule", both, both, sb.Mass(SUSPECTS, stated))

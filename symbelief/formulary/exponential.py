@@ -22,7 +22,9 @@ def multinomial() -> Iterator[Any]:
     # Through the natural parameter, so that the verdict rests on the definition of a log-partition.
     partition = model.log_partition_at(model.natural)
     yield Claim("Log-partition", PARTITION, partition, -sp.log(theta0))
-    yield Claim("The log-partition with the sign on the talk's slide", PARTITION, partition, sp.log(theta0), wrong=True)
+    yield Claim(
+        "The log-partition with the sign on Quaeghebeur's slide", PARTITION, partition, sp.log(theta0), wrong=True
+    )
     yield Claim("Expected statistic", MEAN, model.mean_statistic[1:], (theta1, theta2))
 
     y0 = 1 - y1 - y2

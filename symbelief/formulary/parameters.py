@@ -30,6 +30,17 @@ def _bayes(belief: Any) -> Claim:
     return Claim(title, Name("p", theta, given=y), (belief & prior).density, posterior, prior.conditions)
 
 
+def sampling_equation() -> Iterator[Any]:
+    u, x = sp.symbols("U x")
+    uniform = sb.Distribution(1, {u: sp.Interval(0, 1)})
+    yield Given("An observation is a function of $theta$ and of a uniform draw $U$ between 0 and 1.", theta > 0)
+    trial = sb.SamplingEquation(sp.Piecewise((1, u <= theta), (0, True)), uniform, COIN.space)
+    yield Claim("A success if $U <= theta$", Name("f", 1, given=theta), trial.density_at(1), theta, [theta <= 1])
+    wait = sb.SamplingEquation(-sp.log(1 - u) / theta, uniform, {theta: sp.Interval.open(0, sp.oo)})
+    title = "The inverse distribution function $-log(1 - U)/theta$"
+    yield Claim(title, Name("f", x, given=theta), wait.density_at(x), theta * sp.exp(-theta * x), [x > 0])
+
+
 def dempster() -> Iterator[Any]:
     inside = [y > 0, y < n]
     belief = sb.dempster_belief(COIN, TRIALS, given=inside)
@@ -115,6 +126,7 @@ def uncertain() -> Iterator[Any]:
 
 
 SECTIONS = {
+    "Sampling equations": sampling_equation,
     "Dempster's model of a Bernoulli sample": dempster,
     "The likelihood-based belief function": likelihood,
     "A nuisance parameter": nuisance,

@@ -17,7 +17,7 @@ DISPLAY_OPENINGS = (r"\[", r"\begin{align*}", r"\begin{gather*}", _KEEP_WITH_NEX
 _PARAGRAPHS = {
     "text": "\n\n%s",
     "heading": "\n\n\\medskip{\\bfseries %s\\par}\\nopagebreak",
-    "note": "\n\n{\\centering\\parskip=0pt %s\\par}",
+    "note": "\n\n\\nopagebreak{\\centering\\parskip=0pt %s\\par}",
 }
 
 

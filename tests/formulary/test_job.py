@@ -53,7 +53,7 @@ def test_the_document_holds_the_examples_of_the_talks(finished):
     source = finished[1].read_text()
     assert r"\frac{\beta (1 - \alpha)}{1 - \alpha \beta}" in source
     assert r"\frac{k + s}{n + s}" in source
-    assert "counterexample" in source and "differ by a sign" in source
+    assert r"this gives \(-\ln(3)\) and the true value is \(\ln(3)\)" in source
     assert source.count(r"\begin{tikzpicture}") == 9
 
 
