@@ -123,6 +123,8 @@ def test_bars():
     assert (lengths(figure, "solid"), lengths(figure, "area")) == (pytest.approx([0.8, 0]), pytest.approx([1, 0.2]))
     figure = sb.figure(sb.IDM(["red", "blue"], s=2).update({"red": 1, "blue": 5}))
     assert (lengths(figure, "solid"), lengths(figure, "area")) == ([1 / 8, 5 / 8], [3 / 8, 7 / 8])
+    figure = sb.figure(sb.CredalSet(["a", "b"], {"a": 0.25}, {"a": 0.5}))
+    assert (lengths(figure, "solid"), lengths(figure, "area")) == ([0.25, 0.5], [0.5, 0.75])
     figure = sb.figure(trials(2, 1), events=[theta <= 0.25])
     assert (lengths(figure, "solid"), lengths(figure, "area")) == ([0], [0.75])
 
