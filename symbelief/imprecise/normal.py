@@ -15,7 +15,7 @@ import sympy as sp
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.enclosure import compare
-from symbelief.exact.special import big_gamma, power, substitute
+from symbelief.exact.special import BetaCDF, big_gamma, power, substitute
 from symbelief.imprecise.bound import LOWER, UPPER, Bound, Candidate, extreme, furthest
 from symbelief.imprecise.formulas import stationary_cubic, student_kernel
 from symbelief.imprecise.gambles import linear_form
@@ -24,8 +24,9 @@ from symbelief.imprecise.search import Problem
 from symbelief.imprecise.shapes import shape_of
 from symbelief.models import ConjugatePrior, Normal
 from symbelief.optimize.deferred import deferred
+from symbelief.optimize.events import event_set
 from symbelief.optimize.facts import INFINITIES
-from symbelief.optimize.spans import Span
+from symbelief.optimize.spans import Span, spans_of
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import has_sign
 
@@ -90,7 +91,7 @@ def narrowed(prior: ImprecisePrior, problem: Problem, centred: sp.Expr) -> Probl
     if unknowns == {centred} and not isinstance(f, sp.Expr):
         form = linear_form(f.lhs - f.rhs, [centred]) if f.is_Relational else None
         if not (form and centred in form[1] and has_sign(form[1][centred], "!=", problem.given)):
-            return _on_edges(problem) if shape_of(f, centred, problem.given) else problem
+            return _on_edges(_smooth(prior, problem, centred)) if shape_of(f, centred, problem.given) else problem
         threshold = -form[0] / form[1][centred]
     elif unknowns != {spread} or not shape_of(f, spread, (*problem.given, spread > 0)).monotone:
         return problem
@@ -112,6 +113,27 @@ def narrowed(prior: ImprecisePrior, problem: Problem, centred: sp.Expr) -> Probl
         return points
 
     return replace(problem, places=places)
+
+
+def _smooth(prior: ImprecisePrior, problem: Problem, centred: sp.Symbol) -> Problem:
+    """Write the probability of an event so that it has no kink where the location passes one of its ends."""
+    region = event_set(problem.gamble, centred, sp.Reals, problem.given)
+    if region is sp.EmptySet or isinstance(region, sp.Piecewise):
+        return problem
+
+    def probability(patch: Patch, _: int) -> sp.Expr:
+        n, (location, variance) = patch.strength + prior.sample.size, moments(prior, patch)
+        spread = variance * (n + 1 if centred == prior.model.variable else 1)
+
+        def cdf(x: sp.Expr) -> sp.Expr:
+            if x in INFINITIES:
+                return sp.Integer(x == sp.oo)
+            share = (1 + (x - location) / sp.sqrt(sp.expand((x - location) ** 2 + spread))) / 2
+            return BetaCDF((n + 3) / 2, (n + 3) / 2, share, evaluate=False)
+
+        return sp.Add(*(cdf(span.hi) - cdf(span.lo) for span in spans_of(region)))
+
+    return replace(problem, moment=probability)
 
 
 def _on_edges(problem: Problem) -> Problem:

@@ -21,7 +21,7 @@ from symbelief.imprecise.shapes import Shape
 from symbelief.notation.display import Cell
 from symbelief.optimize import infimum, supremum
 from symbelief.optimize.facts import INFINITIES
-from symbelief.optimize.slopes import degree
+from symbelief.optimize.slopes import degree, derivative
 from symbelief.optimize.spans import Span
 from symbelief.proof.signs import has_sign
 
@@ -161,11 +161,12 @@ class Search:
         return all(entry.is_Rational for entry in bend) and _is_semidefinite(bend)
 
     def peak(self, f: sp.Expr, point: Substitution) -> Found | None:
-        """The one turn of a prevision with a single peak, if its slope has no zeros in closed form anyway."""
+        """The end that a single peak lies at; or its turn, if the slope has no zeros in closed form anyway."""
         x, *others = f.free_symbols
-        if others or not self.problem.shapes.get(x) or not (f.has(BetaCDF, GammaCDF) or is_implicit(f)):
+        if others or not self.problem.shapes.get(x):
             return None
-        slope, span = self.side * f.diff(x), self.patch.spans[x]
+        special = f.has(BetaCDF, GammaCDF) or is_implicit(f)
+        slope, span = self.side * derivative(f, x), self.patch.spans[x]
         # Off centre, since the turn of a symmetric problem is where no sign can be proved.
         probe = Span(span.lo, span.sample()).sample()
         way = ball_sign(substitute(slope, {x: probe})) if span.is_numeric else None
@@ -173,12 +174,14 @@ class Search:
             return None
         end = span[way > 0]
         regular = self.patch.is_regular(point | {x: end}, self.given) is True
-        for step in range(1 if regular else MAX_HALVINGS):
+        for step in range(1 if regular else MAX_HALVINGS if special else 0):
             further = end if regular else probe + way * 3**step if end in INFINITIES else (probe + 2 * end) / 3
             sign = ball_sign(substitute(slope, {x: further}))
-            if sign == -way or (sign == way and regular):
-                place = end if sign == way else ImplicitRoot(slope, x, *sorted([probe, further]))
-                return substitute(f, {x: place}), point | {x: place}, "certified"
+            if sign == way and regular:
+                return substitute(f, {x: end}), point | {x: end}, "closed form"
+            if sign == -way and special:
+                turn = ImplicitRoot(slope, x, *sorted([probe, further]))
+                return substitute(f, {x: turn}), point | {x: turn}, "certified"
             probe = further if sign else probe
         return None
 

@@ -61,9 +61,10 @@ def test_a_vanishing_variance_and_an_unbounded_box():
 
 @pytest.mark.parametrize("data", [[], DATA])
 def test_a_symbolic_observation(data):
-    general = BOX.update(data).predictive_bounds(x)
-    at = sp.Rational(7, 10)
-    assert floats(bound.subs(x, at) for bound in general) == close(floats(BOX.update(data).predictive_bounds(at)))
+    at, posterior = sp.Rational(7, 10), BOX.update(data)
+    with sb.budget(120):
+        general = [bound.xreplace({x: at}) for bound in posterior.predictive_bounds(x)]
+    assert floats(general) == close(floats(posterior.predictive_bounds(at)))
 
 
 def test_moments_and_tails():
@@ -112,3 +113,19 @@ def test_the_stationary_points_are_where_the_slope_vanishes():
     point = dict(zip(values, map(sp.Integer, (2, 5, 3, 7, 11, 13, 17)), strict=True))
     assert (height.diff(m) * 2 * variance * ((n + 1) * variance + (location - at) ** 2) - cubic).subs(point) == 0
     assert height.diff(w).subs(w, formulas.best_variance(*values[:5], at)).subs(point) == 0
+
+
+def test_an_interval_of_the_next_observation():
+    def chance(m, w):
+        law = student(2, [1, 2], m, w)
+        return law.cdf(1) - law.cdf(0)
+
+    with sb.budget(120):
+        assert floats(BOX.update([1, 2]).next.bounds(sp.Interval(0, 1))) == close(extremes(chance, (-1, 1), (1, 4)))
+
+
+def test_an_interval_of_strengths():
+    box = (1, 3), (-1, 1), (1, 4)
+    with sb.budget(120):
+        found = sb.ImprecisePrior(MODEL, box[0], sb.MomentBox(*box[1:])).update([1, 2]).predictive_bounds(1)
+    assert floats(found) == close(extremes(lambda n, m, w: student(n, [1, 2], m, w).pdf(1), *box))

@@ -164,7 +164,8 @@ def test_credible_intervals_have_their_level(counts):
 
 def test_union_interval_over_strengths():
     expected = [conflict(lambda p: p.ppf(0.05))[0], conflict(lambda p: p.ppf(0.95))[1]]
-    assert ends(CONFLICT.credible_interval(0.9, "union")) == close(expected)
+    with sb.budget(120):
+        assert ends(CONFLICT.credible_interval(0.9, "union")) == close(expected)
 
 
 SYMBOLIC = sb.ImprecisePrior(COIN, s, Interval(0, 1)).update(sb.Summary(size=n, total=y))
