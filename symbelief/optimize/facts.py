@@ -165,6 +165,8 @@ def _vanishing_factors(value: sp.Expr) -> list[sp.Expr]:
         return [factor for part in value.args for factor in _vanishing_factors(part)]
     if not value.free_symbols or isinstance(value, sp.exp):
         return []
+    if isinstance(value, sp.log):
+        return _vanishing_factors(value.args[0] - 1)
     if value.is_Pow and value.exp.is_number:
         return _vanishing_factors(value.base) if value.exp.is_positive else []
     if value.is_Add and value.is_rational_function() and not _solution(value):

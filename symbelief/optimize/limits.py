@@ -1,41 +1,23 @@
 """Values at a point, and one-sided limits found by comparing leading terms."""
 
-from typing import Any, NamedTuple
+from contextlib import suppress
+from functools import reduce
+from typing import Any
 
 import sympy as sp
 from flint import arb
 
 from symbelief.errors import Undecided
 from symbelief.exact.balls import compile_balls, precision, to_ball
-from symbelief.exact.budget import attempt
 from symbelief.exact.compact import compact, size
 from symbelief.exact.implicit import ImplicitNumber, ImplicitRoot
 from symbelief.exact.special import Power, big_gamma, power, substitute
 from symbelief.optimize.facts import INFINITIES, Facts
+from symbelief.optimize.series import Expander, NoLeadingTerm, Term
 from symbelief.optimize.slopes import LEVELLING, Need, as_power, degree, guards
-from symbelief.optimize.spans import rational_bounds
 
-MAX_TAYLOR_ORDER = 8
+SERIES_LENGTHS = (2, 4, 7)
 LONG_FORMULA = 25  # symbols and numbers
-
-
-class NoLeadingTerm(Exception):
-    """The leading terms cancel, or a function is not understood at the limit."""
-
-
-class Leading(NamedTuple):
-    """scale * exp(growth) * t**power * log(t)**log_power, as t goes to infinity. The scale is not zero."""
-
-    scale: sp.Expr
-    growth: sp.Expr = sp.S.Zero
-    power: sp.Expr = sp.S.Zero
-    log_power: sp.Expr = sp.S.Zero
-
-    def times(self, other: "Leading") -> "Leading":
-        return Leading(self.scale * other.scale, *(a + b for a, b in zip(self[1:], other[1:], strict=True)))
-
-    def raised(self, exponent: sp.Expr) -> "Leading":
-        return Leading(power(self.scale, exponent), *(part * exponent for part in self[1:]))
 
 
 class ValueAt(ImplicitNumber):
@@ -158,7 +140,7 @@ def limit(f: sp.Expr, x: sp.Symbol, point: sp.Expr, side: int, facts: Facts) -> 
     try:
         return _Asymptotics(t, facts).limit(far)
     except NoLeadingTerm:
-        return _checked_limit(far, t)
+        raise Undecided("could not prove a limit at an open end of the domain; close it short of that end") from None
 
 
 class _Asymptotics:
@@ -168,136 +150,108 @@ class _Asymptotics:
     def limit(self, f: sp.Expr) -> sp.Expr:
         if self.t not in f.free_symbols:
             return f
-        if f.is_Add or isinstance(f, sp.Function) or (f.has(*LEVELLING) and (f.is_Mul or f.is_Pow)):
-            value = f.func(*(self.limit(part) for part in f.args))
+        steady_power = f.is_Pow and self.t not in f.exp.free_symbols
+        if f.is_Add or isinstance(f, sp.Function) or (f.has(*LEVELLING) and (f.is_Mul or steady_power)):
+            value = self.by_parts(f)
             if value in INFINITIES and f.is_Add:
                 return value
             if not value.has(sp.nan, sp.zoo, sp.AccumBounds, *INFINITIES) and not isinstance(f, sp.log | sp.gamma):
                 return value
         lead = self.leading(f)
-        trend = self.trend(lead)
-        return lead.scale if trend == 0 else sp.S.Zero if trend < 0 else self.facts.sign(lead.scale) * sp.oo
+        if (trend := self.trend(lead)) < 0:
+            return sp.S.Zero
+        if lead.scale is None:
+            raise NoLeadingTerm
+        return lead.scale if trend == 0 else self.facts.sign(lead.scale) * sp.oo
 
-    def trend(self, lead: Leading) -> int:
+    def by_parts(self, f: sp.Expr) -> sp.Expr:
+        """f at the limits of its arguments; NaN if that says nothing."""
+        try:
+            args = [self.limit(part) for part in f.args]
+        except NoLeadingTerm:
+            return sp.nan
+        # Where two arguments run to an edge together, the limit depends on their pace.
+        edges = [arg for arg, part in zip(args, f.args, strict=True) if part.has(self.t) and arg in (0, *INFINITIES)]
+        return sp.nan if isinstance(f, sp.Function) and len(edges) > 1 else f.func(*args)
+
+    def trend(self, lead: Term) -> int:
         """1 if the term grows without bound, -1 if it dies away, 0 if it is constant."""
         if (growth := sp.expand_mul(lead.growth)) != 0:
             inner = self.leading(growth)
-            if self.trend(inner._replace(log_power=inner.log_power - 1)) <= 0:
+            if inner.scale is None or self.trend(inner._replace(log_power=inner.log_power - 1)) <= 0:
                 raise NoLeadingTerm
             return self.facts.sign(inner.scale)
         return self.facts.sign(lead.power) or self.facts.sign(lead.log_power)
 
-    def leading(self, f: sp.Expr) -> Leading:
+    def leading(self, f: sp.Expr) -> Term:
+        """The first term. It is a mere bound only if no expansion gives more."""
+        with suppress(NoLeadingTerm):
+            return self.dominant(f)
+        series = []
+        for length in SERIES_LENGTHS:
+            with suppress(NoLeadingTerm):
+                series = Expander(self.t, self.facts, self.trend, length).expand(f)
+                if not series or series[0].scale is not None:
+                    return series[0] if series else Term(None, growth=-self.t)
+        if not series:
+            raise NoLeadingTerm
+        return series[0]
+
+    def dominant(self, f: sp.Expr) -> Term:
+        """The first term from the first terms of the parts. That is quick, and splits into few cases."""
         if self.t not in f.free_symbols:
             if self.facts.is_zero(f):
                 raise NoLeadingTerm
-            return Leading(f)
+            return Term(f)
         if f == self.t:
-            return Leading(sp.S.One, power=sp.S.One)
+            return Term(sp.S.One, power=sp.S.One)
         if f.is_Add:
             return self.of_sum(f)
         if f.is_Mul:
-            return self.product([self.leading(factor) for factor in f.args])
+            return reduce(Term.times, map(self.dominant, f.args))
         base, exponent = as_power(f)
         if self.t in exponent.free_symbols:
             return self.of_exp(exponent * sp.log(base))
         if exponent != 1:
-            return self.leading(base).raised(exponent)
+            return self.dominant(base).raised(exponent)
         if isinstance(f, sp.exp):
             return self.of_exp(f.exp)
         return self.of_log(f.args[0]) if isinstance(f, sp.log) else self.of_function(f)
 
-    def product(self, factors: list[Leading]) -> Leading:
-        result = Leading(sp.S.One)
-        for factor in factors:
-            result = result.times(factor)
-        return result
-
-    def of_sum(self, f: sp.Expr) -> Leading:
+    def of_sum(self, f: sp.Expr) -> Term:
         constant, rest = f.as_independent(self.t, as_Add=True)
         terms = [*sp.Add.make_args(rest), *([] if self.facts.is_zero(constant) else [constant])]
-        best, *others = map(self.leading, terms)
+        best, *others = map(self.dominant, terms)
         for other in others:
-            trend = self.trend(Leading(sp.S.One, *(a - b for a, b in zip(other[1:], best[1:], strict=True))))
+            trend = self.trend(other.over(best))
             best = other if trend > 0 else best if trend < 0 else best._replace(scale=best.scale + other.scale)
-        return self.by_taylor(f) if self.facts.is_zero(best.scale) else best
+        return self.dominant(best.scale).times(best._replace(scale=sp.S.One))
 
-    def of_exp(self, exponent: sp.Expr) -> Leading:
+    def of_exp(self, exponent: sp.Expr) -> Term:
         factors = []
         for term in sp.Add.make_args(sp.expand_mul(exponent)):
             weight, core = term.as_independent(self.t, as_Add=False)
             if isinstance(core, sp.log):
-                factors.append(self.leading(core.args[0]).raised(weight))
+                factors.append(self.dominant(core.args[0]).raised(weight))
             elif (value := self.limit(term)) in INFINITIES:
-                factors.append(Leading(sp.S.One, growth=term))
+                factors.append(Term(sp.S.One, growth=term))
             else:
-                factors.append(Leading(sp.exp(value)))
-        return self.product(factors)
+                factors.append(Term(sp.exp(value)))
+        return reduce(Term.times, factors)
 
-    def of_log(self, argument: sp.Expr) -> Leading:
-        lead = self.leading(argument)
+    def of_log(self, argument: sp.Expr) -> Term:
+        lead = self.dominant(argument)
         if sp.expand_mul(lead.growth) != 0:
             self.trend(lead)  # makes sure that the growth outruns log(t)
-            return self.leading(sp.expand_mul(lead.growth))
+            return self.dominant(sp.expand_mul(lead.growth))
         if self.facts.sign(lead.power):
-            return Leading(lead.power, log_power=sp.S.One)
+            return Term(lead.power, log_power=sp.S.One)
         if self.facts.sign(lead.log_power):
             raise NoLeadingTerm
-        return self.leading(argument - 1) if self.facts.is_zero(lead.scale - 1) else Leading(sp.log(lead.scale))
+        return self.dominant(argument - 1) if self.facts.is_zero(lead.scale - 1) else Term(sp.log(lead.scale))
 
-    def of_function(self, f: sp.Expr) -> Leading:
-        args = [self.limit(part) for part in f.args]
-        if isinstance(f, sp.gamma | sp.loggamma | sp.polygamma) and (args[-1] == sp.oo or self.facts.is_zero(args[-1])):
-            return self.of_gamma(f, at_infinity=args[-1] == sp.oo)
-        value = f.func(*args)
-        if value.has(sp.nan, sp.zoo, sp.AccumBounds, *INFINITIES):
+    def of_function(self, f: sp.Expr) -> Term:
+        value = self.by_parts(f)
+        if value.has(sp.nan, sp.zoo, sp.AccumBounds, *INFINITIES) or value.has(self.t):
             raise NoLeadingTerm
-        return self.by_taylor(f) if self.facts.is_zero(value) else Leading(value)
-
-    def of_gamma(self, f: sp.Expr, at_infinity: bool) -> Leading:
-        z = f.args[-1]
-        if isinstance(f, sp.loggamma):
-            return self.leading(z * sp.log(z) if at_infinity else -sp.log(z))
-        if isinstance(f, sp.polygamma):
-            k = f.args[0]
-            if not at_infinity:
-                return self.leading((-1) ** (k + 1) * sp.factorial(k) / z ** (k + 1))
-            return self.leading(sp.log(z) if k == 0 else (-1) ** (k + 1) * sp.factorial(k - 1) / z**k)
-        if not at_infinity:
-            return self.leading(1 / z)
-        shift, main = z.as_independent(self.t, as_Add=True)
-        return Leading(sp.S.One, growth=sp.loggamma(main)).times(self.leading(main).raised(shift))
-
-    def by_taylor(self, f: sp.Expr) -> Leading:
-        """The first term of the series in 1/t that does not vanish."""
-        h = sp.Symbol("h_", positive=True)
-        near = substitute(f, {self.t: 1 / h})
-        near, bottom = near.as_numer_denom() if degree(near, h) is not None else (near, sp.S.One)
-        for order in range(MAX_TAYLOR_ORDER):
-            value = value_at(near, h, sp.S.Zero, self.facts)
-            if value is None:
-                break
-            if not self.facts.is_zero(value):
-                lead = Leading(value / sp.factorial(order), power=sp.Integer(-order))
-                return lead.times(self.leading(substitute(bottom, {h: 1 / self.t})).raised(-sp.S.One))
-            near = near.diff(h)
-        raise NoLeadingTerm
-
-
-def _checked_limit(f: sp.Expr, t: sp.Symbol) -> sp.Expr:
-    """SymPy's limit, accepted only if values far out approach it."""
-    try:
-        value = attempt(lambda: sp.limit(f, t, sp.oo), seconds=2) if f.free_symbols == {t} else None
-    except (NotImplementedError, ValueError, TypeError, RecursionError, sp.PoleError):
-        value = None
-    if value is not None and not value.has(sp.Limit, sp.AccumBounds, sp.nan, sp.zoo) and _approaches(f, t, value):
-        return value
-    raise Undecided("could not establish a limit at an open end of the domain; close the domain short of that end")
-
-
-def _approaches(f: sp.Expr, t: sp.Symbol, value: sp.Expr) -> bool:
-    gap = f if value in INFINITIES else f - value
-    near, middle, far = (rational_bounds(substitute(gap, {t: sp.Integer(10) ** k}), 30)[0] for k in (2, 3, 4))
-    if value in INFINITIES:
-        return bool(sp.sign(value) * (far - middle) > sp.sign(value) * (middle - near) / 2 > 0)
-    return bool(abs(far) <= abs(middle) / 2 <= abs(near) / 4 or abs(far) < sp.Rational(1, 10**30))
+        return self.dominant(value)
