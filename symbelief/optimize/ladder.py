@@ -14,17 +14,18 @@ from symbelief.exact.budget import attempt
 from symbelief.exact.special import substitute
 from symbelief.optimize.candidates import Candidate, leaders, representative
 from symbelief.optimize.cases import explore, leaves
+from symbelief.optimize.censored import lone_peak
 from symbelief.optimize.events import cases_of, first_kink, select
 from symbelief.optimize.facts import INFINITIES, Facts
 from symbelief.optimize.limits import limit, tidy
 from symbelief.optimize.line import line_candidates, unbounded_at
 from symbelief.optimize.numerical import best_found
 from symbelief.optimize.polytopes import Side, Variables, affine, at_vertices, on_simplex, sides_of, vertices
-from symbelief.optimize.search import interior_candidates
+from symbelief.optimize.search import interior_candidates, is_interior, stationary_candidate
 from symbelief.optimize.shape import Shape
 from symbelief.optimize.slopes import degree, derivative, sign_factors
 from symbelief.optimize.spans import Span, integer_ends, line
-from symbelief.proof.signs import satisfiable
+from symbelief.proof.signs import has_sign, satisfiable
 
 MAX_CERTIFIED_VARIABLES = 4
 MAX_ENUMERATED = 1000
@@ -75,6 +76,8 @@ class Task:
         sides = None if self.whole else sides_of(list(self.events))
         numeric = sp.Tuple(f, *self.events).free_symbols <= set(variables)
         share = 0.6 if self.may_search else 1
+        if numeric and sides is not None and f.has(sp.erf, sp.erfc):
+            yield partial(self.around_peak, sides), 0.5
         if len(variables) == 1:
             yield partial(line_candidates, f, variables[0], list(self.events), facts, bool(self.whole)), share
             if not self.whole:
@@ -224,6 +227,17 @@ class Task:
         if all(each.value != sp.oo for each in found):
             found += interior_candidates(self.f, self.hull(sides), sides, [each.value for each in found])
         return [replace(each, searched=True) for each in found] or None
+
+    def around_peak(self, sides: list[Side]) -> Found | None:
+        """A lone peak is the answer if it lies inside. If not, the way up to it leaves the domain through a side."""
+        if first_kink(self.f, set(self.variables)) or not all(affine(side.slack, self.variables) for side in sides):
+            return None
+        positive = [x for x in self.variables if has_sign(x, ">=", self.events)]
+        if (peak := lone_peak(self.f, self.variables, positive)) is None:
+            return None
+        if is_interior(peak, sides):
+            return [stationary_candidate(self.f, peak)]
+        return [replace(each, searched=True) for side in sides for each in self.on_side(side, sides)] or None
 
     def searched(self, sides: list[Side]) -> Found:
         def limits() -> Found:

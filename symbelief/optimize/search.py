@@ -57,20 +57,23 @@ def interior_candidates(
     search.run(whole)
     with precision(BITS):
         points = [search.exact(*found) for found in search.found if not search.at_point(*found[0]) < search.best]
-    return [
-        Candidate(
-            at_implicit(f, point) or substitute(f, point),
-            tuple(point.items()),
-            sp.true,
-            "stationary point",
-            searched=True,
-        )
-        for point in points
-        if _is_interior(point, sides)
-    ]
+    return [stationary_candidate(f, point) for point in points if is_interior(point, sides)]
 
 
-def _is_interior(point: dict[sp.Symbol, sp.Expr], sides: list[Side]) -> bool:
+def stationary_candidate(f: sp.Expr, point: dict[sp.Symbol, sp.Expr]) -> Candidate:
+    value = at_implicit(f, point) or substitute(f, point)
+    return Candidate(value, tuple(point.items()), sp.true, "stationary point", searched=True)
+
+
+def stationary_point_near(f: sp.Expr, variables: Variables, guess: Balls) -> dict[sp.Symbol, sp.Expr] | None:
+    """A stationary point that is proved to be isolated."""
+    with precision(BITS):
+        search = _Search(f, variables, [], sp.S.Zero)
+        search.polish(guess)
+        return search.exact(*search.found[0]) if search.found else None
+
+
+def is_interior(point: dict[sp.Symbol, sp.Expr], sides: list[Side]) -> bool:
     orders = [constant_order(substitute(side.slack, point)) for side in sides]
     if None in orders and -1 not in orders:
         raise Undecided("a stationary point lies too close to the boundary to tell on which side")
@@ -114,7 +117,7 @@ class _Search:
                 if (top := self.bound(box)) is None:
                     continue
                 if turn < 2 or turn % (32 if self.found else 8) == 0:
-                    self.polish(box)
+                    self.polish([split_point(side) for side in box])
                 if not (halves := _halves(box, whole)) or self.irregular > MAX_IRREGULAR:
                     break
                 for half in halves:
@@ -157,9 +160,9 @@ class _Search:
         )
         return self.is_regular(face) and all(slack(*face).lo >= 0 for slack in self.slacks)
 
-    def polish(self, box: Box) -> None:
-        """Look for a new stationary point from the middle of the box, and for a wide region that holds no other."""
-        point = self.gradient.newton([split_point(side) for side in box], steps=14)
+    def polish(self, start: Balls) -> None:
+        """Look for a new stationary point from this start, and for a wide region that holds no other."""
+        point = self.gradient.newton(start, steps=14)
         if point is None or any(all(map(arb.contains, region, point)) for _, region in self.found):
             return
         if self.is_feasible(point):
