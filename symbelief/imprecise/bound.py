@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple
 
 import sympy as sp
 
@@ -92,7 +92,8 @@ class Bound(Displayable):
         return sp.Piecewise(*zip(parts, wins, strict=True))
 
     def _name(self) -> Name:
-        gamble, mark = self.gamble, cast(Literal["lower", "upper"], "upper" if self.side == UPPER else "lower")
+        gamble = self.gamble
+        mark: Literal["lower", "upper"] = "upper" if self.side == UPPER else "lower"
         if isinstance(gamble, Name):
             return Name(gamble.head, *gamble.args, mark=mark)
         is_event = not isinstance(gamble, sp.Expr | str)
