@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import sympy as sp
 
+from symbelief.classify.routines import routine_for
 from symbelief.classify.table import MISSING, Column, as_numbers
 from symbelief.errors import InvalidInput
-from symbelief.exact.balls import compile_balls, precision, to_ball
-from symbelief.exact.implicit import ImplicitNumber
+from symbelief.exact.balls import precision, to_ball
 from symbelief.exact.numbers import exact
 from symbelief.imprecise import ImprecisePrior, MomentBox
 from symbelief.imprecise.formulas import normal_update, peak_variance, student_excess
@@ -22,7 +22,8 @@ from symbelief.models.sample import Sample
 
 ROUNDING = 2.0**-46  # over a hundred times the error of one operation in floats
 LEAST_VARIANCE_SHARE = sp.Rational(1, 10)
-BALL_BITS = 120
+BALL_BITS = 200
+FEW_VALUES = 2
 TOLERATED_BLUR = 1e-3
 
 
@@ -120,15 +121,12 @@ class FamilyCells:
         return codes, table
 
     def _log_bounds(self, rows: np.ndarray, label: int) -> list[float]:
-        """Both logarithms at each row, from one formula in x where there is one."""
-        x = sp.Dummy("x", real=True)
-        formulas = self.prior.update(self.samples[label]).predictive_bounds(x) if len(rows) > 10 else ()
-        routines = [compile_balls(f, [x]) for f in formulas] if not sp.Tuple(*formulas).has(ImplicitNumber) else []
+        """Both logarithms at each row."""
+        routine = routine_for(self.prior, self.samples[label]) if len(rows) > FEW_VALUES else None
         logs = []
         with precision(BALL_BITS):
             for row in rows:
-                point = to_ball(exact(self.values[row]))
-                balls = [routine(point) for routine in routines]
+                balls = routine(to_ball(exact(self.values[row]))) if routine else []
                 if balls and all(ball.is_finite() and ball.rel_accuracy_bits() > 60 and ball > 0 for ball in balls):
                     logs += [float(ball.log()) for ball in balls]
                 else:

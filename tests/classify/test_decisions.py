@@ -178,3 +178,15 @@ def test_without_discrete_attributes_the_global_test_is_the_local_one():
     X = rng.normal(size=(3_000, 3)) + y[:, None]
     local, overall = (NaiveCredalClassifier(dominance=kind).fit(X, y).predict_set(X) for kind in ("local", "global"))
     assert (local == overall).all()
+
+
+@pytest.mark.parametrize("family", [sb.Poisson, sb.Exponential, sb.Geometric])
+def test_floats_bracket_the_exact_bounds_of_other_families(family):
+    prior = sb.ImprecisePrior(family(sp.Symbol("rate")), 2, sp.Interval(1, 6))
+    model = NaiveCredalClassifier(priors={0: prior}).fit([[2], [3]], [0, 0])
+    (cells,) = model._evidence([[0], [2], [3], [9]]).continuous
+    logs = cells.logs(np.arange(4), 1)[:, 0]
+    assert not cells._known  # no exact bound was needed
+    for row in range(4):
+        lower, upper = (float(sp.log(bound.n(30))) for bound in cells.bounds(row, 0))
+        assert logs[0, row] <= lower <= logs[1, row] and logs[2, row] <= upper <= logs[3, row]
