@@ -19,7 +19,8 @@ from symbelief.finite.rules import RULES
 from symbelief.finite.weights import Weights
 
 Factor = tuple[spaces.Variables, Weights]
-MAX_UNCERTAIN_HYPOTHESES = 20
+MAX_HYPOTHESES = 20
+MAX_SYMBOLIC_HYPOTHESES = 14
 # Only these rules commute with marginalisation.
 LOCAL_RULES = {name: RULES[name] for name in ("dempster", "conjunctive")}
 
@@ -121,6 +122,7 @@ def _from_plausibilities(frame: Frame, table: dict[int, Any]) -> special.Checked
 
     whole, symbols = frame.whole, partial(free_symbols, table.values())
     parts = [special.split(whole ^ bit, whole, pl, partial(describe, bit), symbols) for bit, pl in table.items()]
-    if (uncertain := sum(len(weights) > 1 for weights, _ in parts)) > MAX_UNCERTAIN_HYPOTHESES:
+    limit = MAX_HYPOTHESES if all(weights.is_numeric for weights, _ in parts) else MAX_SYMBOLIC_HYPOTHESES
+    if (uncertain := sum(len(weights) > 1 for weights, _ in parts)) > limit:
         raise TooLarge(f"the result would have 2**{uncertain} focal sets; coarsen the frame of hypotheses")
     return intersect([weights for weights, _ in parts], len(frame)), merged(given for _, given in parts)

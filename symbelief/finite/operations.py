@@ -37,8 +37,8 @@ def mixture(shares: Weights, sources: Sequence[Weights]) -> Weights:
         scales = [common // source.total for source in sources]
     else:
         shares, sources = shares.as_expressions(), [source.as_expressions() for source in sources]
-        common = sp.Mul(*{source.total for source in sources})
-        scales = [common / source.total for source in sources]
+        totals = {source.total for source in sources}
+        common, scales = sp.Mul(*totals), [sp.Mul(*totals - {source.total}) for source in sources]
     table: dict[int, Weight] = {}
     for position, share in shares.table.items():
         factor = share * scales[position]

@@ -128,3 +128,5 @@ def test_a_product_that_cannot_fit_is_refused():
         reduce(mul, frames)
     with pytest.raises(TooLarge):
         sb.fuse([Mass.vacuous(f * g) for i, f in enumerate(frames) for g in frames[:i]], frames[0])
+    with pytest.raises(TooLarge):
+        sb.generalized_bayes(range(30), dict.fromkeys(range(30), 0.5))
