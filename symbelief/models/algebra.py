@@ -22,6 +22,11 @@ def exponential(exponent: sp.Expr) -> sp.Expr:
     return sp.Mul(*(base**count for base, count in powers.items())) * sp.exp(sp.Add(*rest))
 
 
+def logarithm(x: sp.Expr) -> sp.Expr:
+    """log(x), without SymPy's slow and vain attempt to simplify that of a symbol or a symbolic sum."""
+    return sp.log(x, evaluate=x.is_number or not (x.is_Symbol or x.is_Add))
+
+
 def joined_powers(product: sp.Expr) -> sp.Expr:
     """The product with each base written once."""
     exponents: dict[sp.Expr, sp.Expr] = defaultdict(lambda: sp.S.Zero)
@@ -62,6 +67,12 @@ def completed(product: sp.Expr, symbols: Sequence[sp.Symbol]) -> sp.Expr:
             base = complete_square(base, symbols)
         factors.append(base**exponent)
     return sp.Mul(*factors)
+
+
+def with_factored_constants(product: sp.Expr, symbols: Sequence[sp.Symbol]) -> sp.Expr:
+    """The product with common factors pulled out of those sums under a power that are free of the symbols."""
+    sums = [factor.base for factor in sp.Mul.make_args(product) if factor.is_Pow and factor.base.is_Add]
+    return product.xreplace({part: sp.factor_terms(part) for part in sums if not part.has(*symbols)})
 
 
 def without_constant(product: sp.Expr, symbols: Sequence[sp.Symbol]) -> sp.Expr:

@@ -8,26 +8,27 @@ import sympy as sp
 from sympy.core.cache import cacheit
 
 from symbelief.errors import InvalidInput
+from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import as_conditions, check_names, substitute_conditions
 from symbelief.exact.numbers import Number, number
-from symbelief.exact.special import power, substitute
-from symbelief.models.algebra import completed, joined_powers, solve_in_turn
-from symbelief.models.distribution import Distribution
+from symbelief.exact.special import substitute
+from symbelief.models.algebra import completed, joined_powers, solve_in_turn, with_factored_constants
+from symbelief.models.dirichlet import dirichlet_expectation
 from symbelief.models.exponential_family import ExponentialFamily
+from symbelief.models.families.multinomial import Multinomial
 from symbelief.models.family import Family
 from symbelief.models.integrals import as_gamble
 from symbelief.models.law import Law
 from symbelief.models.posterior import Posterior
-from symbelief.models.predictive import Predictive
-from symbelief.models.sample import MOST_LISTED_POINTS, Sample, Vector, as_count, as_vector, replaced
+from symbelief.models.sample import Point, Sample, Vector, as_vector, replaced
 from symbelief.models.spaces import bounds, interior, require, symbols_in
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.proof.products import Setting, tidy
 
 
-class ConjugatePrior(Distribution):
+class ConjugatePrior(Posterior):
     """The prior c(n, y) exp(n (<psi, y> - b(psi))) d psi, as a distribution of the model's own parameters.
 
     The ``strength`` n counts imaginary observations, and ``mean_statistic`` y is the mean of their statistic.
@@ -39,7 +40,6 @@ class ConjugatePrior(Distribution):
     (12*theta**2*(1 - theta), 3/5)
     """
 
-    model: ExponentialFamily
     strength: sp.Expr
     total: Vector
     """The strength times the mean of the statistic."""
@@ -57,7 +57,7 @@ class ConjugatePrior(Distribution):
         facts += require([n > 0], f"the strength must be positive; got {n}", facts)
         inside = [margin > 0 for margin in model.margins(sp.S.One, mean)]
         facts += require(model.ties(sp.S.One, mean), f"the means {mean} must add up to 1 for each trial", facts)
-        complaint = f"mean_statistic={_plain(mean)} must lie strictly inside the range of E{_plain(model.statistic)}"
+        complaint = f"mean_statistic={_plain(mean)} must lie strictly inside the range of E[{_plain(model.statistic)}]"
         facts += require(inside, f"{complaint}; only a set of priors may touch its edge", facts)
         total = tuple(n * part for part in mean)
         self._define(model, n, total, (*facts, *model.proper(n, total)))
@@ -110,7 +110,7 @@ class ConjugatePrior(Distribution):
 
     @cached_property
     def density(self) -> sp.Expr:
-        return self._filled(_density_formula(self.model))
+        return with_factored_constants(self._filled(_density_formula(self.model)), self.variables)
 
     @cached_property
     def kernel(self) -> sp.Expr:
@@ -136,6 +136,12 @@ class ConjugatePrior(Distribution):
             check_names(self.free_symbols | gamble.free_symbols)
             value = sp.Add(*(weight * means.get(part, 1) for weight, part in terms))
             return compact(value) if len(terms) > 1 else value
+        if isinstance(self.model, Multinomial) and self.model.parameters == self.model.chances and mentioned:
+            check_names(self.free_symbols | gamble.free_symbols)
+            facts = as_conditions([self.conditions, given], self.free_symbols)
+            shapes = dict(zip(self.model.chances, self.total, strict=True))
+            with budget():
+                return dirichlet_expectation(gamble, shapes, self.strength * self.model.trials, facts)
         return super().expect(gamble, given)
 
     lower = upper = expect
@@ -152,39 +158,26 @@ class ConjugatePrior(Distribution):
             return posterior
         return Posterior(self.model, posterior.times(self.model.uncertain_likelihood(sample)))
 
-    def predictive(self, x: Any, draws: Number = 1) -> sp.Expr:
-        """The probability or density of the next observation, or that the next ``draws`` add up to x."""
-        draws, implied = as_count(draws, "the number of draws")
-        model = self.model if draws == 1 else self.model.sum_of(draws)
-        point, inside = model._point(x)
-        if draws != 1:
-            return self.expect(model._density_at(point), [implied, inside, model.conditions])
+    def _closed_predictive(self, point: Point) -> sp.Expr:
+        model = self.model
+        if (stated := model.textbook_predictive(self.strength, self.total, point)) is not None:
+            return stated
         if not model.discrete:
-            return self._filled(_predictive_formula(self.model), model._values(point))
-        return self._evidence(sp.S.One, model._total([(point, sp.S.One)]), self.model._carrier_at(point))
+            return self._filled(_predictive_formula(model), model._values(point))
+        return self._evidence(sp.S.One, model._total([(point, sp.S.One)]), model._carrier_at(point))
+
+    def _next_density(self) -> sp.Expr:
+        if self.model.discrete:
+            return self._evidence(sp.S.One, self.model.statistic, self.model.carrier)
+        return self._closed_predictive(self.model.variable)
 
     def marginal_likelihood(self, data: Any) -> sp.Expr:
-        """The prior probability or density of the observations, in their order."""
         sample = self.model.read(data)
-        if sample.points is not None:
-            carrier = sp.Mul(*(power(self.model._carrier_at(point), count) for point, count in sample.points))
-        elif not self.model.carrier.has(*symbols_in(self.model.variable)):
-            carrier = power(self.model.carrier, sample.size)
-        else:
-            raise InvalidInput(
-                f"this needs the observations themselves, with at most {MOST_LISTED_POINTS:,} distinct values; "
-                "for the probability of their sum use predictive(total, draws=size)"
-            )
-        precise = self._evidence(sample.size, sample.total, carrier)
+        precise = self._evidence(sample.size, sample.total, self._carrier_of(sample))
         if not sample.uncertain:
             return precise
         updated = self.update(Sample(sample.size, sample.total, conditions=sample.conditions))
         return precise * updated.expect(self.model.uncertain_likelihood(sample))
-
-    @property
-    def next(self) -> Predictive:
-        """The distribution of the next observation."""
-        return Predictive(self)
 
     def _evidence(self, size: sp.Expr, added: Vector, carrier: sp.Expr) -> sp.Expr:
         """carrier * c(before) / c(after), with the gamma functions cancelled before large numbers go in."""
@@ -264,8 +257,7 @@ def _stand_ins(model: ExponentialFamily) -> tuple[sp.Symbol, Vector]:
 @cacheit
 def _density_formula(model: ExponentialFamily) -> sp.Expr:
     n, total = _stand_ins(model)
-    product = model.normaliser(n, total) * model.kernel(n, total) * model.jacobian
-    return completed(product, model.parameters)
+    return joined_powers(model.normaliser(n, total) * model.kernel(n, total) * model.jacobian)
 
 
 @cacheit

@@ -1,15 +1,19 @@
 """Read data, in whatever form it is given, into a `Sample`."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
 from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.conditions import as_conditions, check_names
+from symbelief.exact.numbers import exact
 from symbelief.finite import Mass
 from symbelief.models.sample import MOST_LISTED_POINTS, Point, Sample, Summary, as_count, is_sequence
+from symbelief.models.spaces import symbols_in
 from symbelief.models.uncertain import Uncertain
 
 if TYPE_CHECKING:
@@ -44,7 +48,7 @@ def is_missing(item: Any) -> bool:
 
 
 def _items(model: "Model", data: Any) -> Any:
-    """A list, or a flat array of numbers."""
+    """A list, or an array of numbers with a row for each observation."""
     if isinstance(data, set | frozenset):
         raise InvalidInput("a set cannot hold repeated observations; give a list, or Uncertain(set) for one of them")
     if hasattr(data, "to_numpy"):
@@ -55,8 +59,8 @@ def _items(model: "Model", data: Any) -> Any:
         if sum(length > 1 for length in shape) > 1:
             raise InvalidInput(f"the data is a table of shape {tuple(shape)}; pass one column of it")
         data = data.ravel() if hasattr(data, "dtype") else list(data)
-    if hasattr(data, "dtype") and data.dtype.kind in "fiu" and data.ndim == 1 and not hasattr(data, "mask"):
-        return [tuple(data)] if model.dimension else data
+    if hasattr(data, "dtype") and data.dtype.kind in "fiu" and data.ndim <= 2 and not hasattr(data, "mask"):
+        return [tuple(data)] if model.dimension and data.ndim == 1 else data
     items = data.tolist() if hasattr(data, "tolist") else list(data)
     if model.dimension and items and not any(is_sequence(x) or _is_evidence(x) for x in items):
         return [tuple(items)]
@@ -65,10 +69,10 @@ def _items(model: "Model", data: Any) -> Any:
 
 def _listed(model: "Model", items: Any) -> list[Sample]:
     def place(item: Any) -> str:
-        same = (i for i, other in enumerate(map(_hashable, items)) if other is item or _alike(other, item))
+        same = (i for i, other in enumerate(map(_hashable, items)) if other is item or _alike(other, _hashable(item)))
         return f"at position {next(same)} of the data: "
 
-    column, rest = _split(items)
+    column, rest = _split(items, model.dimension)
     sample = None if column is None else _column(model, column, place)
     left = rest if sample else _as_list(items)
     try:
@@ -80,40 +84,55 @@ def _listed(model: "Model", items: Any) -> list[Sample]:
 
 def _as_list(items: Any) -> list[Any]:
     """Narrow floats keep their type, which tells how many of their digits were meant."""
+    if getattr(items, "ndim", 1) == 2:
+        return list(zip(*map(_as_list, items.T), strict=True))
     plain = isinstance(items, list) or (items.dtype.kind == "f" and items.itemsize < 8)
     return list(items) if plain else items.tolist()
 
 
 def _alike(first: Any, second: Any) -> bool:
+    if isinstance(first, tuple) and isinstance(second, tuple):
+        return len(first) == len(second) and all(map(_alike, first, second))
     return is_missing(first) and is_missing(second) if is_missing(first) or is_missing(second) else first == second
 
 
-def _split(items: Any) -> tuple[Any, list[Any]]:
-    """The plain numbers of a long list as an array, and the other items."""
+def _split(items: Any, dimension: int | None) -> tuple[Any, list[Any]]:
+    """The plain numbers or vectors of a long list as an array, and the other items."""
     if len(items) <= MOST_LISTED_POINTS:
         return None, []
     if not isinstance(items, list):
         return items, []
     import numpy as np
 
-    plain = (float, int, np.float64, np.int64)
-    rest = [] if set(map(type, items)) <= set(plain) else [item for item in items if type(item) not in plain]
+    plain = {float, int, np.float64, np.int64}
+    if dimension:
+        if not set(map(type, items)) <= {tuple, list} or set(map(len, items)) != {dimension}:
+            return None, []
+        items = list(chain.from_iterable(items))
+    rest = [] if set(map(type, items)) <= plain else [item for item in items if type(item) not in plain]
     column = np.array([item for item in items if type(item) in plain] if rest else items)
-    rounded = column.dtype.kind == "f" and any(np.abs(column[np.isfinite(column)]) >= 2**53) and int in map(type, items)
-    return (None if column.dtype == object or rounded else column), rest
+    rounded = column.dtype.kind == "f" and (np.abs(column) >= 2**53).any() and int in map(type, items)
+    if column.dtype == object or rounded or (dimension and rest):
+        return None, []
+    return column.reshape(-1, dimension) if dimension else column, rest
 
 
 def _column(model: "Model", values: Any, place: Place) -> Sample | None:
-    """Summarise many distinct numbers without making a SymPy number of each, if the model allows it."""
+    """Summarise many distinct observations without making a SymPy number of each, if the model allows it."""
     import numpy as np
 
-    ordered = np.sort(values)
+    ordered = np.sort(values, axis=0)
     if np.count_nonzero(ordered[1:] != ordered[:-1]) < MOST_LISTED_POINTS:
         return None
-    # Sorting puts NaN last. Whatever lies between two valid values is valid, unless it ought to be whole.
-    fractional = ordered[ordered != np.rint(ordered)][:MOST_LISTED_POINTS] if model.discrete else []
-    checked = _tallied(model, dict.fromkeys([ordered[0], ordered[-1], *fractional], 1), place)[0]
-    total = model._column_total(ordered) if len(fractional) < MOST_LISTED_POINTS else None
+    values = values if model.dimension else ordered
+    table = values.reshape(len(values), -1)
+    # Whatever lies between two valid values is valid, unless it ought to be whole.
+    parts = (*table.T, table.sum(axis=1), np.isnan(table).any(axis=1))
+    extremes = [pick(part) for part in parts for pick in (np.argmin, np.argmax)]
+    fractional = np.flatnonzero(model.discrete and (table != np.rint(table)).any(axis=1))
+    witnesses = _as_list(values[[*extremes, *fractional[:MOST_LISTED_POINTS]]])
+    checked = _tallied(model, dict.fromkeys(witnesses, 1), place)[0]
+    total = model._column_total(values) if len(fractional) < MOST_LISTED_POINTS else None
     return None if total is None else Sample(sp.Integer(len(values)), total, conditions=checked.conditions)
 
 
@@ -134,6 +153,7 @@ def _tallied(model: "Model", counts: Mapping[Any, Any], place: Place) -> list[Sa
                 conditions += observed.conditions
             elif observed is not ...:
                 point, implied = model._point(observed)
+                _check_text(observed, point)
                 points[point] += count
                 conditions += implied
         except InvalidInput as error:
@@ -141,6 +161,18 @@ def _tallied(model: "Model", counts: Mapping[Any, Any], place: Place) -> list[Sa
     counted = _merged([points.items()])
     size = sp.Add(*(count for _, count in counted))
     return [Sample(size, model._total(counted), counted, _merged([uncertain.items()]), tuple(conditions)), *samples]
+
+
+def _check_text(value: Any, point: Point) -> None:
+    """Entries such as "n/a" and "3-5" would pass for a quotient of symbols and for a difference."""
+    if isinstance(value, tuple):
+        for part, read_as in zip(value, point, strict=True):
+            _check_text(part, read_as)
+    elif isinstance(value, str) and value != point and (symbols_in(point) or re.search(r"\d *- *\d", value)):
+        raise InvalidInput(
+            f"{value!r:.60} is text, not a number; write ... for an unknown value, an Interval for a range, "
+            "or a SymPy symbol, and use Categorical for labels"
+        )
 
 
 def _repeats(count: Any) -> int:
@@ -180,6 +212,8 @@ def _observation(model: "Model", item: Any) -> Any:
         raise InvalidInput(f"the value is missing ({item}); write ... in its place to mark it as unknown, or drop it")
     if isinstance(item, dict) and not model.dimension:
         raise InvalidInput(f"{dict(item)!r:.60} is a mapping; write Uncertain(...) around it if it is a contour")
+    if type(item).__name__ == "Interval" and hasattr(item, "closed"):  # from pandas.cut
+        item = sp.Interval(exact(item.left), exact(item.right), item.open_left, item.open_right)
     if isinstance(item, frozenset) or _is_evidence(item):
         return model._uncertain(item if isinstance(item, Uncertain) else Uncertain(item))
     return item

@@ -17,12 +17,13 @@ from symbelief.models.divergence import convergent, defined, may_diverge
 from symbelief.models.integrals import as_event, as_gamble, integrate_cases, without
 from symbelief.models.proportion import are_proportional
 from symbelief.models.simplex import integrate_on_simplex
-from symbelief.models.spaces import Space, as_space, bounds, ends, interior, is_discrete, symbols_in
+from symbelief.models.spaces import Space, as_space, bounds, ends, interior, is_discrete, require, symbols_in
 from symbelief.models.value import Value
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.optimize.events import event_set
+from symbelief.proof.rational import coefficients
 from symbelief.proof.refine import refine
-from symbelief.proof.signs import decide, satisfiable
+from symbelief.proof.signs import decide, has_sign, satisfiable
 
 LARGEST_PLAIN_EXPONENT = 200
 
@@ -63,7 +64,8 @@ class Distribution(Value):
         constant, kernel = density.as_independent(*self._space, as_Add=False)
         if constant.could_extract_minus_sign() or constant == 0:
             kernel *= sp.sign(constant.as_coeff_Mul()[0])
-        _check_sign(kernel, self._space, (*self.conditions, *self.constraints))
+        implied = _sign_conditions(kernel, self._space, (*self.conditions, *self.constraints))
+        self._set(conditions=as_conditions([self.conditions, implied]))
         lifted, values, facts = _lifted(kernel, self.conditions)
         mass = self._integral(lifted, facts)
         if may_diverge(mass):
@@ -233,10 +235,11 @@ def _lifted(kernel: sp.Expr, given: Conditions) -> tuple[sp.Expr, dict[sp.Symbol
     return sp.Mul(*factors), values, (*given, *(size > LARGEST_PLAIN_EXPONENT for size in values))
 
 
-def _check_sign(kernel: sp.Expr, space: Space, given: Conditions) -> None:
+def _sign_conditions(kernel: sp.Expr, space: Space, given: Conditions) -> Conditions:
+    """Refuse a kernel that is negative somewhere. A line with symbols must not be negative at the ends of its range."""
     facts = (*given, *bounds(interior(space)))
     if decide(sp.Ge(kernel, 0, evaluate=False), facts):
-        return
+        return ()
     if (
         kernel.free_symbols <= set(space)
         and satisfiable([*facts, sp.Lt(kernel, 0, evaluate=False)])
@@ -246,3 +249,10 @@ def _check_sign(kernel: sp.Expr, space: Space, given: Conditions) -> None:
     for symbol, region in space.items():
         if isinstance(region, sp.FiniteSet) and any(substitute(kernel, {symbol: x}).is_negative for x in region):
             raise InvalidInput(f"the probability {kernel} is negative for some {symbol}; correct it")
+    line = sp.Mul(*(factor for factor in sp.Mul.make_args(kernel) if not has_sign(factor, ">=", facts)))
+    (x, region), *others = space.items()
+    if others or any(fact.has(x) for fact in given) or len(coefficients(line, x) or ()) != 2:
+        return ()
+    at_ends = [sp.sign(end) * line.diff(x) if end.is_infinite else line.xreplace({x: end}) for end in ends(region)]
+    complaint = f"the density {kernel} is negative on part of its space; correct it, or narrow the space"
+    return require([value >= 0 for value in at_ends], complaint, given)

@@ -74,7 +74,7 @@ def convergent(value: sp.Expr, what: sp.Expr) -> sp.Expr:
             try:
                 part.evalf(3)
             except Undecided:
-                raise Undecided(f"the integral of {what} seems to diverge; check it at its poles and ends") from None
+                raise Undecided(f"the integral of {what} seems to diverge, or not to be real; check it") from None
     return value
 
 
@@ -82,4 +82,6 @@ def defined(expectation: sp.Expr, gamble: sp.Expr) -> sp.Expr:
     """The expectation of a gamble, if it exists."""
     if expectation.has(sp.nan, sp.zoo):
         raise InvalidInput(f"the expectation of {gamble} does not exist: it is undefined, or infinite on both sides")
+    if expectation.has(sp.I):
+        raise InvalidInput(f"{gamble} is not real on all of the space; restrict it with a Piecewise")
     return convergent(expectation, gamble)

@@ -17,12 +17,12 @@ from symbelief.models.algebra import completed, exponential, solve_in_turn, with
 from symbelief.models.divergence import may_diverge
 from symbelief.models.integrals import integrate_cases
 from symbelief.models.law import Law
+from symbelief.models.logarithms import MOST_WRITTEN_LOGARITHMS, LogSum
 from symbelief.models.model import Model
 from symbelief.models.sample import Point, Sample, Summary, Vector, as_vector, is_sequence, replaced
 from symbelief.models.spaces import bounds, ends, interior, is_gapless, require, symbols_in, within
 from symbelief.models.uncertain import Uncertain
 from symbelief.notation.display import Display, Formula, Name
-from symbelief.proof.rational import coefficients
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import decide
 
@@ -115,7 +115,7 @@ class ExponentialFamily(Model):
         determinant = compact(sp.Matrix(self.natural).jacobian(self.parameters).det())
         if determinant == 0:
             raise InvalidInput("the natural parameter does not identify the parameters; drop one of them")
-        return refine(sp.Abs(determinant, evaluate=False), (*self.conditions, *bounds(interior(self._space))))
+        return compact(refine(sp.Abs(determinant, evaluate=False), (*self.conditions, *bounds(interior(self._space)))))
 
     def parameters_for(self, mean: Vector) -> Substitution | None:
         """The parameters at which the statistic has this expectation, or None if they have no closed form."""
@@ -191,9 +191,13 @@ class ExponentialFamily(Model):
         """The textbook name and parameters of the conjugate prior, if it has any."""
         return None
 
+    def textbook_predictive(self, strength: sp.Expr, total: Vector, point: Point) -> sp.Expr | None:
+        """The predictive density, for a family whose derived one would not be recognised as the textbook's."""
+        return None
+
     def sum_of(self, draws: Number) -> Model:
         """The model of the sum of several observations."""
-        raise InvalidInput("the sum of several draws has no named law here; pass the draws themselves, as a list")
+        raise InvalidInput("the sum of several draws has no named law here; give predictive a list of the draws")
 
     def as_statistic(self, value: Any, what: str) -> Vector:
         """A total or a mean of the statistic, as the user gives it, in exact form."""
@@ -217,18 +221,26 @@ class ExponentialFamily(Model):
         return self._total([(self._point(x)[0], sp.S.One)])
 
     def _total(self, points: Sequence[tuple[Point, sp.Expr]]) -> Vector:
-        return tuple(sp.Add(*(count * self._at(part, point) for point, count in points)) for part in self.statistic)
+        return tuple(self._summed(part, points) for part in self.statistic)
 
-    def _column_total(self, ordered: Any) -> Vector | None:
-        from symbelief.models.columns import power_sums
+    def _summed(self, f: sp.Expr, points: Sequence[tuple[Point, sp.Expr]]) -> sp.Expr:
+        many = len(points) > MOST_WRITTEN_LOGARITHMS and not self.dimension
+        plain = many and all(x.is_Rational and count.is_Integer for x, count in points)
+        if plain and f == self.variable**2:  # SymPy takes far longer over a power than over a product
+            return sp.Add(*(count * x * x for x, count in points))
+        if plain and f == sp.log(self.variable) and all(x.p > 0 for x, _ in points):
+            powers = [pair for x, count in points for pair in ((x.p, count.p), (x.q, -count.p))]
+            return LogSum(sum(count.p for _, count in points), powers)
+        return sp.Add(*(count * self._at(f, point) for point, count in points))
 
-        weights = [coefficients(part, self.variable) for part in self.statistic] if is_gapless(self.support) else [None]
-        if any(each is None or len(each) > 3 for each in weights):
-            return None
-        sums = [sp.Integer(len(ordered)), *map(exact, power_sums(ordered))]
-        return tuple(
-            sp.Add(*(weight * part for weight, part in zip(each or (), sums, strict=False))) for each in weights
-        )
+    def _column_total(self, values: Any) -> Vector | None:
+        from symbelief.models.columns import Column, column_sum
+
+        if self.dimension:  # the statistic of a vector is the vector
+            return tuple(exact(Column(part).power_sums[0]) for part in values.T)
+        column = Column(values)
+        sums = tuple(column_sum(part, self.variable, column) for part in self.statistic)
+        return None if None in sums or not is_gapless(self.support) else sums
 
     def _summarised(self, summary: Summary) -> Sample:
         if summary.total is None:

@@ -5,8 +5,10 @@ from itertools import pairwise
 from typing import Any
 
 import sympy as sp
+from sympy.core.relational import Relational
 
 from symbelief.errors import InvalidInput, Undecided
+from symbelief.exact.budget import attempt
 from symbelief.exact.conditions import Conditions, as_relation
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
 from symbelief.exact.numbers import exact, number
@@ -199,4 +201,19 @@ def _on_event(f: sp.Expr, event: sp.Basic, space: Space, given: Conditions) -> s
         return overlap(
             sp.And(*own), x, space[x], given, lambda part, facts: _on_event(f, rest, {**space, x: part}, facts)
         )
-    return integrate(sp.Piecewise((f, event), (0, True)), space, given)
+    whole = integrate(sp.Piecewise((f, event), (0, True)), space, given)
+    return (whole.has(ImplicitIntegral) and attempt(lambda: _in_slices(f, event, space, given), seconds=2)) or whole
+
+
+def _in_slices(f: sp.Expr, event: sp.Basic, space: Space, given: Conditions) -> sp.Expr | None:
+    """The closed form, if there is one, of an integral in two variables over an event that is linear in each."""
+    sides = [(part.lhs - part.rhs).as_poly(*space) for part in event.atoms(Relational)]
+    if len(space) != 2 or any(side is None or max(side.degree_list()) > 1 for side in sides):
+        return None
+    for x in space:
+        rest = without(space, x)
+        facts = (*given, *bounds(interior(rest)))
+        inner = _on_event(f, event, {x: space[x]}, facts)
+        if not inner.has(ImplicitIntegral) and not (value := integrate_cases(inner, rest, given)).has(ImplicitIntegral):
+            return value
+    return None

@@ -28,7 +28,6 @@ from symbelief.models.integrals import (
     as_event,
     as_gamble,
     closed_form,
-    integrate,
     integrate_cases,
     is_indicator,
     overlap,
@@ -218,8 +217,6 @@ class Model(Value):
         """A precise observation in exact form, and what it implies for its symbols."""
         is_truth = isinstance(value, bool) or getattr(getattr(value, "dtype", None), "kind", "") == "b"
         x = number(int(value) if is_truth else value, "an observation", self._space)
-        if isinstance(value, str) and x.is_Symbol and self.discrete:
-            raise InvalidInput(f"{value!r} is text; code it as a number, use Categorical, or pass a SymPy symbol")
         relations = within(x, self.support)
         if any(by_form(relation, self.assumptions) is False for relation in relations):
             raise InvalidInput(f"{value} lies outside the support {text(self.support)}; correct it, or the model")
@@ -260,13 +257,13 @@ class Model(Value):
 
     def _mass(self, region: sp.Set, facts: Conditions) -> sp.Expr:
         """The probability of an interval or a run of integers inside the support."""
-        return integrate(self.density, {self.variable: region}, facts)
+        return integrate_cases(self.density, {self.variable: region}, facts)
 
     def _total(self, points: Sequence[tuple[Point, sp.Expr]]) -> Vector:
         return ()
 
-    def _column_total(self, ordered: Any) -> Vector | None:
-        """The total of a sorted array of valid observations, if there is a fast way to it."""
+    def _column_total(self, values: Any) -> Vector | None:
+        """The total of an array of valid observations, sorted if it is flat, if there is a fast way to it."""
         return None
 
     def _add_totals(self, totals: Sequence[Vector]) -> Vector:

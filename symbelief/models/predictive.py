@@ -15,17 +15,18 @@ from symbelief.models.integrals import integrate_cases
 from symbelief.models.spaces import ends
 from symbelief.models.value import Value
 from symbelief.notation.display import Display, Formula, Label, Name, Table
+from symbelief.proof.signs import has_sign
 
 if TYPE_CHECKING:
-    from symbelief.models.conjugate import ConjugatePrior
+    from symbelief.models.posterior import Posterior
 
 
 class Predictive(Value):
-    """The next observation under a conjugate prior. Gambles and events are written in ``variable``."""
+    """The next observation under a prior. Gambles and events are written in ``variable``."""
 
-    prior: "ConjugatePrior"
+    prior: "Posterior"
 
-    def __init__(self, prior: "ConjugatePrior") -> None:
+    def __init__(self, prior: "Posterior") -> None:
         self._set(prior=prior)
 
     @property
@@ -38,10 +39,7 @@ class Predictive(Value):
 
     @property
     def density(self) -> sp.Expr:
-        model = self.prior.model
-        if model.discrete:
-            return self.prior._evidence(sp.S.One, model.statistic, model.carrier)
-        return self.prior.predictive(self.variable)
+        return self.prior._next_density()
 
     def expect(self, f: Any, given: Any = ()) -> sp.Expr:
         """The expectation of a gamble or the probability of an event."""
@@ -52,7 +50,8 @@ class Predictive(Value):
                 return self.prior.expect(model.expect(f, facts), facts)
             gamble = model._gamble(f)
             # Averaging over the prior last is often simpler, but would let infinite parts of both signs cancel.
-            if ends(model.support)[0] is not -sp.oo or self.density.has(ImplicitIntegral):
+            one_sided = ends(model.support)[0] is not -sp.oo and not self._may_swing_apart(gamble, facts)
+            if one_sided or self.density.has(ImplicitIntegral):
                 conditional = model.expect(gamble, facts)
                 if not conditional.has(ImplicitIntegral, ImplicitSum, sp.Piecewise):
                     averaged = self.prior.expect(conditional, facts)
@@ -61,6 +60,15 @@ class Predictive(Value):
             return defined(shortened(integrate_cases(gamble * self.density, model._sample_space, facts)), gamble)
 
     prob = lower = upper = expect
+
+    def _may_swing_apart(self, gamble: sp.Expr, facts: Conditions) -> bool:
+        """Whether the gamble may alternate in sign with swings that have no finite expectation."""
+        x = self.variable
+        waves = {wave: sp.S.One for wave in gamble.atoms(sp.sin, sp.cos) if wave.has(x)}
+        powers = (p for p in gamble.atoms(sp.Pow) if p.exp.has(x) and not has_sign(p.base, ">=", facts))
+        waves.update({p: sp.Abs(p.base) ** p.exp for p in powers})
+        swings = (term.xreplace(waves) for term in sp.Add.make_args(gamble) if term.has(*waves))
+        return any(self.expect(swing, facts).has(sp.oo, -sp.oo) for swing in swings)
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:

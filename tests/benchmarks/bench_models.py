@@ -18,6 +18,9 @@ def reading():
     workloads = {
         "a million 17-digit floats, array": (normal, floats),
         "a million 17-digit floats, list": (normal, floats.tolist()),
+        "a million float32 values": (normal, floats.astype(np.float32)),
+        "a million floats for a Gamma shape": (sb.Gamma(mu, v), np.abs(floats)),
+        "a million pairs of floats": (sb.MultivariateNormal([mu, v], covariance=np.eye(2)), rng.random((MILLION, 2))),
         "a million counts": (sb.Poisson(theta), counts),
         "a million labels": (sb.Categorical(["red", "green", "blue"]), labels),
     }

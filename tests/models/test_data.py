@@ -1,5 +1,7 @@
+import pickle
 from fractions import Fraction
 
+import mpmath
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 
 import symbelief as sb
 from symbelief.exact.floats import float_ratio
-from symbelief.models.columns import power_sums
+from symbelief.models.columns import Column
 
 a, b, n, y = sp.symbols("a b n y")
 coin, normal, colours = sb.Bernoulli(a), sb.Normal(a, variance=b), sb.Categorical({"r": a, "g": 1 - a})
@@ -82,12 +84,12 @@ COLUMNS = {
 @pytest.mark.parametrize("kind", COLUMNS)
 def test_a_column_is_read_like_its_values(kind):
     values = COLUMNS[kind](np.random.default_rng(1), 3_000 if kind == "all sizes" else 20_000)
-    assert power_sums(values) == one_by_one(values)
+    assert Column(values).power_sums == one_by_one(values)
 
 
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1))
 def test_any_floats_are_summed_exactly(values):
-    assert power_sums(np.array(values)) == one_by_one(np.array(values))
+    assert Column(np.array(values)).power_sums == one_by_one(np.array(values))
 
 
 def test_long_data_agrees_with_its_parts():
@@ -142,6 +144,58 @@ def test_bad_data(model, data, message):
         model.read(data)
 
 
-def test_too_many_values_for_a_statistic_that_is_no_polynomial():
+def test_too_many_values_for_a_model_without_a_statistic():
     with pytest.raises(sb.TooLarge, match="Summary"):
-        sb.Gamma(a, 1).read(np.arange(1.0, 60_000))
+        sb.Model(a * sp.exp(-a * y), y, sp.Interval(0, sp.oo), {a: sp.Interval.open(0, sp.oo)}).read(np.arange(60_000))
+
+
+@pytest.mark.parametrize("kind", sorted(set(COLUMNS) - {"all sizes", "powers"}))
+@pytest.mark.parametrize("width", [np.float32, np.float16])
+def test_a_narrow_column_is_read_like_its_values(kind, width):
+    values = COLUMNS[kind](np.random.default_rng(3), 5_000)
+    values = values[np.abs(values) < np.finfo(width).max].astype(width)
+    values = np.concatenate([values, np.array([0, 1e-40, 0.1, 1 / 3, 2048, 0.99999], dtype=width)])
+    read = [Fraction(*map(int, sb.exact(value).as_numer_denom())) for value in values]
+    assert Column(values).power_sums == (sum(read), sum(x * x for x in read))
+
+
+@pytest.mark.parametrize("size", [30, 2_500])
+def test_many_logarithms_are_one_number(size):
+    values = np.append(np.random.default_rng(4).gamma(3, size=size), [1 / 3, 2, 2])
+    total = sb.Gamma(a, b).read(values).total[1]
+    with mpmath.workdps(50):
+        expected = mpmath.fsum(mpmath.log(mpmath.mpf(x.p) / x.q) for x in map(sb.exact, values))
+    assert abs(sp.N(total, 45) - sp.Float(expected, 50)) < 1e-38
+    assert total == pickle.loads(pickle.dumps(total)) == sb.Gamma(a, 1).read(values[::-1]).total[0]
+    assert total != sb.Gamma(a, 1).read(values + 1).total[0]
+
+
+@pytest.mark.parametrize("form", [np.asarray, np.ndarray.tolist, pd.DataFrame, np.float32])
+def test_long_vector_data(form):
+    plane = sb.MultivariateNormal([a, b], covariance=np.eye(2))
+    values = np.random.default_rng(5).normal(size=(2_100, 2)).round(4)
+    assert plane.read(form(values)).total == tuple(sum(map(sb.exact, part)) for part in values.T)
+    values[7, 1] = np.nan
+    with pytest.raises(sb.InvalidInput, match="position 7"):
+        plane.read(form(values))
+
+
+def test_long_counts_must_add_up():
+    first = np.arange(3_000)
+    rows = np.stack([first, 5_000 - first], axis=1)
+    model = sb.Multinomial(5_000, ["a", "b"])
+    assert model.read(rows).total == tuple(rows.sum(axis=0).tolist())
+    rows[9, 0] += 1
+    with pytest.raises(sb.InvalidInput, match="position 9"):
+        model.read(rows)
+
+
+@pytest.mark.parametrize("entry", ["n/a", "NA", "3-5", "2020-01-05", range(2, 5)])
+def test_a_stray_entry_is_not_read_as_a_formula(entry):
+    with pytest.raises(sb.InvalidInput, match="position 1"):
+        normal.read(["1e-3", entry])
+
+
+def test_binned_data_is_censored():
+    binned = pd.cut(pd.Series([0, 1, 3]), [-1, 1, 4])
+    assert sb.Poisson(a).likelihood(binned) == sb.Poisson(a).likelihood([sp.Interval(0, 1)] * 2 + [sp.Interval(2, 4)])

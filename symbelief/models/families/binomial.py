@@ -6,6 +6,7 @@ import sympy as sp
 
 from symbelief.exact.numbers import Number
 from symbelief.exact.special import BetaCDF
+from symbelief.models.algebra import logarithm
 from symbelief.models.families.base import NamedExponential
 from symbelief.models.law import Law
 from symbelief.models.sample import Vector
@@ -35,8 +36,8 @@ class Binomial(NamedExponential):
             ways * p**x * (1 - p) ** (trials - x),
             carrier=ways,
             statistic=[x],
-            natural=[sp.log(p) - sp.log(1 - p)],
-            log_partition=-trials * sp.log(1 - p),
+            natural=[logarithm(p) - logarithm(1 - p)],
+            log_partition=-trials * logarithm(1 - p),
             mean=[trials * p],
         )
 

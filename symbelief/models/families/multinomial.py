@@ -9,7 +9,7 @@ import sympy as sp
 from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions
 from symbelief.exact.numbers import Number
-from symbelief.models.algebra import joined_powers
+from symbelief.models.algebra import joined_powers, logarithm
 from symbelief.models.families.base import NamedExponential
 from symbelief.models.law import Law
 from symbelief.models.sample import Point, Vector, as_count, as_vector, is_sequence
@@ -49,8 +49,8 @@ class Multinomial(NamedExponential):
             ways * sp.Mul(*(p**count for p, count in zip(chances, x, strict=True))),
             carrier=ways,
             statistic=x,
-            natural=[sp.log(p) - sp.log(chances[0]) for p in chances],
-            log_partition=-trials * sp.log(chances[0]),
+            natural=[logarithm(p) - logarithm(chances[0]) for p in chances],
+            log_partition=-trials * logarithm(chances[0]),
             mean=[trials * p for p in chances],
         )
 
@@ -97,7 +97,7 @@ class Multinomial(NamedExponential):
         return sp.S.Zero, *as_vector(psi, len(self.labels) - 1, "the log-odds against the first label")
 
     def log_partition_at(self, psi: Vector) -> sp.Expr:
-        return self.trials * sp.log(sp.Add(*map(sp.exp, psi)))
+        return self.trials * logarithm(sp.Add(*map(sp.exp, psi)))
 
     def _point(self, value: Any) -> tuple[Point, Conditions]:
         counts = self.as_statistic(value, "an observation")

@@ -25,6 +25,7 @@ class MultivariateNormal(NamedExponential):
     mean: Vector
     covariance: sp.ImmutableMatrix
     precision: sp.ImmutableMatrix
+    _quadratic: tuple[sp.ImmutableMatrix, sp.Expr]
 
     def __init__(self, mean: Any, *, covariance: Any, known: Any = ()) -> None:
         self._begin(known)
@@ -38,10 +39,9 @@ class MultivariateNormal(NamedExponential):
             raise InvalidInput("the components of the mean must be all unknown or all known")
         x = self._observe(sp.ProductSet(*[sp.S.Reals] * len(m)), len(m))
         self._set(mean=m, dimension=len(m))
-        constant = 1 / (sp.sqrt(2 * sp.pi) ** len(m) * sp.sqrt(self.covariance.det()))
         self._form(
-            constant * sp.exp(-self._form_of([a - b for a, b in zip(x, m, strict=True)]) / 2),
-            carrier=constant * sp.exp(-self._form_of(x) / 2),
+            self._bell(x, m),
+            carrier=self._bell(x, [0] * len(m)),
             statistic=x,
             natural=list(self.precision * sp.Matrix(m)),
             log_partition=self._form_of(m) / 2,
@@ -57,11 +57,30 @@ class MultivariateNormal(NamedExponential):
         self._set(_known=self._known_with(matrix))
         minors = [matrix[:k, :k].det() > 0 for k in range(1, size + 1)]
         self._require([sp.S(matrix == matrix.T), *minors], "the covariance must be symmetric and positive definite")
-        self._set(covariance=matrix, precision=matrix.inv().applyfunc(compact))
+        quadratic = (matrix.adjugate(), compact(matrix.det())) if matrix.free_symbols else (matrix.inv(), sp.S.One)
+        self._set(covariance=matrix, precision=quadratic[0] / quadratic[1], _quadratic=quadratic)
 
     def _form_of(self, vector: Any) -> sp.Expr:
-        """The quadratic form of the precision."""
-        return sp.Add(*(self.precision[i, j] * a * b for i, a in enumerate(vector) for j, b in enumerate(vector)))
+        """The quadratic form of the precision, over a common denominator if that holds symbols."""
+        weights, bottom = self._quadratic
+        return sp.Add(*(weights[i, j] * a * b for i, a in enumerate(vector) for j, b in enumerate(vector))) / bottom
+
+    def _bell(self, x: Any, centre: Any, scale: sp.Expr = sp.S.One) -> sp.Expr:
+        """The Normal density whose covariance is ``scale`` times this one."""
+        volume = (2 * sp.pi * scale) ** sp.Rational(len(x), 2) * sp.sqrt(self.covariance.det())
+        return sp.exp(self._exponent(x, centre, scale)) / volume
+
+    def _exponent(self, x: Any, centre: Any, scale: sp.Expr) -> sp.Expr:
+        return sp.Mul(-sp.S.Half, 1 / scale, self._form_of([a - b for a, b in zip(x, centre, strict=True)]))
+
+    def kernel(self, size: sp.Expr, total: Vector) -> sp.Expr:
+        if size == 0 or not self.parameters:
+            return sp.S.One
+        centre = [part / size for part in total]
+        return sp.exp(self._exponent(self.mean, centre, 1 / size) + self._form_of(total) / (2 * size))
+
+    def textbook_predictive(self, strength: sp.Expr, total: Vector, point: Point) -> sp.Expr:
+        return self._bell(point, [part / strength for part in total], (strength + 1) / strength)
 
     @property
     def discrete(self) -> bool:
@@ -77,7 +96,7 @@ class MultivariateNormal(NamedExponential):
         return ()
 
     def normaliser(self, strength: sp.Expr, total: Vector) -> sp.Expr:
-        spread = sp.sqrt(self.covariance.det()) * (sp.sqrt(strength) / sp.sqrt(2 * sp.pi)) ** len(total)
+        spread = sp.sqrt(self.covariance.det()) * (strength / (2 * sp.pi)) ** sp.Rational(len(total), 2)
         return spread * sp.exp(-self._form_of(total) / (2 * strength))
 
     def conjugate_law(self, strength: sp.Expr, total: Vector) -> Law:

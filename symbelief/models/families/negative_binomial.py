@@ -6,6 +6,7 @@ import sympy as sp
 
 from symbelief.exact.numbers import Number
 from symbelief.exact.special import BetaCDF
+from symbelief.models.algebra import logarithm
 from symbelief.models.families.base import NamedExponential
 from symbelief.models.law import Law
 from symbelief.models.sample import Vector
@@ -39,8 +40,8 @@ class NegativeBinomial(NamedExponential):
             ways * p**r * (1 - p) ** x,
             carrier=ways,
             statistic=[x],
-            natural=[sp.log(1 - p)],
-            log_partition=-r * sp.log(p),
+            natural=[logarithm(1 - p)],
+            log_partition=-r * logarithm(p),
             mean=[r * (1 - p) / p],
         )
 

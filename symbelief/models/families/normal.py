@@ -6,9 +6,11 @@ import sympy as sp
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.numbers import Number
+from symbelief.exact.special import big_gamma, power
+from symbelief.models.algebra import logarithm
 from symbelief.models.families.base import NamedExponential
 from symbelief.models.law import Law
-from symbelief.models.sample import Vector
+from symbelief.models.sample import Point, Vector
 from symbelief.models.spaces import positive
 from symbelief.notation.display import Formula
 
@@ -34,10 +36,10 @@ class Normal(NamedExponential):
         m = self._argument("mean", mean, sp.Interval(-sp.oo, sp.oo))
         if precision is None:
             v = self._argument("variance", variance, positive())
-            log_v, root_v = sp.log(v), self._on_positives(sp.sqrt, v)
+            log_v, root_v = logarithm(v), self._on_positives(sp.sqrt, v)
         else:
             v = 1 / self._argument("precision", precision, positive())
-            log_v, root_v = -sp.log(1 / v), 1 / self._on_positives(sp.sqrt, 1 / v)
+            log_v, root_v = -logarithm(1 / v), 1 / self._on_positives(sp.sqrt, 1 / v)
         x = self._observe(sp.Interval(-sp.oo, sp.oo))
         self._set(mean=m, variance=v, precision=1 / v, _deviation=root_v)
         constant = 1 / sp.sqrt(2 * sp.pi)
@@ -96,8 +98,25 @@ class Normal(NamedExponential):
         subject = sp.Tuple(self.mean, spread)
         return Law(f"Normal{name}", subject, mean=total[0] / strength, strength=strength, shape=shape, **{last: rate})
 
+    def textbook_predictive(self, strength: sp.Expr, total: Vector, point: Point) -> sp.Expr:
+        n, mean = strength, total[0] / strength
+        if not self._is_unknown(self.variance):
+            spread = 2 * self.variance * (n + 1) / n
+            return sp.exp(-((point - mean) ** 2) / spread) / sp.sqrt(sp.pi * spread)
+        if len(total) == 1:
+            return _student(point - self.mean, freedom=n + 2, spread=total)
+        return _student(point - mean, freedom=n + 3, spread=(n + 1, total[1] / n - mean**2))
+
     def _cells(self) -> list[Any]:
         return [self.mean, Formula("precision", self.precision) if "precision" in self.arguments else self.variance]
 
     def sum_of(self, draws: Number) -> "Normal":
         return Normal(draws * self.mean, variance=draws * self.variance, known=self._known_with(draws))
+
+
+def _student(offset: sp.Expr, freedom: sp.Expr, spread: Vector) -> sp.Expr:
+    """Student's density. The product of the spread is the degrees of freedom times the squared scale."""
+    shape = (freedom + 1) / 2
+    gammas = big_gamma(shape) / big_gamma(freedom / 2)
+    roots = (factor**-sp.S.Half for factor in (sp.pi, *spread))
+    return sp.Mul(gammas, *roots, power(1 + offset**2 / sp.Mul(*spread), -shape))

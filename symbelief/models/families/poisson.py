@@ -5,11 +5,13 @@ from typing import Any
 import sympy as sp
 
 from symbelief.exact.numbers import Number
-from symbelief.exact.special import GammaCDF
+from symbelief.exact.special import GammaCDF, big_gamma, power
+from symbelief.models.algebra import logarithm
 from symbelief.models.families.base import NamedExponential
 from symbelief.models.law import Law
-from symbelief.models.sample import Vector
+from symbelief.models.sample import Point, Vector
 from symbelief.models.spaces import integers
+from symbelief.proof.products import LONGEST_GAMMA_SHIFT, rising
 
 
 class Poisson(NamedExponential):
@@ -30,7 +32,7 @@ class Poisson(NamedExponential):
             rate**x * sp.exp(-rate) / sp.factorial(x),
             carrier=1 / sp.factorial(x),
             statistic=[x],
-            natural=[sp.log(rate)],
+            natural=[logarithm(rate)],
             log_partition=rate,
             mean=[rate],
         )
@@ -46,6 +48,12 @@ class Poisson(NamedExponential):
 
     def conjugate_law(self, strength: sp.Expr, total: Vector) -> Law:
         return Law("Gamma", self.rate, shape=total[0], rate=strength)
+
+    def textbook_predictive(self, strength: sp.Expr, total: Vector, point: Point) -> sp.Expr:
+        shape, short = total[0], point.is_Integer and point <= LONGEST_GAMMA_SHIFT
+        ways = rising(shape, int(point)) if short else big_gamma(shape + point) / big_gamma(shape)
+        chances = power(strength / (strength + 1), shape), power(strength + 1, -point)
+        return sp.Mul(ways, self._carrier_at(point), *chances)
 
     def sum_of(self, draws: Number) -> "Poisson":
         return Poisson(draws * self.rate, known=self._known_with(draws))

@@ -46,9 +46,9 @@ class Uniform(Family):
     def _total(self, points: Sequence[tuple[Point, sp.Expr]]) -> Vector:
         return self._add_totals([(point, point) for point, _ in points])
 
-    def _column_total(self, ordered: Any) -> Vector:
+    def _column_total(self, values: Any) -> Vector:
         # Reading floats as what was typed can swap near neighbours.
-        return self._total([(exact(x), sp.S.One) for x in (*ordered[:50], *ordered[-50:])])
+        return self._total([(exact(x), sp.S.One) for x in (*values[:50], *values[-50:])])
 
     def _add_totals(self, totals: Sequence[Vector]) -> Vector:
         totals = [total for total in totals if total]
