@@ -173,6 +173,8 @@ class Program:
             return partial(_through_mpmath, node.func), node.args
         if node.is_Symbol:
             raise Undecided(f"{node} has no value; substitute one with subs")
+        if isinstance(node, (sp.Integral, sp.Sum)):
+            raise Undecided(f"SymPy's {type(node).__name__} cannot be bounded; use Implicit{type(node).__name__}")
         raise Undecided(f"{type(node).__name__} has no rule in real ball arithmetic, so its value cannot be bounded")
 
 

@@ -53,7 +53,8 @@ def _rule(f: Function, a: arb, b: arb, scale: arb) -> tuple[arb, arb]:
         previous, value = value, total * step
         if abs(value - previous) <= goal * (scale + size * step):
             break
-    return value + around_zero(value - previous), size * step
+    # Two levels share their dropped terms and their rounding, so their difference shows neither.
+    return value + around_zero(abs(value - previous) + goal * size * step / 16), size * step
 
 
 def _is_negligible(term: arb, size: arb, distance: arb, goal: arb) -> bool:

@@ -14,14 +14,15 @@ from symbelief.exact.conditions import Conditions
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.proof.cases import has_cases
 from symbelief.proof.claims import Claims, read_claim
-from symbelief.proof.defined import where_defined
 from symbelief.proof.forms import Forms
+from symbelief.proof.induction import prove_by_induction
 from symbelief.proof.points import At
 from symbelief.proof.prover import QUICK_SECONDS, Outcome, prove
+from symbelief.proof.refine import refine
 from symbelief.proof.scope import Scope, scope_of
 from symbelief.proof.search import Search
-from symbelief.proof.signs import flattened, holds
-from symbelief.proof.slopes import prove_by_slope
+from symbelief.proof.signs import flattened, is_defined
+from symbelief.proof.slopes import prove_by_logarithms, prove_by_slope
 from symbelief.proof.splitting import Case, Split
 from symbelief.proof.structure import symbols_of
 from symbelief.proof.verdict import Verdict
@@ -109,7 +110,7 @@ def _judge(claim: Boolean, scope: Scope) -> Verdict:
     stuck = outcome.cases[0] if outcome is not None and outcome.cases else ()
     attempt(lambda: search.sample(FIRST_POINTS, stuck), share=0.3)
     attempt(lambda: search.ask_solver(QUICK_SECONDS, stuck), share=0.2)
-    if scope.certified and not search.doubted and (outcome := attempt(lambda: prove_by_slope(claim, given), share=0.3)):
+    if scope.certified and not search.doubted and (outcome := attempt(lambda: _by_analysis(claim, given), share=0.4)):
         return _proved(outcome)
     attempt(lambda: search.sample(ALL_POINTS), share=0.4)
     attempt(search.try_simple_points, share=0.2)
@@ -118,6 +119,12 @@ def _judge(claim: Boolean, scope: Scope) -> Verdict:
             return _proved(outcome)
         attempt(lambda: search.ask_solver(remaining() / 2), share=0.6)
     return _unproved(search) if search.counterexample is None else _refuted(search)
+
+
+def _by_analysis(claim: Boolean, given: Conditions) -> Outcome:
+    if claim.is_Relational:
+        claim = claim.func(*(refine(side, given) for side in claim.args), evaluate=False)
+    return prove_by_slope(claim, given) or prove_by_logarithms(claim, given) or prove_by_induction(claim, given)
 
 
 def _proved(outcome: Outcome) -> Verdict:
@@ -140,7 +147,7 @@ def _unproved(search: Search) -> Verdict:
 def _refuted(search: Search) -> Verdict:
     attempt(search.simplify, seconds=1, share=0.4)
     claim, point = search.claim, search.counterexample or {}
-    values = tuple(map(At(point).value, claim.args)) if claim.is_Relational else ()
+    values = tuple(At(point).sides(claim)) if claim.is_Relational else ()
     exactly = all(value.is_Rational for value in values)
     return Verdict(
         "refuted",
@@ -161,7 +168,7 @@ def _factor(claim: sp.Eq, given: Conditions) -> sp.Expr | None:
     if not (telling or (symbols_of(claim) and not symbols_of(factor)) or factor == -1):
         return None
     corrected = sp.Eq(claim.lhs, factor * claim.rhs, evaluate=False)
-    return factor if all(holds(need, given) for need in where_defined(factor)) and prove(corrected, given) else None
+    return factor if is_defined(factor, given) and prove(corrected, given) else None
 
 
 def _general_ratio(claim: sp.Eq, given: Conditions) -> sp.Expr | None:

@@ -24,7 +24,12 @@ MOST_LISTED_FACTORS = 1000
 
 @lru_cache(maxsize=2**14)
 def has_operators(expr: sp.Basic) -> bool:
-    return isinstance(expr, OPERATORS) or any(map(has_operators, expr.args))
+    return isinstance(expr, OPERATORS) or _has_base(expr) or any(map(has_operators, expr.args))
+
+
+def _has_base(expr: sp.Basic) -> bool:
+    """An unevaluated log(x, base). Every rule is for the natural logarithm, so it is rebuilt as a quotient."""
+    return isinstance(expr, sp.log) and len(expr.args) == 2
 
 
 def closed(expr: sp.Basic, given: Conditions) -> sp.Basic:
@@ -43,7 +48,18 @@ def closed(expr: sp.Basic, given: Conditions) -> sp.Basic:
     if isinstance(expr, sp.Product):
         return _product(expr, given)
     args = [closed(arg, given) for arg in expr.args]
-    return expr.func(*args, evaluate=False) if expr.is_Relational or expr.is_Function else expr.func(*args)
+    as_written = (expr.is_Relational or expr.is_Function) and not _has_base(expr)
+    return expr.func(*args, evaluate=False) if as_written else expr.func(*args)
+
+
+def left_implicit(expr: sp.Basic) -> sp.Basic:
+    """The integrals and sums as implicit numbers, which unlike closed forms have a value where they diverge."""
+    if isinstance(expr, sp.Integral | sp.Sum):
+        kind = ImplicitIntegral if isinstance(expr, sp.Integral) else ImplicitSum
+        return kind(left_implicit(expr.function), *expr.limits)
+    if not has_operators(expr):
+        return expr
+    return expr.func(*map(left_implicit, expr.args), **({"evaluate": False} if expr.is_Relational else {}))
 
 
 def _only_if(value: sp.Expr, conditions: Iterable[Boolean]) -> sp.Expr:
@@ -72,9 +88,11 @@ def _close(expr: sp.Integral | sp.Sum, given: Conditions) -> sp.Expr:
         needs += range_conditions(*ranges[0][1:])
     needs = [need for need in needs if not symbols_of(need) & bound and not has_operators(need)]
     given = flattened([*given, *needs])
-    inside = [compared(x, side, end) for x, *ends in ranges for side, end in zip((">=", "<="), ends, strict=True)]
-    route = _integral if isinstance(expr, sp.Integral) else _sum
-    return _only_if(route(closed(f, flattened([*given, *inside])), ranges, given), needs)
+    inside, is_sum = given, isinstance(expr, sp.Sum)
+    for x, lo, hi in ranges if has_operators(f) else ():
+        if holds(compared(lo, "<=", hi + int(is_sum)), inside):  # between reversed ends, anything could be proved
+            inside = flattened([*inside, compared(x, ">=", lo), compared(x, "<=", hi)])
+    return _only_if((_sum if is_sum else _integral)(closed(f, inside), ranges, given), needs)
 
 
 def _guarded(found: Closed, f: sp.Expr, variables: list[sp.Symbol]) -> sp.Expr:

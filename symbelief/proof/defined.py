@@ -21,6 +21,11 @@ def compared(expr: sp.Expr, operator: str, other: sp.Expr | int = 0) -> Boolean:
     return sp.Rel(expr, other, operator, evaluate=False)
 
 
+def between(x: sp.Expr, lo: sp.Expr, hi: sp.Expr) -> list[Boolean]:
+    """The conditions lo < x < hi, without those at an infinite end."""
+    return [compared(x, side, end) for side, end in ((">", lo), ("<", hi)) if end not in INFINITIES]
+
+
 def is_whole(expr: sp.Expr) -> Boolean:
     """The condition that a value is an integer."""
     if expr.is_integer is not None:
@@ -44,6 +49,18 @@ def where_defined(expr: sp.Basic) -> Conditions:
     else:
         parts = [sp.false] if expr in (*INFINITIES, sp.zoo, sp.nan, sp.I) else []
     return tuple(dict.fromkeys(part for part in parts if part is not sp.true))
+
+
+def where_decided(claim: Boolean) -> Conditions:
+    """The conditions under which a claim has a truth value. In an `Or`, one true part makes up for undefined ones."""
+    if claim.is_Relational or not any(map(where_defined, claim.atoms(sp.Rel))):
+        return where_defined(claim)
+    claim = claim.to_nnf(simplify=False)
+    if not isinstance(claim, sp.And | sp.Or):
+        return where_defined(claim)
+    decided = {part: sp.And(*where_decided(part)) for part in claim.args}
+    decisive = (sp.And(need, part if isinstance(claim, sp.Or) else negation(part)) for part, need in decided.items())
+    return (sp.Or(sp.And(*decided.values()), *decisive),)
 
 
 def _of_piecewise(expr: sp.Piecewise) -> Iterator[Boolean]:
@@ -81,6 +98,8 @@ def _own_conditions(expr: sp.Expr) -> list[Boolean]:
             return []
         case sp.factorial() | sp.binomial() | sp.harmonic() | sp.FallingFactorial():
             return [_no_pole(args[0] + 1)]
+        case sp.factorial2():
+            return [is_whole(args[0]), _no_pole(args[0] / 2 + 1)]
         case sp.RisingFactorial():
             return [_no_pole(args[0] + args[1])]
         case BetaCDF():
@@ -97,12 +116,16 @@ def _own_conditions(expr: sp.Expr) -> list[Boolean]:
         case sp.LambertW():
             lower_branch = [compared(args[0], "<")] if args[1:] == (-1,) else [sp.false] * len(args[1:])
             return [compared(args[0], ">=", -sp.exp(-1)), *lower_branch]
-        case sp.atanh():
+        case sp.atanh() | sp.erfinv():
             return [compared(args[0], ">", -1), compared(args[0], "<", 1)]
+        case sp.erfcinv():
+            return [compared(args[0], ">"), compared(args[0], "<", 2)]
         case sp.acosh():
             return [compared(args[0], ">=", 1)]
-        case sp.tan():
+        case sp.tan() | sp.sec():
             return [compared(sp.cos(args[0]), "!=")]
+        case sp.cot() | sp.csc():
+            return [compared(sp.sin(args[0]), "!=")]
         case sp.asin() | sp.acos():
             return [compared(args[0], ">=", -1), compared(args[0], "<=", 1)]
     return []

@@ -134,6 +134,11 @@ class Forms(GammaForms):
                 return self.polygamma(args[0], z)
             case sp.sin() if not (z := self._argument(args[0] / sp.pi)).has(sp.pi):  # Euler's reflection formula
                 return sp.pi * self.reciprocal_gamma(z) * self.reciprocal_gamma(1 - z)
+            case sp.cos() if not (z := self._argument(args[0] / sp.pi)).has(sp.pi):
+                return sp.pi * self.reciprocal_gamma(sp.S.Half + z) * self.reciprocal_gamma(sp.S.Half - z)
+            case sp.factorial2() if args[0].is_integer and args[0].is_even is not None:
+                scale = 1 if args[0].is_even else sp.sqrt(2 / sp.pi)
+                return self._form(scale * 2 ** (args[0] / 2) * sp.gamma(args[0] / 2 + 1))
             case sp.harmonic() if len(args) == 1:
                 return self._form(sp.polygamma(0, args[0] + 1)) + sp.EulerGamma
             case sp.binomial():

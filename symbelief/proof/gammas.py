@@ -29,15 +29,19 @@ class GammaForms(PowerForms):
         steps = int(self.choices[key] - direction * constant)
         return steps if steps <= LONGEST_SHIFT else 0
 
+    def _multiple(self, key: Hashable, z: sp.Expr) -> sp.Integer | None:
+        """The m for which Gauss's multiplication formula takes z to the smallest multiple of its symbols in use."""
+        content, primitive = self._parts(z)[1].primitive()
+        multiple = content / self.unit((key, primitive), content)
+        return multiple if primitive != 0 and 1 < multiple <= HIGHEST_MULTIPLE else None
+
     def reciprocal_gamma(self, z: sp.Expr) -> sp.Expr:
         """1 / gamma(z). It has no poles, so that its recurrence upwards holds everywhere."""
         z = self.settled(z)
         if z.is_Rational and z.q <= 2 and abs(z) <= LARGEST_EVALUATED:
             root = self.power(sp.pi, -sp.S.Half) if z.q == 2 else sp.S.One
             return root / (sp.gamma(z) / sp.sqrt(sp.pi) ** (z.q - 1))
-        content, primitive = self._parts(z)[1].primitive()
-        multiple = content / self.unit((sp.gamma, primitive), content)
-        if primitive != 0 and 1 < multiple <= HIGHEST_MULTIPLE:  # Gauss's multiplication formula
+        if multiple := self._multiple(sp.gamma, z):
             scale = self.power(2 * sp.pi, (multiple - 1) / 2) * self.power(multiple, sp.S.Half - z)
             return scale * sp.Mul(*(self.reciprocal_gamma((z + k) / multiple) for k in range(multiple)))
         steps = self._steps(sp.gamma, z)
@@ -52,6 +56,9 @@ class GammaForms(PowerForms):
         return sp.Mul(*(self.reciprocal_gamma(z) ** -exponent for z, exponent in pairs))
 
     def polygamma(self, order: sp.Integer, z: sp.Expr) -> sp.Expr:
+        if multiple := self._multiple((sp.polygamma, order), z):
+            parts = (self.polygamma(order, self.settled((z + k) / multiple)) for k in range(multiple))
+            return sp.Add(*parts) / multiple ** (order + 1) + (self.log(multiple) if order == 0 else 0)
         steps = self._steps((sp.polygamma, order), z)
         top = self.settled(z + steps)
         passed = sp.Add(*((z + k) ** (-order - 1) for k in range(steps)))

@@ -7,7 +7,7 @@ import sympy as sp
 from symbelief.exact.compact import compact
 from symbelief.exact.special import BetaCDF, GammaCDF, power, substitute
 from symbelief.proof.cases import CASES, pieces_of
-from symbelief.proof.defined import compared
+from symbelief.proof.defined import between, compared
 from symbelief.proof.products import NoKernel, Setting, rising, tidy
 from symbelief.proof.rational import cancelled, coefficients, linear_root
 from symbelief.proof.refine import refine
@@ -22,7 +22,10 @@ def integrate(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr, setting: Setti
     """The integral over lo < x < hi, where the caller knows that lo <= hi."""
     if lo == hi or f == 0:
         return sp.S.Zero
-    inside = setting.within(*(compared(x, side, end) for side, end in ((">", lo), ("<", hi)) if end not in INFINITIES))
+    if lo is -sp.oo and hi == 0:  # kernels in a power of x are known on the positive side
+        mirror = sp.Dummy(positive=True)
+        return integrate(f.xreplace({x: -mirror}), mirror, hi, sp.oo, setting)
+    inside = setting.within(*between(x, lo, hi))
     if f.is_Piecewise and not any(condition.has_free(x) for _, condition in f.args):
         return sp.Piecewise(*((integrate(value, x, lo, hi, setting.within(case)), case) for value, case in f.args))
     f = refine(f, inside.given)
@@ -43,7 +46,8 @@ def integrate(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr, setting: Setti
 
 def _kinks(f: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
     tests = [test for case in f.atoms(*CASES) for _, condition in pieces_of(case) for test in condition.atoms(sp.Rel)]
-    lines = (linear_root(test.lhs - test.rhs, x) for test in sp.ordered(tests))
+    bases = [part.base for part in f.atoms(sp.Pow) if part.exp.is_integer and not part.exp.is_number]
+    lines = (linear_root(switch, x) for switch in sp.ordered([*(test.lhs - test.rhs for test in tests), *bases]))
     return [line[0] for line in lines if line]
 
 
@@ -301,11 +305,16 @@ class _Kernel:
         total = sp.S.Zero
         for j, c in weights:
             a = sp.Rational(j + 1, 2)
-            start, stop = (
-                refine(sp.sign(z), self.inside.given) ** ((j + 1) % 2)
-                * (1 if z in INFINITIES else BetaCDF(a, -q - a, compact(z**2 / (z**2 + spread))))
-                for z in limits
-            )
+            start, stop = (self._student_share(j, -q - a, z, spread) for z in limits)
             scale = (self.term.constant * c * (stop - start) / 2, power(square, q), power(spread, q + a))
             total += tidy(self.inside, *scale, above=[a, -q - a], below=[-q])
         return total
+
+    def _student_share(self, j: int, b: sp.Expr, z: sp.Expr, spread: sp.Expr) -> sp.Expr:
+        """The integral of the j-th moment from 0 to z, over that from 0 to infinity."""
+        sign = refine(sp.sign(z), self.inside.given) ** ((j + 1) % 2)
+        if z in INFINITIES:
+            return sign
+        if j == 0 and not sign.is_number:  # the same value in a form that is smooth in z
+            return 2 * BetaCDF(b, b, (1 + z / sp.sqrt(z**2 + spread)) / 2) - 1
+        return sign * BetaCDF(sp.Rational(j + 1, 2), b, compact(z**2 / (z**2 + spread)))

@@ -11,12 +11,12 @@ from symbelief.errors import TooLarge
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.special import substitute
-from symbelief.proof.defined import compared, is_whole
+from symbelief.proof.defined import between, compared, is_whole
 from symbelief.proof.integrals import integrate
 from symbelief.proof.products import NoKernel, Setting, tidy
 from symbelief.proof.rational import coefficients
 from symbelief.proof.refine import refine
-from symbelief.proof.signs import flattened
+from symbelief.proof.signs import flattened, has_sign
 from symbelief.proof.structure import INFINITIES
 from symbelief.proof.sums import add_up
 from symbelief.proof.terms import Term, split_terms
@@ -58,9 +58,18 @@ def conditional_integral(f: sp.Expr, domain: Domain, given: Iterable[Boolean] = 
     if not isinstance(domain, Mapping):
         return _closed(partial(_over_simplex, f, variables), variables, given)
     found = _closed(partial(_over_box, f, domain), variables, given)
-    if found is None and len(domain) > 1 and not any(space.free_symbols & set(domain) for space in domain.values()):
+    if found is None and len(domain) > 1 and _may_reverse(f, domain, given):
         return _closed(partial(_over_box, f, dict(reversed(list(domain.items())))), variables, given)
     return found
+
+
+def _may_reverse(f: sp.Expr, domain: Mapping[sp.Symbol, sp.Set], given: Conditions) -> bool:
+    """Infinite parts could cancel, unless each term keeps its sign in the variables that would be integrated first."""
+    if any(space.free_symbols & set(domain) for space in domain.values()):
+        return False
+    inside = [*given, *(part for x, span in domain.items() if span.is_Interval for part in between(x, *span.args[:2]))]
+    parts = [term.as_independent(*list(domain)[:-1], as_Add=False)[1] for term in sp.Add.make_args(f)]
+    return all(has_sign(part, ">=", inside) or has_sign(part, "<=", inside) for part in parts)
 
 
 def conditional_sum(f: sp.Expr, k: sp.Symbol, lo: sp.Expr, hi: sp.Expr, given: Iterable[Boolean] = ()) -> Closed | None:
@@ -102,8 +111,7 @@ def _over_box(f: sp.Expr, domain: Mapping[sp.Symbol, sp.Set], setting: Setting) 
     for lo, hi in ((span.start, span.end) for span in spans):
         ordered = sp.true if lo in INFINITIES or hi in INFINITIES else refine(compared(lo, "<=", hi), setting.given)
         if ordered is not sp.false:
-            ends = [compared(x, side, end) for side, end in ((">", lo), ("<", hi)) if end not in INFINITIES]
-            integrand = _over_box(f, dict(inner), setting.within(*ends))
+            integrand = _over_box(f, dict(inner), setting.within(*between(x, lo, hi)))
             value = _integrate_on_any_scale(integrand, x, lo, hi, setting.within(ordered))
             total += sp.Piecewise((value, ordered), (0, True))
     return total

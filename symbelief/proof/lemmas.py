@@ -36,6 +36,10 @@ FACTS: dict[type, list[str]] = {
     ],
     sp.gamma: ["(=> (> {0} 0) (> {f} 0))"],
     sp.factorial: ["(=> (> {0} (- 1)) (> {f} 0))"],
+    sp.polygamma: [
+        "(=> (and (= {0} 1) (> {1} 0)) (< (+ {1} 0.5) (* {f} {1} {1}) (+ {1} 1)))",
+        "(=> (and (= {0} 2) (> {1} 0)) (< {f} 0))",
+    ],
     sp.beta: [_POSITIVE_SHAPES],
     sp.lowergamma: [_POSITIVE_SHAPES],
     sp.uppergamma: ["(=> (> {1} 0) (> {f} 0))"],
@@ -61,6 +65,7 @@ MONOTONE: dict[tuple[type, int], list[tuple[str, bool]]] = {
     (sp.atan, 0): [("true", True)],
     (sp.log, 0): [("(> {0} 0)", True)],
     (sp.gamma, 0): [("(>= {0} 2)", True)],
+    (sp.polygamma, 1): [("(and (= {0} 0) (> {1} 0))", True), ("(and (= {0} 1) (> {1} 0))", False)],
     (sp.Pow, 0): [("(and (>= {0} 0) (> {1} 0))", True), ("(and (> {0} 0) (< {1} 0))", False)],
     (sp.Pow, 1): [("(> {0} 1)", True), ("(< 0 {0} 1)", False)],
     (BetaCDF, 0): [(_BETA_RANGE, False)],
@@ -82,6 +87,9 @@ def facts_about(expr: sp.Expr, term: Term) -> list[str]:
         templates = ["(>= {f} 0)", f"(=> ({'>=' if expr.exp > 0 else '>'} {{0}} 0) {equation})"]
     elif expr.is_Pow and expr.exp.is_even:
         templates = [*templates, "(>= {f} 0)"]
+    elif isinstance(expr, sp.polygamma) and expr.args[0] == 0:
+        logarithm = term(sp.log(expr.args[1], evaluate=False))
+        templates = [f"(=> (> {{1}} 0) (< 0.5 (* {{1}} (- {logarithm} {{f}})) 1))"]
     return [template.format(*map(term, expr.args), f=term(expr)) for template in templates]
 
 

@@ -10,10 +10,11 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import TooLarge
 from symbelief.exact.conditions import Conditions
+from symbelief.exact.implicit import ImplicitNumber
 from symbelief.exact.special import power, substitute
 from symbelief.proof.cases import CASES, pieces_of
 from symbelief.proof.rational import linear_root
-from symbelief.proof.structure import HOLDS_FOR, difference, has_infinite_part, sign_of_constant, symbols_of
+from symbelief.proof.structure import HOLDS_FOR, INFINITIES, difference, has_infinite_part, sign_of_constant, symbols_of
 
 Point = dict[sp.Symbol, sp.Expr]
 SIMPLE_RATIOS = [(0, 1), (1, 1), (2, 1), (-1, 1), (1, 2), (3, 1), (-2, 1), (1, 3), (2, 3), (1, 4), (3, 4), (4, 1)]
@@ -59,6 +60,17 @@ class At:
             raise NoValue
         return value
 
+    def sides(self, relation: sp.Rel) -> list[sp.Expr]:
+        """The values of both sides. Beside an infinity, an integral or a sum must be proved to converge or diverge."""
+        if not any(side in INFINITIES for side in relation.args):
+            return list(map(self.value, relation.args))
+        sides = [
+            substitute(side, self._point) if side.has(ImplicitNumber) else self.value(side) for side in relation.args
+        ]
+        if any(side not in INFINITIES and sign_of_constant(side) is None for side in sides):
+            raise NoValue
+        return sides
+
     def truth(self, condition: Boolean) -> bool | None:
         """Whether the condition holds; None if that cannot be certified."""
         if condition is sp.true or condition is sp.false:
@@ -74,7 +86,7 @@ class At:
             plain = condition.to_nnf(simplify=False)
             return None if plain == condition else self.truth(plain)
         try:
-            sign = sign_of_constant(difference(condition.func(*map(self.value, condition.args), evaluate=False)))
+            sign = sign_of_constant(difference(condition.func(*self.sides(condition), evaluate=False)))
         except (NoValue, TooLarge, TypeError, ValueError):  # SymPy raises the last two at some poles
             return None
         return None if sign is None else sign in HOLDS_FOR[condition.rel_op]

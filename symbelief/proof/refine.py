@@ -9,7 +9,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.exact.conditions import Conditions
 from symbelief.proof.cases import CASES, has_cases, negation, pieces_of
 from symbelief.proof.defined import where_defined
-from symbelief.proof.signs import decide, flattened, has_sign, holds
+from symbelief.proof.signs import decide, flattened, has_sign, holds, is_defined
 
 
 def refine(expr: sp.Basic, given: Iterable[Boolean] = ()) -> sp.Basic:
@@ -73,7 +73,7 @@ def _condition(condition: Boolean, given: Conditions) -> Boolean:
     for i, part in enumerate(parts):
         others = [other for other in parts[:i] + parts[i + 1 :] if not where_defined(other)]
         context = others if isinstance(condition, sp.And) else map(negation, others)
-        if all(holds(needed, given) for needed in where_defined(part)):
+        if is_defined(part, given):
             parts[i] = _condition(part, flattened([*given, *context]))
     return condition.func(*parts)
 

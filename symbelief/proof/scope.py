@@ -13,9 +13,9 @@ from symbelief.exact.compact import size
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.enclosure import enclose, is_numerical
 from symbelief.exact.implicit import ImplicitNumber
-from symbelief.proof.closing import closed, has_operators
-from symbelief.proof.defined import where_defined
-from symbelief.proof.points import At, NoValue, Point, Walk, find_point, plain_point
+from symbelief.proof.closing import closed, has_operators, left_implicit
+from symbelief.proof.defined import where_decided, where_defined
+from symbelief.proof.points import At, NoValue, Point, Walk, find_point, plain_point, relations_in
 from symbelief.proof.signs import by_form, flattened, holds, satisfiable, with_domains
 from symbelief.proof.smt import solve
 from symbelief.proof.structure import INFINITIES, symbols_of
@@ -42,9 +42,9 @@ def scope_of(claims: list[Boolean], given: Conditions) -> Scope:
     """Raise InvalidInput if there is provably no such point."""
     stated = with_domains(tuple(closed(condition, ()) for condition in given))
     outer = [part for claim in claims for part in where_defined(claim) if not has_operators(part)]
-    claims = [_finite(closed(claim, flattened([*stated, *outer])), claim) for claim in claims]
+    claims = [_closed_claim(claim, flattened([*stated, *outer])) for claim in claims]
     conditions = stated
-    needs = flattened(part for claim in claims for part in where_defined(claim))
+    needs = flattened(part for claim in claims for part in where_decided(claim))
     for needed in sorted(needs, key=lambda part: not part.is_Relational or bool(where_defined(part))):
         conditions = flattened([*conditions, _pruned(needed, conditions)])
     symbols = frozenset().union(*map(symbols_of, [*claims, *conditions, *given]))
@@ -58,12 +58,19 @@ def scope_of(claims: list[Boolean], given: Conditions) -> Scope:
     return Scope(claims, conditions, point, bool(certified))
 
 
-def _finite(closed_claim: Boolean, claim: Boolean) -> Boolean:
-    if set(closed_claim.args) & set(INFINITIES) and not set(claim.args) & set(INFINITIES):
+def _closed_claim(claim: Boolean, given: Conditions) -> Boolean:
+    closed_claim = closed(claim, given)
+    if has_operators(claim) and _asks_if_finite(claim):  # convergence is then the question, and not a condition
+        return closed_claim if all(holds(need, given) for need in where_decided(closed_claim)) else left_implicit(claim)
+    if has_operators(claim) and _asks_if_finite(closed_claim):
         raise InvalidInput(
             "the claim is defined nowhere: an integral or a sum diverges; to check that, compare it with oo"
         )
     return closed_claim
+
+
+def _asks_if_finite(claim: Boolean) -> bool:
+    return any(side in INFINITIES for relation in relations_in(claim) for side in relation.args)
 
 
 def _pruned(needed: Boolean, conditions: Conditions) -> Boolean:
@@ -94,6 +101,8 @@ def _is_certified(claims: list[Boolean], conditions: Conditions, start: Point) -
     parts = frozenset().union(*map(_unresolved, [*claims, *conditions]))
     if not parts:
         return True
+    if any(symbols_of(part) for claim in filter(_asks_if_finite, claims) for part in _unresolved(claim)):
+        return False
     points = chain([start], islice(Walk(conditions, start).onwards(start), CONVERGENCE_TRIES if start else 0))
     return not any(map(is_numerical, parts)) and any(all(_exists(part, point) for part in parts) for point in points)
 

@@ -31,7 +31,7 @@ def appears_true(claim: Boolean, point: Point) -> bool | None:
     if not claim.is_Relational:
         return at.truth(claim)
     try:
-        sides = [at.value(side) for side in claim.args]
+        sides = at.sides(claim)
         if all(side.is_Rational for side in sides) or any(side in INFINITIES for side in sides):
             return at.truth(claim)
         with precision(COSTLY_BITS if claim.has(ImplicitNumber) else BITS):

@@ -43,6 +43,11 @@ def has_sign(expr: sp.Expr, operator: str, given: Iterable[Boolean] = ()) -> boo
     return holds(sp.Rel(expr, 0, operator, evaluate=False), given)
 
 
+def is_defined(expr: sp.Basic, given: Conditions) -> bool:
+    """Whether an expression, or both sides of a relation, are proved to be defined wherever ``given`` holds."""
+    return all(holds(needed, given) for needed in where_defined(expr))
+
+
 def satisfiable(given: Iterable[Boolean]) -> bool | None:
     """Whether some point meets all the conditions, or None if that is not known."""
     return _satisfiable(with_domains(flattened(given)))

@@ -10,24 +10,21 @@ from symbelief.errors import TooLarge
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.proof.cases import has_cases
-from symbelief.proof.defined import compared, where_defined
+from symbelief.proof.defined import between, compared, where_defined
 from symbelief.proof.prover import ALGEBRA, Outcome, prove
 from symbelief.proof.rational import Field, linear_root
-from symbelief.proof.signs import flattened, holds
+from symbelief.proof.signs import flattened, holds, is_defined
 from symbelief.proof.structure import INFINITIES, difference, has_infinite_part, symbols_of
 
 MOST_ANCHORS = 5
 MONOTONICITY = "the sign of a derivative"
+ORDERS = (sp.Ge, sp.Gt, sp.Le, sp.Lt)
 SMOOTH = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.erf, sp.erfc, sp.atan, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh)
 
 
 def prove_by_slope(claim: Boolean, given: Conditions, depth: int = 1) -> Outcome:
     """Prove gap >= 0 from its value at an anchor, and a derivative that points away from the anchor."""
-    if (
-        not isinstance(claim, sp.Ge | sp.Gt | sp.Le | sp.Lt)
-        or has_cases(claim)
-        or any(map(has_infinite_part, claim.args))
-    ):
+    if not isinstance(claim, ORDERS) or has_cases(claim) or any(map(has_infinite_part, claim.args)):
         return Outcome()
     gap, operator = claim.gts - claim.lts, ">" if isinstance(claim, sp.Gt | sp.Lt) else ">="
     for x in sp.ordered(symbols_of(gap)):
@@ -38,16 +35,35 @@ def prove_by_slope(claim: Boolean, given: Conditions, depth: int = 1) -> Outcome
     return Outcome()
 
 
+def prove_by_logarithms(claim: Boolean, given: Conditions) -> Outcome:
+    """Compare two products of powers by their logarithms. A base that may be zero gets its own case."""
+    if not isinstance(claim, ORDERS) or any(map(has_infinite_part, claim.args)):
+        return Outcome()
+    sides = [[factor.as_base_exp() for factor in sp.Mul.make_args(side)] for side in claim.args]
+    bases = [base for side in sides for base, _ in side]
+    if all(exponent.is_Rational for side in sides for _, exponent in side) or 0 in bases:
+        return Outcome()
+    if not all(holds(compared(base, ">="), given) for base in bases):
+        return Outcome()
+    zeros = [compared(base, "==") for base in bases if not holds(compared(base, ">"), given)]
+    if not all(prove(claim, flattened([*given, zero])) for zero in zeros):
+        return Outcome()
+    logarithms = (sp.Add(*(exponent * sp.log(base) for base, exponent in side)) for side in sides)
+    claim, given = claim.func(*logarithms, evaluate=False), flattened([*given, *(compared(b, ">") for b in bases)])
+    outcome = prove(claim, given) or prove_by_slope(claim, given)
+    return Outcome(("taking logarithms", *outcome.rules) if outcome else ())
+
+
 def _rises_from(
     anchor: sp.Expr, gap: sp.Expr, operator: str, x: sp.Symbol, smooth: Conditions, given: Conditions, depth: int
 ) -> bool:
     def shown(claim: Boolean, extra: list[Boolean], depth: int) -> bool:
         conditions = flattened([*given, *extra])
-        if not all(holds(needed, conditions) for needed in where_defined(claim)):
-            return False
-        return bool(prove(claim, conditions) or (depth and prove_by_slope(claim, conditions, depth - 1)))
+        return is_defined(claim, conditions) and bool(
+            prove(claim, conditions) or (depth and prove_by_slope(claim, conditions, depth - 1))
+        )
 
-    if not all(holds(needed, given) for needed in where_defined(anchor)):
+    if not is_defined(anchor, given):
         return False
     t = sp.Dummy("t")
     moved, slope = gap.xreplace({x: t}), gap.xreplace({x: t}).diff(t)
@@ -57,11 +73,11 @@ def _rises_from(
     if not shown(sp.Rel(moved, 0, ">=" if strictly else operator, evaluate=False), at_anchor, 0):
         return False
     for lo, hi, sign in ((anchor, x, 1), (x, anchor, -1)):
-        between = [compared(t, ">", lo), compared(t, "<", hi)]
+        inside = between(t, lo, hi)
         if not holds(compared(lo, ">=", hi), given):
-            regular = all(holds(needed.xreplace({x: t}), [*given, *between]) for needed in smooth)
+            regular = all(holds(needed.xreplace({x: t}), [*given, *inside]) for needed in smooth)
             rises = sp.Rel(sign * slope, 0, ">" if strictly else ">=", evaluate=False)
-            if not (regular and shown(rises, between, depth)):
+            if not (regular and shown(rises, inside, depth)):
                 return False
     return True
 
