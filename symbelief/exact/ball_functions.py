@@ -178,12 +178,37 @@ def gamma_cdf(a: arb, x: arb) -> arb:
 def _gamma_cdf_at(a: arb, x: arb) -> arb:
     if x <= 0 or a <= 0:
         return ZERO if x <= 0 else ONE
-    if x > 2 * a + 1 and (rest := 2 * x ** (a - 1) * (-x).exp() * a.rgamma()) < arb(2) ** -ctx.prec:
-        return ONE.union(1 - rest)  # flint ends the process when x is astronomically large
     if x > a - 4 * a.sqrt() and x > 1:
-        return 1 - x.gamma_upper(a, regularized=True)
+        return 1 - gamma_tail(a, x)
     # In the left tail flint's series cancels at large shapes; this one has positive, falling terms.
     return x**a * (-x).exp() * (a + 1).rgamma() * _series(a + 1, x, ZERO)
+
+
+def gamma_tail(a: arb, x: arb) -> arb:
+    """Q(a, x) = 1 - P(a, x), with digits of its own where it is tiny."""
+    return upper_gamma(a, x) * a.rgamma() if _is_far(a, x) else _flint_upper_gamma(a, x, regularized=True)
+
+
+def upper_gamma(a: arb, x: arb) -> arb:
+    """The upper incomplete gamma function, which falls with x."""
+    if x > 0 and x.is_finite() and not x.is_exact():
+        return upper_gamma(a, x.lower()).union(upper_gamma(a, x.upper()))
+    if not _is_far(a, x):
+        return _flint_upper_gamma(a, x, regularized=False)
+    # By parts. The terms at least halve, and the rest is at most twice the first one left out.
+    total, term, shape, negligible = ZERO, ONE, a, arb(2) ** -ctx.prec
+    while abs(term).upper() > negligible:
+        total, term, shape = total + term, term * (shape - 1) / x, shape - 1
+    return x ** (a - 1) * (-x).exp() * (total + around_zero(2 * term))
+
+
+def _is_far(a: arb, x: arb) -> bool:
+    return x.is_finite() and x > 2 * (abs(a) + ctx.prec + 10)
+
+
+def _flint_upper_gamma(a: arb, x: arb, regularized: bool) -> arb:
+    """flint can stall, or end the process, when x is astronomically large."""
+    return x.gamma_upper(a, regularized=regularized) if abs(x) < 2**40 else UNKNOWN
 
 
 def shape_derivative(cdf: Callable[..., arb], *arguments: arb) -> arb:

@@ -60,8 +60,8 @@ FUNCTIONS: dict[type, Evaluator] = {
     sp.catalan: lambda n: on.binomial(2 * n, n) / (n + 1),  # SymPy turns beta(n, n + 1) into this
     sp.binomial: on.binomial,
     sp.lowergamma: lambda a, x: on.gamma_cdf(a, x) * on.gamma(a) if not x < 0 else UNKNOWN,
-    sp.uppergamma: lambda a, x: x.gamma_upper(a),
-    sp.expint: lambda order, x: x.expint(order),
+    sp.uppergamma: on.upper_gamma,
+    sp.expint: lambda order, x: on.power(x, order - 1) * on.upper_gamma(1 - order, x) if x > 0 else UNKNOWN,
     sp.Ei: arb.ei,
     sp.besseli: lambda order, x: x.bessel_i(order),
     sp.besselj: lambda order, x: x.bessel_j(order),

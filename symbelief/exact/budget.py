@@ -79,8 +79,13 @@ class budget:
                     _watchdog.limits.pop(thread, None)
                 else:
                     _watchdog.limits[thread] = self.outer
-                if self.fired:
-                    _raise_in(thread, None)
+            if self.fired:
+                # Replace it by one that is caught here. Withdrawing it would leave CPython's flag set, and then
+                # the next call under a profiler or a debugger never starts.
+                self.fired = False
+                _raise_in(thread)
+                while True:
+                    time.sleep(0)
         except Expired:
             self._leave()
 
@@ -140,9 +145,9 @@ def _current() -> budget | None:
     return limit
 
 
-def _raise_in(thread: int, error: type[BaseException] | None) -> None:
-    """Have ``error`` raised in a thread at its next step; None withdraws one that is pending."""
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), error and ctypes.py_object(error))
+def _raise_in(thread: int) -> None:
+    """Have `Expired` raised in a thread at its next step."""
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Expired))
 
 
 class _Watchdog:
@@ -173,7 +178,7 @@ class _Watchdog:
                 for thread, limit in self.limits.copy().items():
                     if limit.deadline <= time.monotonic() and _can_interrupt(thread, limit):
                         limit.fired = True
-                        _raise_in(thread, Expired)
+                        _raise_in(thread)
 
 
 def _can_interrupt(thread: int, limit: budget) -> bool:

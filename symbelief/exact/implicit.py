@@ -18,10 +18,10 @@ from symbelief.exact.enclosure import GUARD_BITS, constant_sign, is_numerical, r
 from symbelief.exact.implicit_number import ImplicitNumber, twin_of
 from symbelief.exact.integrand import JUMPS
 from symbelief.exact.numbers import exact
+from symbelief.exact.powers import substitute
 from symbelief.exact.quadrature import Quadrature, is_sharp
 from symbelief.exact.roots import find_root
 from symbelief.exact.series import Summation
-from symbelief.exact.special import substitute
 
 __all__ = ["ImplicitIntegral", "ImplicitNumber", "ImplicitRoot", "ImplicitSum", "is_numerical"]
 

@@ -15,7 +15,7 @@ from symbelief.exact.ball_functions import UNKNOWN
 from symbelief.exact.balls import Evaluator, compile_balls, to_rational
 from symbelief.exact.enclosure import BallEvaluated, ball_sign
 from symbelief.exact.numbers import exact
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 
 SHOWN_DIGITS = 12
 

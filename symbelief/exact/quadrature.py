@@ -21,8 +21,8 @@ from symbelief.exact.balls import compile_balls
 from symbelief.exact.estimates import tanh_sinh
 from symbelief.exact.growth import Asymptotic
 from symbelief.exact.integrand import Integrand, tolerance
+from symbelief.exact.powers import substitute
 from symbelief.exact.roots import find_root
-from symbelief.exact.special import substitute
 
 MAX_EXPANDED_DEGREE = 8
 

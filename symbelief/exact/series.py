@@ -13,7 +13,7 @@ from symbelief.exact.ball_functions import UNKNOWN, ZERO, around_zero, precision
 from symbelief.exact.balls import compile_balls
 from symbelief.exact.estimates import levin
 from symbelief.exact.growth import Asymptotic
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 
 MAX_TERMS = 2_000_000
 SLOW_AFTER = 4096  # terms, after which a tail that falls only like a power is extrapolated

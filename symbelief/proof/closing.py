@@ -10,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.proof.cases import branches, has_cases
 from symbelief.proof.defined import compared, where_defined
 from symbelief.proof.kernels import Closed, conditional_integral, conditional_sum, range_conditions

@@ -2,7 +2,8 @@
 
 import sympy as sp
 
-from symbelief.exact.special import BetaCDF, GammaCDF, Power, power
+from symbelief.exact.powers import Power, power
+from symbelief.exact.special import BetaCDF, GammaCDF, GammaTail
 from symbelief.proof.cases import CASES, pieces_of
 from symbelief.proof.defined import compared
 from symbelief.proof.gammas import LONGEST_SHIFT, GammaForms
@@ -172,6 +173,8 @@ class Forms(GammaForms):
                 if self.case.is_zero(args[1]):
                     return sp.S.Zero
                 return 1 - self._upper_gamma(*args) * self.reciprocal_gamma(self._form(args[0]))
+            case GammaTail():
+                return self._upper_gamma(*args) * self.reciprocal_gamma(args[0])
             case BetaCDF():
                 return self._beta_cdf(*args)
             case sp.betainc() | sp.betainc_regularized():

@@ -5,7 +5,8 @@ from dataclasses import replace
 import sympy as sp
 
 from symbelief.exact.compact import compact
-from symbelief.exact.special import BetaCDF, GammaCDF, power, substitute
+from symbelief.exact.powers import power, substitute
+from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.proof.cases import CASES, pieces_of
 from symbelief.proof.defined import between, compared
 from symbelief.proof.products import NoKernel, Setting, rising, tidy

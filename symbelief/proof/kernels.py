@@ -10,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import TooLarge
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.proof.defined import between, compared, is_whole
 from symbelief.proof.integrals import integrate
 from symbelief.proof.products import NoKernel, Setting, tidy

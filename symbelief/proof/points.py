@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import TooLarge
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.implicit import ImplicitNumber
-from symbelief.exact.special import power, substitute
+from symbelief.exact.powers import power, substitute
 from symbelief.proof.cases import CASES, pieces_of
 from symbelief.proof.rational import linear_root
 from symbelief.proof.structure import HOLDS_FOR, INFINITIES, difference, has_infinite_part, sign_of_constant, symbols_of

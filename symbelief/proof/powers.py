@@ -9,8 +9,8 @@ from math import lcm
 
 import sympy as sp
 
+from symbelief.exact.powers import power
 from symbelief.exact.rings import MAX_EXPONENT
-from symbelief.exact.special import power
 from symbelief.proof.defined import compared, is_whole
 from symbelief.proof.rational import Field, cancelled, common_divisor, partial_terms
 from symbelief.proof.signs import holds

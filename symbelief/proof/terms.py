@@ -6,7 +6,7 @@ from functools import reduce
 import sympy as sp
 
 from symbelief.exact.compact import compact
-from symbelief.exact.special import Power, power
+from symbelief.exact.powers import Power, power
 from symbelief.proof.products import NoKernel, Setting
 from symbelief.proof.rational import Field
 

@@ -6,7 +6,7 @@ import mpmath
 import sympy as sp
 
 from symbelief import BetaCDF, GammaCDF, ImplicitIntegral, ImplicitRoot, budget
-from symbelief.exact.special import power
+from symbelief.exact.powers import power
 from tests.benchmarks.harness import Case
 
 x = sp.Symbol("x")

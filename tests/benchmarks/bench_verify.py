@@ -1,5 +1,6 @@
 """The corpus of claims beside plain SymPy, and the questions that the rest of the library asks all the time."""
 
+import os
 import sys
 import time
 from collections import Counter
@@ -15,7 +16,7 @@ from symbelief.proof.signs import decide
 from tests.benchmarks.harness import Case, duration
 from tests.proof import corpus
 
-SYMPY_SECONDS = 20
+SYMPY_SECONDS = float(os.environ.get("SYMPY_SECONDS", "1"))  # at 20, the run takes several minutes
 MODULES = [module for name, module in sys.modules.items() if name.startswith("symbelief.")]
 CACHES = {value for module in MODULES for value in vars(module).values() if hasattr(value, "cache_clear")}
 
@@ -86,7 +87,10 @@ def report():
             if right:
                 ratios.append((min(right), ours))
     print(f"| | True, of {len(corpus.TRUE)} | False, of {len(corpus.FALSE)} | Wrong answers |\n|---|---|---|---|")
-    for who, name in (("ours", "symbelief"), ("SymPy", "SymPy, the better of `simplify` and `equals`")):
+    for who, name in (
+        ("ours", "symbelief"),
+        ("SymPy", f"SymPy, the better of `simplify` and `equals`, {SYMPY_SECONDS:g} s each"),
+    ):
         print(f"| {name} | {counts[who, True]} | {counts[who, False]} | {counts[who, 'wrong']} |")
     print(f"\nMedian {duration(median(times))} (goal 100 ms), slowest {duration(max(times))}, in CPU time.")
     typical = median(theirs / ours for theirs, ours in ratios)

@@ -1,5 +1,7 @@
 import contextlib
 import math
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -82,3 +84,13 @@ def test_keyboard_interrupt_passes_through():
 def test_refuses_what_is_no_duration(seconds):
     with pytest.raises(InvalidInput):
         budget(seconds)
+
+
+def test_a_profiler_still_works_after_an_interrupt():
+    script = """
+import cProfile
+from symbelief.exact.budget import attempt
+attempt(lambda: any(False for _ in iter(int, 1)), 0.02)
+cProfile.Profile().runcall(lambda: None)
+"""
+    assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == 0

@@ -3,7 +3,7 @@ import sympy as sp
 
 from symbelief.errors import InvalidInput, TooLarge, Undecided
 from symbelief.exact.enclosure import compare, constant_sign, enclose
-from symbelief.exact.special import big_gamma, power
+from symbelief.exact.powers import big_gamma, power
 
 R, x = sp.Rational, sp.Symbol("x")
 TINY = sp.exp(sp.Integer(10) ** -300) - 1

@@ -8,14 +8,15 @@ import sympy as sp
 from sympy import E, Piecewise, exp, log, oo, pi, sqrt
 
 from symbelief.errors import InvalidInput, Undecided
-from symbelief.exact.balls import to_ball
+from symbelief.exact.balls import compile_balls, precision, to_ball
 from symbelief.exact.budget import budget
 from symbelief.exact.enclosure import constant_sign, enclose
 from symbelief.exact.implicit import ImplicitIntegral as Integral
 from symbelief.exact.implicit import ImplicitNumber, is_numerical
 from symbelief.exact.implicit import ImplicitRoot as Root
 from symbelief.exact.implicit import ImplicitSum as Sum
-from symbelief.exact.special import BetaCDF, big_gamma, power
+from symbelief.exact.powers import big_gamma, power
+from symbelief.exact.special import BetaCDF
 
 x, y, k, w = sp.symbols("x y k w")
 R = sp.Rational
@@ -203,3 +204,10 @@ def test_substitution_keeps_a_clipped_lambert_branch():
     assert float(Integral(f, (w, 0, HALF**6))) == 0
     clipped = mpmath.quad(lambda t: 5 + mpmath.lambertw(-t / 3, -1).real, [15 * mpmath.exp(-5), 0.5])
     assert float(Integral(f, (w, 0, 1))) == pytest.approx(float(clipped + expected), rel=1e-13)
+
+
+def test_an_estimated_radius_covers_the_dropped_terms():
+    t, shape = sp.Symbol("t"), sp.Rational(1, 13)
+    integral = Integral(sp.exp(shape * t) / (1 + sp.exp(t)) ** (2 * shape), (t, -sp.oo, sp.oo))
+    with precision(240):
+        assert compile_balls(integral, estimate=True)().overlaps(compile_balls(sp.beta(shape, shape))())

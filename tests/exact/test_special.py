@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special
 
-from symbelief.exact.special import BetaCDF, BigGamma, GammaCDF, Power, big_gamma, power, substitute
+from symbelief.exact.powers import BigGamma, Power, big_gamma, power, substitute
+from symbelief.exact.special import BetaCDF, GammaCDF
 
 a, b, x = sp.symbols("a b x")
 R = sp.Rational
@@ -99,3 +100,10 @@ def test_text_and_floats_are_read_exactly():
 @pytest.mark.parametrize("p", [R(1, 300), R(3, 10), R(2, 3), R(99, 100)])
 def test_many_digits_at_large_shapes_agree_with_the_exact_sum(i, j, p):
     assert abs(sp.N(BetaCDF(i, j, p, evaluate=False), 300) / BetaCDF(i, j, p) - 1) < R(1, 10**298)
+
+
+@pytest.mark.parametrize(("a", "x"), [(40, 1000), (sp.Rational(81, 2), 200), (5000, 9000), (sp.Rational(1, 3), 2**62)])
+def test_the_far_gamma_tail_keeps_its_digits(a, x):
+    with mpmath.workdps(60):
+        expected = mpmath.gammainc(mpmath.mpf(sp.S(a).p) / sp.S(a).q, x, regularized=True)
+        assert abs(mpmath.mpf(sp.N(1 - GammaCDF(a, x), 30)) / expected - 1) < 1e-28

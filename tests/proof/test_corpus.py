@@ -2,14 +2,32 @@ import pytest
 import sympy as sp
 
 import symbelief as sb
-from tests.proof.corpus import FALSE, TRUE
+from tests.proof.corpus import FALSE, TRUE, Claim, a, b, half, k, m, same, t, x
+
+# Arguments that the benchmark's corpus does not reach.
+FURTHER = [
+    same("reflection by the cosine", sp.gamma(half + x) * sp.gamma(half - x), sp.pi / sp.cos(sp.pi * x)),
+    same("digamma duplication", sp.digamma(2 * a), (sp.digamma(a) + sp.digamma(a + half)) / 2 + sp.log(2)),
+    same("trigamma duplication", 4 * sp.trigamma(2 * a), sp.trigamma(a) + sp.trigamma(a + half)),
+    Claim("digamma below the logarithm", sp.digamma(a) < sp.log(a)),
+    Claim("digamma rises", sp.digamma(a + b) > sp.digamma(a)),
+    Claim("compound interest", (1 + a / b) ** b < sp.exp(a)),
+    same("even double factorial", sp.factorial2(2 * m), 2**m * sp.factorial(m)),
+    same(
+        "even Normal moments",
+        sp.Integral(t ** (2 * m) * sp.exp(-(t**2) / 2), (t, -sp.oo, sp.oo)),
+        sp.sqrt(2 * sp.pi) * sp.factorial2(2 * m - 1),
+    ),
+    same("harmonic numbers", sp.Sum(1 / k, (k, 1, m)), sp.harmonic(m)),
+    same("alternating binomials", sp.Sum((-1) ** k * sp.binomial(a, k), (k, 0, m)), (-1) ** m * sp.binomial(a - 1, m)),
+]
 
 
 def name(claim):
     return claim.name
 
 
-@pytest.mark.parametrize("claim", TRUE, ids=name)
+@pytest.mark.parametrize("claim", [*TRUE, *FURTHER], ids=name)
 def test_true_claims_are_proved(claim):
     assert sb.verify(claim.relation, given=claim.given).status == "proved"
 

@@ -5,7 +5,7 @@ import pytest
 import sympy as sp
 from sympy import Abs, Interval, Rational, beta, binomial, exp, factorial, gamma, log, oo, sqrt
 
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.proof.kernels import closed_integral, closed_sum, conditional_integral, conditional_sum
 from tests.proof.corpus import (
     a,

@@ -2,6 +2,7 @@
 
 from itertools import product
 
+import pytest
 import sympy as sp
 from hypothesis import assume, given
 from hypothesis import strategies as st
@@ -9,10 +10,13 @@ from hypothesis import strategies as st
 import symbelief as sb
 from symbelief.notation.derivation import equals
 from symbelief.proof.defined import where_defined
+from symbelief.proof.induction import prove_by_induction
+from symbelief.proof.kernels import conditional_integral
 from symbelief.proof.prover import prove
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import decide
-from tests.proof.corpus import TRUE, half, tiny, x, y
+from symbelief.proof.slopes import prove_by_logarithms
+from tests.proof.corpus import TRUE, half, k, tiny, x, y
 
 IDENTITIES = [claim for claim in TRUE if isinstance(claim.relation, sp.Eq)]
 GRID = [dict(zip((x, y), pair, strict=True)) for pair in product(map(sp.S, (-2, -1, -half, 0, half, 1, 2)), repeat=2)]
@@ -97,3 +101,50 @@ def test_refining_keeps_the_value(one, other, facts):
     expr = applied(sp.Min, one, sp.Abs(other, evaluate=False))
     refined = refine(expr, facts)
     assert refined == expr or {gap_sign(expr, refined, point) for point in points(facts)} <= {0, None}
+
+
+def test_reversed_limits_give_an_inner_integral_no_false_facts():
+    nested = sp.Integral(x * sp.Integral(abs(y), (y, 0, x)), (x, 0, -1))
+    assert sb.verify(nested, -sp.Rational(1, 8)).status == "proved"
+    assert sb.verify(nested, sp.Rational(1, 8)).status == "refuted"
+
+
+@pytest.mark.parametrize(
+    "total",
+    [sp.Integral(x**y, (x, 0, 1)), sp.Integral(x**y * sp.cos(x), (x, 0, 1)), sp.Sum(y**k, (k, 0, sp.oo))],
+    ids=str,
+)
+def test_convergence_is_not_taken_for_granted_beside_infinity(total):
+    assert sb.verify(total < sp.oo).status == "refuted"
+
+
+def test_divergence_that_is_not_proved_is_not_denied():
+    assert sb.verify(sp.Sum(1 / (k * sp.log(k)), (k, 2, sp.oo)), sp.oo).status == "undecided"
+    assert sb.verify(sp.Integral(x**y, (x, 0, 1)) < sp.oo, given=[y > 0]).status == "proved"
+
+
+def test_infinite_parts_do_not_cancel_by_a_change_of_order():
+    f = x**5 * sp.exp(-(x**2 + 1) / y) / y**4
+    assert conditional_integral(f, {x: sp.Interval(-sp.oo, sp.oo), y: sp.Interval(0, sp.oo)}) is None
+
+
+def test_an_unevaluated_logarithm_keeps_its_base():
+    assert sb.verify(sp.log(x, half, evaluate=False) >= 0, given=[x > 1]).status == "refuted"
+
+
+def test_alternatives_must_have_a_truth_value():
+    assert sb.verify(sp.Implies(x > 0, sp.log(x) < x)).conditions == ()
+    with pytest.raises(sb.InvalidInput, match="defined nowhere"):
+        sb.verify(sp.Or(sp.sqrt(-1 - x**2) >= 0, x**2 < 0))
+
+
+def test_induction_needs_its_start_and_each_step():
+    n = sp.Symbol("n", integer=True, nonnegative=True)
+    total = sb.ImplicitSum(1 / (k * (k + 1)), (k, 1, n))
+    formulas = [n / (n + 1), n / (n + 1) + tiny, n / (n + 1) + sp.Piecewise((1, sp.Eq(n, 10**9)), (0, True))]
+    assert [bool(prove_by_induction(equals(total, formula), ())) for formula in formulas] == [True, False, False]
+
+
+def test_logarithms_leave_no_zero_base_out():
+    assert prove_by_logarithms((1 - x) ** y <= sp.exp(-x * y), (x <= 1, y > 0))
+    assert not prove_by_logarithms(x**y * sp.exp(y) > x**y, (x >= 0, y > 0))
