@@ -16,7 +16,7 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.compact import compact
-from symbelief.optimize.facts import Facts, Fork, negation
+from symbelief.optimize.facts import Facts, Fork, is_undefined, negation
 
 
 @dataclass(frozen=True)
@@ -29,35 +29,48 @@ class Split:
     facts: Facts
 
 
-class Piecewise(sp.Piecewise):
-    """Cases of sets. It has SymPy's name so that it prints the same.
+class SetCases(sp.Piecewise):
+    """A Piecewise of sets.
 
     `subs` goes one symbol at a time, and can make an end complex in a case that a later symbol would rule out. Such a
     case cannot apply, so it is dropped.
     """
 
     def _eval_subs(self, old: sp.Basic, new: sp.Basic) -> sp.Basic:
-        rows = []
+        rows: list[tuple[sp.Basic, Boolean]] = []
         for region, condition in self.args:
             condition = condition._subs(old, new)
+            if condition is sp.true and not rows:
+                return region._subs(old, new)
             if condition is not sp.false:
                 with suppress(TypeError, ValueError, Undecided):
                     rows.append((region._subs(old, new), condition))
             if condition is sp.true:
                 break
-        return Piecewise(*rows) if rows else sp.nan
+        return SetCases(*rows) if rows else sp.nan
+
+    def _printed(self, printer: Any) -> Any:
+        """SymPy's printers do not look for the parent of a function."""
+        return printer._print(sp.Piecewise(*self.args, evaluate=False))
+
+    _sympystr = _latex = _pretty = _printed
 
 
 def explore(calculate: Callable[[Facts], Any], facts: Facts) -> Any:
     """The tree of answers. ``calculate`` must pass its inputs through ``facts.reduce``."""
+    if not (trees := _explored(calculate, facts)):
+        raise InvalidInput("the conditions contradict each other; remove or correct one")
+    return trees[0]
+
+
+def _explored(calculate: Callable[[Facts], Any], facts: Facts) -> list[Any]:
+    """One tree, or none if the case turns out to be impossible."""
     try:
-        return calculate(facts)
+        return [calculate(facts)]
     except Fork as fork:
         relation = fork.relation
-    sides = [explore(calculate, case) for _, case in facts.branches(relation)]
-    if not sides:
-        raise InvalidInput("the conditions contradict each other; remove or correct one")
-    return Split(relation, sides[0], sides[1], facts) if len(sides) == 2 else sides[0]
+    sides = [tree for _, case in facts.branches(relation) for tree in _explored(calculate, case)]
+    return [Split(relation, sides[0], sides[1], facts)] if len(sides) == 2 else sides
 
 
 def leaves(tree: Any, exclusive: bool = False, path: tuple[Boolean, ...] = ()) -> Iterator[tuple[Boolean, Any]]:
@@ -72,7 +85,7 @@ def leaves(tree: Any, exclusive: bool = False, path: tuple[Boolean, ...] = ()) -
 def gather(tree: Any, pick: Callable[[Any], sp.Basic | None] = lambda answer: answer) -> sp.Basic | None:
     """One part of the answers as a single value. Where ``pick`` gives None, any value will do."""
     rows = [(value, _readable(condition)) for condition, value in leaves(_merged(tree, pick))]
-    kind = Piecewise if isinstance(rows[0][0], sp.Set) else sp.Piecewise
+    kind = SetCases if isinstance(rows[0][0], sp.Set) else sp.Piecewise
     return rows[0][0] if len(rows) == 1 else kind(*rows)
 
 
@@ -109,7 +122,7 @@ def _agree(first: Any, second: Any, facts: Facts) -> bool:
 
 
 def _same(a: sp.Basic, b: sp.Basic) -> bool:
-    if a.has(sp.nan, sp.zoo) or b.has(sp.nan, sp.zoo):
+    if is_undefined(a) or is_undefined(b):
         return False
     if a == b:
         return True

@@ -11,6 +11,7 @@ import sympy as sp
 from flint import arb
 
 from symbelief.exact.balls import compile_balls, precision, to_ball
+from symbelief.optimize.candidates import constant_order
 from symbelief.optimize.inverse import logarithm
 from symbelief.optimize.newton import Balls, gradient_of
 from symbelief.optimize.polytopes import Variables, affine
@@ -32,7 +33,9 @@ def lone_peak(f: sp.Expr, variables: Variables, positive: list[sp.Symbol]) -> Po
                 with precision(2 * BITS):
                     top = _climb(charted, start)
                     near = [compile_balls(chart[x], coordinates)(*top) for x in variables]
-                return stationary_point_near(g, variables, near)
+                peak = stationary_point_near(g, variables, near)
+                scales = [x for x in variables if chart[x].is_positive]
+                return peak if peak and all(constant_order(peak[x]) == 1 for x in scales) else None
     return None
 
 
@@ -91,7 +94,8 @@ def _is_log_concave(p: sp.Expr, coordinates: Variables) -> bool:
     if not all(isinstance(core, sp.erf) and affine(core.args[0], coordinates) for _, core in terms):
         return False
     if len(terms) == 1:
-        return constant == abs(terms[0][0])
+        weight, core = terms[0]
+        return constant == abs(weight) or (constant == 0 and bool((weight * core.args[0]).is_positive))
     (weight, first), (other, second), *more = terms
     flip = sp.sign(weight * other)  # erf is odd
     width = sp.expand(weight * (first.args[0] + flip * second.args[0]))

@@ -22,7 +22,8 @@ class ImplicitSupremum(ImplicitNumber):
         if deferred.free_symbols:
             return deferred
         with budget():
-            best = leaders(Task(args[0], tuple(deferred.bound_symbols), (args[-1],), Facts()).solve(), Facts())
+            task = Task(args[0], tuple(deferred.bound_symbols), (args[-1],), Facts())
+            best = leaders(task.solve_where_defined(), Facts())
         return deferred._answer(best)
 
     def _answer(self, best: list[Candidate]) -> sp.Expr:

@@ -15,10 +15,10 @@ from symbelief.exact.conditions import as_relation
 from symbelief.exact.numbers import exact, number
 from symbelief.exact.special import substitute
 from symbelief.optimize.cases import explore, gather
-from symbelief.optimize.facts import Facts
+from symbelief.optimize.facts import Facts, is_undefined
 from symbelief.optimize.problem import Problem, as_region
 from symbelief.optimize.shape import Shape
-from symbelief.optimize.slopes import degree, derivative, with_decay_outside
+from symbelief.optimize.slopes import degree, derivative, poles, with_decay_outside
 from symbelief.optimize.spans import Span, cut, integer_ends, integer_hull, joined, line, membership, union_of
 
 SIGNS = {"<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
@@ -40,7 +40,7 @@ def event_set(event: Any, symbol: sp.Symbol, space: Any, given: Any = ()) -> sp.
         problem = Problem.read(0, {symbol: space}, given, also=event)
         if isinstance(event, set | frozenset | list | range | sp.Set | sp.Piecewise):
             region = as_region(set(event) if isinstance(event, list) else event, symbol, problem.symbols)
-            if integer_hull(problem.regions[0]):
+            if problem.whole:
                 region = region.xreplace(
                     {part: hull.as_set() for part in region.atoms(sp.Set) if (hull := integer_hull(part))}
                 )
@@ -65,19 +65,20 @@ def level_set(f: Any, level: Any, domain: Any, given: Any = (), budget: float | 
         problem = Problem.read(f, domain, given, also=level)
         above = sp.Ge(problem.objective, number(level, "the level", problem.symbols), evaluate=False)
         if len(problem.variables) == 1:
-            return _region(problem, above)
+            # Taking the kinks apart can cancel a pole, as in Abs(x)/x.
+            holes = poles(problem.objective) if problem.objective.has(*KINKS) else ()
+            return _region(problem, sp.And(above, *(sp.Ne(hole, 0, evaluate=False) for hole in holes)))
         space = sp.ProductSet(*problem.regions)
         return sp.ConditionSet(problem.variables, sp.And(above, *problem.constraints), space)
 
 
 def _region(problem: Problem, event: Boolean) -> sp.Set:
     (x,) = problem.plain.values()
-    whole = integer_hull(problem.regions[0]) is not None
     parts = [part.xreplace(problem.plain) for part in (*problem.restrictions, event)]
 
     def calculate(facts: Facts) -> sp.Set:
-        spans = select([facts.reduce(part) for part in parts], x, facts)
-        return sp.Union(*map(_whole_numbers, spans)) if whole else union_of(spans)
+        spans = select([facts.reduce_event(part) for part in parts], x, facts)
+        return sp.Union(*map(_whole_numbers, spans)) if problem.whole else union_of(spans)
 
     def region() -> sp.Set:
         return gather(explore(calculate, Facts(problem.conditions)))
@@ -157,8 +158,10 @@ def _holds(a: sp.Expr, b: sp.Expr, operator: str, facts: Facts) -> bool:
 
 
 def _compared(f: sp.Expr | None, operator: str, level: sp.Expr, x: sp.Symbol, span: Span, facts: Facts) -> Division:
-    if f is None or x not in f.free_symbols:
-        return [(span, f is not None and _holds(f, level, operator, facts))]
+    if f is None or is_undefined(sp.Tuple(f, level)):
+        return [(span, False)]
+    if x not in f.free_symbols:
+        return [(span, _holds(f, level, operator, facts))]
     wanted = SIGNS[operator]
     if degree(f, x) != 1 or x in (slope := derivative(f, x)).free_symbols:
         return [(part, sign in wanted) for part, sign in Shape(x, facts).compared(f, level, span)]

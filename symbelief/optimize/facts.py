@@ -42,6 +42,13 @@ class Facts:
             value = substitute(value, {symbol: solution})
         return value
 
+    def reduce_event(self, event: Boolean) -> Boolean:
+        """The same for an event. A relation between undefined values does not hold."""
+        try:
+            return self.reduce(event)
+        except TypeError:
+            return sp.false if event.is_Relational else event.func(*map(self.reduce_event, event.args))
+
     def assuming(self, relations: Iterable[Boolean]) -> Facts:
         return Facts(tuple(dict.fromkeys([*self.given, *(r for r in relations if r is not sp.true)])), self.solved)
 
@@ -125,6 +132,10 @@ class Facts:
         if positive is None:
             return value if self.is_zero(bottom) or not self.less(sp.S.Zero, bottom) else top
         return top if positive else -top
+
+
+def is_undefined(value: sp.Basic) -> bool:
+    return value.has(sp.nan, sp.zoo)
 
 
 def negation(relation: Boolean) -> Boolean:

@@ -11,19 +11,20 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import attempt
+from symbelief.exact.implicit import ImplicitNumber
 from symbelief.exact.special import substitute
 from symbelief.optimize.candidates import Candidate, leaders, representative
 from symbelief.optimize.cases import explore, leaves
 from symbelief.optimize.censored import lone_peak
 from symbelief.optimize.events import cases_of, first_kink, select
-from symbelief.optimize.facts import INFINITIES, Facts
+from symbelief.optimize.facts import INFINITIES, Facts, is_undefined
 from symbelief.optimize.limits import limit, tidy
 from symbelief.optimize.line import line_candidates, unbounded_at
 from symbelief.optimize.numerical import best_found
 from symbelief.optimize.polytopes import Side, Variables, affine, at_vertices, on_simplex, sides_of, vertices
 from symbelief.optimize.search import interior_candidates, is_interior, stationary_candidate
 from symbelief.optimize.shape import Shape
-from symbelief.optimize.slopes import degree, derivative, sign_factors
+from symbelief.optimize.slopes import degree, derivative, poles, sign_factors
 from symbelief.optimize.spans import Span, integer_ends, line
 from symbelief.proof.signs import has_sign, satisfiable
 
@@ -44,6 +45,16 @@ class Task:
     whole: frozenset[sp.Symbol] = frozenset()
     may_search: bool = True  # whether the numerical rung is allowed
 
+    def solve_where_defined(self) -> Found:
+        """As `solve`. A reduction can cancel a pole, as in Abs(x)/x; if a candidate lies on one, it is cut out."""
+        found = self.solve()
+        kinked = first_kink(self.f, set(self.variables)) is not None
+        suspects = [each for each in found if each.attained is not sp.false or (kinked and each.value != sp.oo)]
+        points = [{x: representative(place) for x, place in each.point} for each in suspects]
+        hit = [pole for pole in sp.ordered(poles(self.f)) if any(_vanishes(pole, point) for point in points)]
+        cuts = [cut for pole in hit if (cut := sp.Ne(pole, 0, evaluate=False)) not in self.events]
+        return replace(self, events=(*self.events, *cuts)).solve_where_defined() if cuts else found
+
     def solve(self) -> Found:
         """Candidates among which the supremum is; none if the domain is empty."""
         events = [part for event in self.events for part in sp.And.make_args(event.to_nnf(simplify=False))]
@@ -51,7 +62,7 @@ class Task:
         if outside and not select(outside, sp.Dummy(), self.facts):
             return []
         if not self.variables:
-            return [Candidate(self.f, (), sp.true, "point")]
+            return [] if is_undefined(self.f) else [Candidate(self.f, (), sp.true, "point")]
         task = replace(self, events=tuple(dict.fromkeys(event for event in events if event not in outside)))
         if len(self.variables) > 1:
             if satisfiable([*self.facts.given, *task.events]) is False:
@@ -114,7 +125,7 @@ class Task:
         earlier: list[Boolean] = []
         for formula, condition in cases_of(kink):
             f, *events = (part.xreplace({kink: formula}) for part in (self.f, *self.events))
-            if f != -sp.oo:
+            if f != -sp.oo and f is not sp.nan:
                 found += replace(self, f=f, events=(*events, *earlier, condition)).solve()
             earlier.append(sp.Not(condition))
         return found
@@ -126,7 +137,7 @@ class Task:
             ranges = [sp.Range(first, last + 1) for first, last in map(integer_ends, spans)]
             if sum(each.size for each in ranges) <= MAX_ENUMERATED:
                 values = [(value, substitute(self.f, {x: value})) for each in ranges for value in each]
-                defined = [(value, f) for value, f in values if not f.has(sp.nan, sp.zoo)]
+                defined = [(value, f) for value, f in values if not is_undefined(f)]
                 return [each for value, f in defined for each in self.without(x, value, f, list(self.events))]
         return None
 
@@ -136,7 +147,7 @@ class Task:
                 x, solution = solved
                 others = [other for other in self.events if other != event]
                 f = substitute(self.f, {x: solution})
-                return [] if f.has(sp.nan, sp.zoo) else self.without(x, solution, f, others)
+                return [] if is_undefined(f) else self.without(x, solution, f, others)
         return None
 
     def solved_for(self, zero: sp.Expr) -> tuple[sp.Symbol, sp.Expr] | None:
@@ -198,7 +209,7 @@ class Task:
         others = [event for event in self.events if not event.has(x)]
 
         def inner(facts: Facts) -> Found:
-            events = [facts.reduce(event) for event in own]
+            events = [facts.reduce_event(event) for event in own]
             return leaders(line_candidates(facts.reduce(self.f), x, events, facts, x in self.whole), facts)
 
         rest = tuple(other for other in self.variables if other != x)
@@ -241,8 +252,8 @@ class Task:
 
     def searched(self, sides: list[Side]) -> Found:
         def limits() -> Found:
-            poles = [side for side in sides if self.is_pole(side)]
-            return [each for side in poles for each in self.on_side(side, sides)] + self.at_infinity(sides)
+            singular = [side for side in sides if self.is_pole(side)]
+            return [each for side in singular for each in self.on_side(side, sides)] + self.at_infinity(sides)
 
         found = attempt(limits, share=0.3) or []
         return (
@@ -283,6 +294,11 @@ class Task:
         except (Undecided, InvalidInput):
             return []
         return [replace(each, attained=sp.false, kind="limit") for each in found]
+
+
+def _vanishes(pole: sp.Expr, point: dict[sp.Symbol, sp.Expr]) -> bool:
+    plain = not any(point[x].has(ImplicitNumber, *INFINITIES) for x in pole.free_symbols & set(point))
+    return plain and sp.expand_mul(substitute(pole, point)) == 0
 
 
 def _limit_in_case(f: sp.Expr, x: sp.Symbol, end: sp.Expr, side: int, facts: Facts) -> sp.Expr:

@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.optimize.candidates import Candidate
 from symbelief.optimize.events import first_kink, pieces, select
-from symbelief.optimize.facts import INFINITIES, Facts
+from symbelief.optimize.facts import INFINITIES, Facts, is_undefined
 from symbelief.optimize.isolate import high_ground
 from symbelief.optimize.limits import defined_value, limit, tidy, value_at
 from symbelief.optimize.shape import Chart, Shape
@@ -59,7 +59,8 @@ def _normalised(f: sp.Expr, x: sp.Symbol, facts: Facts) -> tuple[sp.Expr, sp.Exp
     """f as shift + scale * core with a positive scale, so that values are compared without the symbols in those."""
     shift, rest = f.as_independent(x, as_Add=True)
     scale, core = rest.as_independent(x, as_Add=False)
-    if rest == 0 or first_kink(shift + scale, set()) or not (scale.free_symbols or shift.free_symbols):
+    outer = sp.Tuple(shift, scale)
+    if rest == 0 or is_undefined(f) or first_kink(outer, set()) or not outer.free_symbols:
         return sp.S.Zero, sp.S.One, f
     if (known := facts.decide(sp.Gt(scale, 0, evaluate=False))) is None:
         return shift, sp.S.One, rest
@@ -72,7 +73,7 @@ def monotone_stretches(f: sp.Expr, x: sp.Symbol, span: Span, facts: Facts, summi
     for piece, formula in pieces(f, x, span, facts):
         if formula is None:
             raise InvalidInput(f"no case of the function covers {piece.as_set()}; add one, or narrow the domain of {x}")
-        if formula == -sp.oo:
+        if formula == -sp.oo or is_undefined(formula):
             continue
         for part, direction in (
             _directions(formula, x, piece, facts) if summits_only else Shape(x, facts).directions(formula, piece)

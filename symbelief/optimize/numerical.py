@@ -46,8 +46,9 @@ def best_found(f: sp.Expr, hull: dict[sp.Symbol, Span], sides: list[Side], limit
     with precision(BITS):
         highest = max([top, *_far_from(top, list(hull.values()))], key=landscape.height)
         reached = compile_balls(f, variables, estimate=True)(*map(arb, highest))
-        values = [compile_balls(each.value, estimate=True)() for each in found]
-        if not any(value.mid() >= (reached - abs(reached) * 1e-9 - 1e-30).mid() for value in values):
+        values = {each: compile_balls(each.value, estimate=True)() for each in found}
+        found = [each for each in found if not values[each].is_nan()]  # polishing can end on a pole
+        if not any(values[each].mid() >= (reached - abs(reached) * 1e-9 - 1e-30).mid() for each in found):
             raise Undecided("a numerical search did not settle on a highest point; try a smaller, closed domain")
     return [Candidate(Estimate(each.value), each.point, each.attained, each.kind) for each in found]
 

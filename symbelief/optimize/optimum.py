@@ -22,7 +22,7 @@ from symbelief.optimize.deferred import deferred
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.ladder import Task
 from symbelief.optimize.problem import Problem
-from symbelief.optimize.spans import exclusive_cases, integer_hull
+from symbelief.optimize.spans import exclusive_cases
 
 PROVED = "No point of the domain does better than the best of these candidates."
 SEARCHED = "A numerical search, which proves nothing, ends at these candidates."
@@ -160,12 +160,13 @@ def _optimum(problem: Problem, direction: int) -> Optimum:
     variables = tuple(plain.values())
     f = direction * problem.objective.xreplace(plain)
     events = [event.xreplace(plain) for event in problem.restrictions]
-    whole = frozenset(x for x, region in zip(variables, problem.regions, strict=True) if integer_hull(region))
+    whole = problem.whole
     symbolic = bool(sp.Tuple(f, *events).free_symbols - set(variables))
 
     def calculate(facts: Facts) -> _Case:
         try:
-            found = Task(facts.reduce(f), variables, tuple(map(facts.reduce, events)), facts, whole).solve()
+            task = Task(facts.reduce(f), variables, tuple(map(facts.reduce_event, events)), facts, whole)
+            found = task.solve_where_defined()
         except InvalidInput as error:
             return _Case([], [], error)
         return _Case(found, leaders(found, facts))
@@ -180,8 +181,8 @@ def _optimum(problem: Problem, direction: int) -> Optimum:
         return _gathered(problem, direction, tree)
     if whole or not symbolic:
         raise Undecided("no answer within the budget; allow more with budget=seconds")
-    value, place = deferred(f, variables, sp.And(*events))
-    return Optimum(problem, direction, direction * value, "certified", None, problem.conditions, (tuple(place),), ())
+    value, place = deferred(f, variables, sp.And(*events))  # only the last rung is sure to apply after subs
+    return Optimum(problem, direction, direction * value, "numerical", None, problem.conditions, (tuple(place),), ())
 
 
 def _gathered(problem: Problem, direction: int, tree: Any) -> Optimum:

@@ -14,6 +14,7 @@ from symbelief.exact.conditions import Conditions, as_conditions, check_names, s
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
 from symbelief.exact.numbers import exact, number
 from symbelief.exact.special import substitute
+from symbelief.optimize.facts import INFINITIES
 from symbelief.optimize.spans import integer_hull, membership
 from symbelief.proof.signs import satisfiable
 
@@ -58,7 +59,14 @@ class Problem:
         hulls = [hull.as_set() if (hull := integer_hull(region)) else region for region in self.regions]
         parts = [*(membership(x, hull) for x, hull in zip(self.variables, hulls, strict=True)), *self.constraints]
         parts += [sp.Ge(x, 0, evaluate=False) for x in self.variables if x.is_nonnegative]
+        parts += [sp.Le(x, 0, evaluate=False) for x in self.variables if x.is_nonpositive]
         return [relation for part in parts for relation in sp.And.make_args(part) if relation is not sp.true]
+
+    @property
+    def whole(self) -> frozenset[sp.Symbol]:
+        """The stand-ins for the variables that take only integers."""
+        pairs = zip(self.variables, self.regions, strict=True)
+        return frozenset(_plain(x) for x, region in pairs if x.is_integer or integer_hull(region))
 
     @property
     def plain(self) -> dict[sp.Symbol, sp.Symbol]:
@@ -112,7 +120,8 @@ def as_region(value: Any, x: sp.Symbol, symbols: Iterable[sp.Symbol]) -> sp.Set:
     if isinstance(value, set | frozenset | list):
         return sp.FiniteSet(*(number(point, f"a value of {x}", symbols) for point in value))
     if isinstance(value, tuple) and len(value) == 2:
-        return sp.Interval(*(exact(end, symbols) for end in value))
+        ends = [exact(end, symbols) for end in value]
+        return sp.Interval(*(end if end in INFINITIES else number(end, f"an end for {x}") for end in ends))
     if isinstance(value, sp.Set | sp.Piecewise):
         return exact(value)
     raise InvalidInput(f"the domain of {x} must be a set such as Interval(0, 1), not {value!r:.60}")
@@ -126,7 +135,9 @@ def _ends_in_order(regions: tuple[sp.Set, ...]) -> Conditions:
         for each in intervals
         if not each.has(sp.oo, -sp.oo)
     ]
-    return tuple(relation for relation in ordered if relation is not sp.true)
+    return tuple(
+        relation for relation in ordered if relation is not sp.true and (relation.lhs - relation.rhs).free_symbols
+    )
 
 
 def _symbols_in(value: Any) -> set[sp.Symbol]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import cache, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sp
 
@@ -20,7 +20,7 @@ class NoLeadingTerm(Exception):
 class Term(NamedTuple):
     """scale * exp(growth) * t**power * log(t)**log_power. A scale of None stands for some bounded function of t."""
 
-    scale: sp.Expr | None
+    scale: Any
     growth: sp.Expr = sp.S.Zero
     power: sp.Expr = sp.S.Zero
     log_power: sp.Expr = sp.S.Zero

@@ -197,6 +197,14 @@ def with_decay_outside(f: sp.Expr, x: sp.Symbol) -> sp.Expr:
     return sp.Mul(*factors)
 
 
+def poles(f: sp.Expr) -> set[sp.Expr]:
+    """Denominators and arguments of logarithms that every case of f needs. A substitution can cancel them."""
+    if not isinstance(f, sp.Add | sp.Mul | sp.Pow | sp.Function | sp.Min | sp.Max) or isinstance(f, sp.Piecewise):
+        return set()
+    own = {f.args[0]} if isinstance(f, sp.log) or (f.is_Pow and f.exp.is_negative) else set()
+    return {pole for pole in own.union(*map(poles, f.args)) if pole.free_symbols}
+
+
 class Need(IntEnum):
     """What a function asks of one of its guards."""
 

@@ -7,7 +7,7 @@ from tests.optimize.corpus import CORPUS, reference
 
 @pytest.mark.parametrize("problem", CORPUS, ids=lambda problem: problem.name)
 def test_value_and_rung(problem):
-    found = (supremum if problem.sign > 0 else infimum)(problem.f, problem.domain, problem.given, budget=100)
+    found = (supremum if problem.sign > 0 else infimum)(problem.f, problem.domain, problem.given)
     expected = reference(problem)
     assert found.method == problem.method
     assert not found.value.has(sp.Float)

@@ -97,18 +97,18 @@ def test_a_normalised_likelihood_peaks_at_exactly_one():
     ids=["Normal", "exponential", "Gamma"],
 )
 def test_censored_likelihoods_are_certified_on_the_whole_space(f, region, start):
-    top = supremum(f, {x: region}, budget=60)
+    top = supremum(f, {x: region})
     assert top.method == "certified"
     assert abs(sp.N(top.at[x], 20) - sp.nsolve(f.diff(x) / f, start)) < 1e-12
 
 
 def test_a_pole_settles_the_supremum_whatever_happens_elsewhere():
-    assert summary(supremum(1 / x + x * sp.sin(x), {x: POSITIVE}, budget=60)) == (oo, 0, False)
+    assert summary(supremum(1 / x + x * sp.sin(x), {x: POSITIVE})) == (oo, 0, False)
 
 
 def test_endless_growth_is_not_passed_off_as_a_number():
     with pytest.raises(Undecided, match="did not settle"):
-        supremum(x * sp.sin(x), {x: HALF_LINE}, budget=60)
+        supremum(x * sp.sin(x), {x: HALF_LINE})
 
 
 def test_a_wave_that_dies_down():

@@ -91,3 +91,14 @@ def test_precision_is_left_as_found():
     before = mpmath.mp.prec, flint.ctx.prec
     sp.N(sb.supremum(bump(0, 1) + 2 * bump(3, 1), {x: sp.Reals}).value, 80)
     assert (mpmath.mp.prec, flint.ctx.prec) == before
+
+
+def test_assumptions_on_a_variable_narrow_its_domain():
+    whole, negative = sp.Symbol("whole", integer=True), sp.Symbol("negative", negative=True)
+    assert sb.supremum(whole, {whole: (0, 2.5)}).value == 2
+    assert sb.supremum(negative, {negative: (-1, 1)}).value == 0
+
+
+def test_a_supremum_that_waits_claims_no_proof():
+    waiting = sb.supremum(sp.exp(-(x**2)) + a * sp.exp(-((x - 3) ** 2)), {x: sp.Reals})
+    assert (waiting.method, waiting.subs({a: 2}).method) == ("numerical", "certified")

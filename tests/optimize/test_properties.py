@@ -67,7 +67,7 @@ def test_a_level_set_holds_the_points_above_the_level(f, interval, level):
 @settings(max_examples=settings.default.max_examples // 2)
 @given(terms(x), terms(-y), terms(x - y), st.sampled_from([1, 2]))
 def test_no_point_of_a_triangle_or_square_beats_the_supremum(f, g, h, reach):
-    top = float(supremum(f * g + h, {x: UNIT, y: UNIT}, [x + y <= reach], budget=60).value)
+    top = float(supremum(f * g + h, {x: UNIT, y: UNIT}, [x + y <= reach]).value)
     xs, ys = np.random.default_rng(0).random((2, 20_000))
     assert sp.lambdify((x, y), f * g + h)(xs, ys)[xs + ys <= reach].max() <= top + 1e-9 * (1 + abs(top))
 

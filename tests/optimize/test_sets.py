@@ -134,3 +134,10 @@ def test_a_case_that_cannot_apply_does_not_spoil_a_substitution():
 def test_several_variables():
     cut = level_set(x * y, half, {x: UNIT, y: UNIT})
     assert (cut.contains((1, 1)), cut.contains((half, half)), cut.contains((2, 2))) == (True, False, False)
+
+
+def test_points_and_cases_where_the_function_is_undefined_are_outside():
+    assert level_set(sp.Abs(x) / x, 0, {x: sp.Reals}) == sp.Interval.open(0, sp.oo)
+    cut = level_set(1 / a - x, 1, {x: sp.Interval(0, 1)}, given=[a >= 0])
+    assert (cut.subs(a, 0), cut.subs(a, 1)) == (sp.EmptySet, sp.FiniteSet(0))
+    assert str(cut).startswith("Piecewise(") and "cases" in sp.latex(cut)

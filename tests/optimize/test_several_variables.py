@@ -81,7 +81,7 @@ def test_curved_constraints_unions_and_kinks():
 
 def test_a_spike_in_the_plane_is_found():
     spike = 2 * exp(-(10**8) * ((x - Rational(7, 10)) ** 2 + (y - Rational(3, 10)) ** 2))
-    top = supremum(exp(-(x**2) - y**2) + spike, SQUARE, budget=60)
+    top = supremum(exp(-(x**2) - y**2) + spike, SQUARE)
     assert top.method == "certified"
     assert enclose(top.value, 50)[0] > 2.5
 
@@ -93,7 +93,7 @@ def test_a_rational_stationary_point_is_recognised():
 
 def test_a_profiled_coordinate_follows_a_certified_point():
     f = x * y * z * exp(-x - 2 * y - 3 * z - x * y * z / 10)
-    top = supremum(f, dict.fromkeys((x, y, z), Interval(0, 3)), budget=60)
+    top = supremum(f, dict.fromkeys((x, y, z), Interval(0, 3)))
     point = sp.nsolve([f.diff(each) for each in (x, y, z)], [x, y, z], (1, 0.5, 0.3))
     assert [float(at) for at in top.at.values()] == pytest.approx(list(point))
 
@@ -106,9 +106,21 @@ def test_many_coupled_variables_are_only_searched():
     variables = sp.symbols("t1:6")
     f = sum(sp.sin(p * q + p) - q**2 * exp(-p) for p, q in zip(variables, variables[1:] + variables[:1], strict=True))
     f += variables[0] * exp(variables[2])
-    top = supremum(f, dict.fromkeys(variables, UNIT), budget=60)
+    top = supremum(f, dict.fromkeys(variables, UNIT))
     peer = minimize(sp.lambdify([variables], -f), [0.5] * 5, bounds=[(0, 1)] * 5)
     assert top.method == "numerical"
     assert abs(sp.N(top.value) + peer.fun) < 1e-7
     with pytest.raises(Undecided):
         enclose(top.value)
+
+
+def test_entropy_on_a_simplex_where_it_is_undefined_on_the_faces():
+    p = sp.symbols("p:3")
+    top = supremum(-sum(each * sp.log(each) for each in p), dict.fromkeys(p, UNIT), given=[sp.Eq(sum(p), 1)])
+    assert (top.value, set(top.at.values())) == (sp.log(3), {sp.Rational(1, 3)})
+
+
+def test_a_pole_that_a_substitution_cancels_is_no_candidate():
+    top = supremum(y - 1 + (x + y - 1) / x, {x: UNIT, y: UNIT}, given=[x + y <= 1])
+    assert (top.value, top.attained) == (0, False)
+    assert supremum(sp.Abs(x) / x, {x: sp.Interval(-1, 0)}).value == -1
