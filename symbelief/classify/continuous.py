@@ -16,8 +16,7 @@ from symbelief.exact.numbers import exact
 from symbelief.imprecise import ImprecisePrior, MomentBox
 from symbelief.imprecise.formulas import normal_update, peak_variance, student_excess
 from symbelief.imprecise.normal import student_constant
-from symbelief.models import Normal
-from symbelief.models.columns import power_sums
+from symbelief.models import Normal, columns
 from symbelief.models.sample import Sample
 
 ROUNDING = 2.0**-46  # over a hundred times the error of one operation in floats
@@ -43,7 +42,7 @@ class Statistics:
 
     def _read(self, values: np.ndarray) -> Sample:
         if self.prior is None and values.dtype != object and len(values):
-            return Sample(sp.Integer(len(values)), tuple(map(exact, power_sums(values))))
+            return Sample(sp.Integer(len(values)), tuple(map(exact, columns.Column(values).power_sums)))
         try:
             return (self.prior.model if self.prior else _normal()).read(values)
         except InvalidInput as error:
