@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 
 from symbelief.errors import InvalidInput, Undecided
+from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Substitution, as_conditions
+from symbelief.exact.enclosure import constant_sign, enclose
 from symbelief.exact.implicit import ImplicitRoot
 from symbelief.exact.special import BetaCDF, GammaCDF, substitute
 from symbelief.imprecise import normal
@@ -20,12 +22,12 @@ from symbelief.imprecise.bound import LOWER, UPPER, at_least_as_far, extreme, fu
 from symbelief.imprecise.ends import at_corner
 from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.imprecise.search import Problem, Search
-from symbelief.imprecise.shapes import Shape, shape_of
 from symbelief.models.spaces import require
+from symbelief.optimize.events import event_set
+from symbelief.optimize.inverse import logarithm
 from symbelief.optimize.slopes import degree, log_derivative
-from symbelief.optimize.spans import Span, rational_bounds, spans_of
+from symbelief.optimize.spans import Span, spans_of
 from symbelief.proof.refine import refine
-from symbelief.proof.signs import has_sign
 
 if TYPE_CHECKING:
     from symbelief.imprecise.prior import ImprecisePrior
@@ -153,7 +155,7 @@ def _level_set(prior: ImprecisePrior, cdfs: list[Cdf], level: sp.Expr) -> Ends:
     model, sample, span = prior.model, prior.sample, cdfs[0].span
     if sample.size == 0:
         raise InvalidInput('without data the likelihood is flat; use the kind "shortest" or "union"')
-    (theta,), a, b = model.parameters, coordinate("a", False), coordinate("b", False)
+    (theta,) = model.parameters
     best = (model.maximiser(sample) or {}).get(theta)
     if best is None:
         raise Undecided('the likelihood has no peak in closed form; use the kind "shortest" or "union"')
@@ -161,9 +163,14 @@ def _level_set(prior: ImprecisePrior, cdfs: list[Cdf], level: sp.Expr) -> Ends:
         return _anchored(cdfs, level, best == span.lo, best == span.hi)
     if not all(cdf.formula.has(cdf.x) for cdf in cdfs):
         return span.lo, span.hi
-    height = model.natural[0] * sample.total[0] - sample.size * model.log_partition
-    mirror = ImplicitRoot(height.xreplace({theta: b}) - height.xreplace({theta: a}), b, best, span.hi)
-    left = _outermost([ImplicitRoot(cdf(mirror) - cdf(a) - level, a, span.lo, best) for cdf in cdfs], LOWER)
+    return _cut(model.natural[0] * sample.total[0] - sample.size * model.log_partition, theta, best, cdfs, level)
+
+
+def _cut(height: sp.Expr, x: sp.Symbol, peak: sp.Expr, cdfs: list[Cdf], level: sp.Expr) -> Ends:
+    """The narrowest level set of a function with one peak that has the level under every distribution."""
+    span, a, b = cdfs[0].span, coordinate("a", False), coordinate("b", False)
+    mirror = ImplicitRoot(height.xreplace({x: b}) - height.xreplace({x: a}), b, peak, span.hi)
+    left = _outermost([ImplicitRoot(cdf(mirror) - cdf(a) - level, a, span.lo, peak) for cdf in cdfs], LOWER)
     return left, substitute(mirror, {a: left})
 
 
@@ -172,47 +179,45 @@ def _shortest(cdfs: list[Cdf], level: sp.Expr) -> Ends:
     left, right = (any(cdf.formula == constant for cdf in cdfs) for constant in (1, 0))
     if left or right:
         return _anchored(cdfs, level, left, right)
+
+    def short(ends: Ends, *met: Cdf) -> list[Cdf]:
+        others = (cdf for cdf in cdfs if cdf not in met)
+        return [cdf for cdf in others if at_least_as_far(cdf(ends[1]) - cdf(ends[0]), level, LOWER)]
+
     own = {cdf: _densest(cdf, level) for cdf in cdfs}
-    if len(own) == 1:
-        return own[cdfs[0]]
-    order = sorted(own, key=lambda cdf: _inner(own[cdf][0], LOWER))
-    options = list(dict.fromkeys(_shared(one, other, own, level) for one, other in combinations(order, 2)))
-    return options[0] if len(options) == 1 else max(options, key=lambda ends: (ends[1] - ends[0]).evalf(20))
+    failed = {cdf: short(ends, cdf) for cdf, ends in own.items()}
+    for cdf, ends in own.items():
+        if not failed[cdf]:
+            return ends
+    starts, ends_at = ({cdf: _bracket(ends[i]) for cdf, ends in own.items()} for i in (0, 1))
+    pairs = combinations(sorted(own, key=starts.__getitem__), 2)
+    for one, other in sorted(pairs, key=lambda pair: starts[pair[0]][0] - ends_at[pair[1]][1]):
+        if other in failed[one] and one in failed[other]:
+            # Both get exactly the level. The right one sets the end, as the left may have almost no mass there.
+            a, b = coordinate("a", False), coordinate("b", False)
+            end = ImplicitRoot(other(b) - other(a) - level, b, ends_at[one][0], ends_at[other][1])
+            start = ImplicitRoot(one(end) - one(a) - level, a, starts[one][1], starts[other][0])
+            if not short(found := (start, substitute(end, {a: start})), one, other):
+                return found
+    raise Undecided('the posteriors tie for the "shortest" interval; change the level slightly, or use "union"')
 
 
 def _densest(cdf: Cdf, level: sp.Expr) -> Ends:
     """The interval of highest density."""
-    x, a, inside = cdf.x, coordinate("a", False), tuple(cdf.span.interior().relations(cdf.x))
-    density = sp.factor(cdf.formula.diff(x))
-    slope = log_derivative(density, x)
-    for sign in (-1, 1):
-        if has_sign(sign * slope, ">=", inside):
-            return _anchored([cdf], level, sign < 0, sign > 0)
-    if not any(
-        Shape.FALLING in shape_of(sp.cancel(slope * x**k), x, inside) for k in (0, 1, 2) if k == 0 or x.is_positive
-    ):
+    x, span, density = cdf.x, cdf.span, sp.factor(cdf.formula.diff(cdf.x))
+    kernel = density.as_independent(x, as_Add=False)[1]
+    height = logarithm(kernel, lambda base: constant_sign(substitute(base, {x: span.sample()})))
+    rising = spans_of(event_set(compact(log_derivative(kernel, x)) > 0, x, span.interior().as_set()))
+    if height is None or any(part.lo != span.lo for part in rising):
         raise Undecided('a posterior may have several modes, which "shortest" cannot treat; use "union"')
+    mode = rising[0].hi if rising else span.lo
+    if mode in span[:2]:
+        return _anchored([cdf], level, mode == span.lo, mode == span.hi)
     if cdf.formula.has(sp.erf) and cdf.span.lo == -sp.oo:
         return cdf.quantile((1 - level) / 2), cdf.quantile((1 + level) / 2)
-    end = cdf.quantile(cdf(a) + level)
-    balance = substitute(density, {x: end}) - substitute(density, {x: a})
-    start = ImplicitRoot(balance, a, cdf.span.lo, _inner(cdf.quantile(1 - level), UPPER))
-    return start, substitute(end, {a: start})
+    return _cut(height, x, mode, [cdf], level)
 
 
-def _shared(one: Cdf, other: Cdf, own: dict[Cdf, Ends], level: sp.Expr) -> Ends:
-    """The shortest interval for two distributions, of which the first has its own further left."""
-    for chosen, second in ((one, other), (other, one)):
-        start, end = own[chosen]
-        if at_least_as_far(second(end) - second(start), level, UPPER):
-            return start, end
-    a = coordinate("a", False)
-    end = one.quantile(one(a) + level)
-    last = min(_inner(own[other][0], UPPER), _inner(one.quantile(1 - level), UPPER))
-    start = ImplicitRoot(other(end) - other(a) - level, a, _inner(own[one][0], LOWER), last)
-    return start, substitute(end, {a: start})
-
-
-def _inner(end: sp.Expr, side: int) -> sp.Expr:
-    """A rational just inside the end of a bracket, which is cheaper to evaluate."""
-    return rational_bounds(end, 9)[side == LOWER]
+def _bracket(end: sp.Expr) -> Ends:
+    """Short rationals around a number, which are cheaper to evaluate."""
+    return (end, end) if end.is_Rational else enclose(end, 12)
