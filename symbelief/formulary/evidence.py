@@ -39,7 +39,7 @@ def non_additivity() -> Iterator[Any]:
     m = sb.Mass.generic(FRAME, "m")
     yield ("For every mass function on ", Labels(FRAME), ", with ", Formula(A, Labels(FRAME[:2])), " and ",
            Formula(B, Labels(FRAME[1:])), ".")  # fmt: skip
-    shown = Formula(Name("Pl", A), (1, " − ", Name("Bel", Name(A, mark="bar"))))
+    shown = Formula(Name("Pl", A), Formula(1, Name("Bel", Name(A, mark="bar")), sign="-"))
     yield Claim("Duality", shown, sp.Eq(m.pl(FIRST), 1 - m.bel({3}), evaluate=False), given=[m])
     shown = Formula(Name("Bel", A), Name("Pl", A), sign="<=")
     yield Claim("What is implied is consistent", shown, m.bel(FIRST) <= m.pl(FIRST), given=[m])
@@ -47,7 +47,7 @@ def non_additivity() -> Iterator[Any]:
         ("Belief is superadditive", "Bel", m.bel, sp.Ge),
         ("Plausibility is subadditive", "Pl", m.pl, sp.Le),
     ):
-        sides = (Name(name, UNION), " + ", Name(name, INTERSECTION)), (Name(name, A), " + ", Name(name, B))
+        sides = (Formula(Name(name, x), Name(name, y), sign="+") for x, y in ((UNION, INTERSECTION), (A, B)))
         claim = relation(f(FIRST | SECOND) + f(FIRST & SECOND), f(FIRST) + f(SECOND), evaluate=False)
         yield Claim(title, Formula(*sides, sign=relation.rel_op), claim, given=[m])
 
@@ -80,7 +80,7 @@ def dempsters_rule() -> Iterator[Any]:
 
 
 def _rule(first: Cell, second: Cell) -> Cell:
-    return first, " ⊕ ", second
+    return Formula(first, second, sign="oplus")
 
 
 SECTIONS = {"The witness": witness, "Belief and plausibility": non_additivity, "Dempster's rule": dempsters_rule}

@@ -36,15 +36,23 @@ def _over(top: Box, bottom: Box, show: "Printer") -> Box:
 
 
 def total(expr: sp.Add, show: "Printer") -> Box:
-    first, *rest = arrange.ordered_terms(expr)
+    terms = arrange.ordered_terms(expr)
+    constants = [term for term in terms if term.is_number]
+    if 1 < len(constants) < len(terms) and show.rounds(constant := sp.Add(*constants)):
+        terms = [*(term for term in terms if not term.is_number), constant]  # rounded apart, they might cancel
+    first, *rest = terms
     pieces = [at_least(OPERATOR, show(first)) if first.is_Add else show(first)]
     for term in rest:
         negative = arrange.is_negative(term)
-        pieces += [
-            sign("-" if negative else "+"),
-            at_least(OPERATOR, show(arrange.negated(term) if negative else term)),
-        ]
+        turned, box = _unsigned(show(arrange.negated(term) if negative else term))
+        pieces += [sign("-" if negative != turned else "+"), at_least(OPERATOR, box)]
     return row(pieces, SUM)
+
+
+def _unsigned(box: Box) -> tuple[bool, Box]:
+    """Whether a box was rounded and came out negative, and the box without that sign."""
+    negative = box.rounded and box.pieces[:1] == (MINUS,)
+    return negative, box.pieces[1] if negative else box
 
 
 def product(expr: sp.Expr, show: "Printer") -> Box:
@@ -55,7 +63,10 @@ def product(expr: sp.Expr, show: "Printer") -> Box:
     factors = show.definitions.apply_to_factors(factors)
     if negative and (turned := arrange.absorb_minus(factors)):
         negative, factors = False, turned
-    box = _quotient(_with_coefficient(factors, show), show)
+    factors = _with_coefficient(factors, show)
+    if factors and factors[0][1] == 1 and factors[0][0].is_number and _unsigned(show(factors[0][0]))[0]:
+        negative, factors[0] = not negative, (-factors[0][0], sp.S.One)
+    box = _quotient(factors, show)
     return row([MINUS, at_least(OPERATOR, box)], SUM) if negative else box
 
 

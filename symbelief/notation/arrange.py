@@ -7,6 +7,7 @@ from typing import Any
 import sympy as sp
 
 Factor = tuple[sp.Expr, sp.Expr]  # base and exponent
+OPEN_ENDED = sp.Sum, sp.Integral, sp.Product, sp.Derivative, sp.Limit, sp.Subs  # would seem to take in a neighbour
 
 
 def is_negative(term: sp.Expr) -> bool:
@@ -54,10 +55,10 @@ def ordered_terms(total: sp.Add) -> list[sp.Expr]:
     constants = [term for term in total.args[:1] if term.is_Number]
     terms = sorted(total.args[len(constants) :], key=_place)
     polynomial = max(map(_degree, terms)) < float("inf")
-    if polynomial and not is_negative(terms[-1]) and len(total.free_symbols) == 1:
+    if polynomial and len(terms) > 1 and not is_negative(terms[-1]) and len(total.free_symbols) == 1:
         return terms[::-1] + constants
     constant_leads = is_negative(terms[0]) or total.is_number or (constants == [1] and not 0 < _degree(terms[0]) < 9)
-    terms = constants + terms if constant_leads else terms + constants
+    terms = constants + terms if constant_leads or _place(terms[0])[0] else terms + constants
     first = next((index for index, term in enumerate(terms) if not is_negative(term)), 0)
     return [terms[first], *terms[:first], *terms[first + 1 :]]
 
@@ -78,7 +79,7 @@ def _rank(factor: Factor) -> int:
         return 4 if exponent.is_Number else 6
     if base.is_Add or base.is_Mul:
         return 5 if exponent.is_Number and not _minus_signs(base) else 7
-    return 9 if base.has(sp.Sum, sp.Integral, sp.Product, sp.Piecewise) else 8
+    return 9 if base.has(*OPEN_ENDED, sp.Piecewise) else 8
 
 
 def ordered_factors(factors: Sequence[Factor]) -> list[Factor]:

@@ -1,7 +1,6 @@
 """The "where" lines of a display: names that stand in for subexpressions."""
 
-from collections.abc import Iterable
-from copy import copy
+from collections.abc import Iterable, Sequence
 
 import sympy as sp
 
@@ -39,11 +38,9 @@ class Definitions:
             return Definitions()
         return Definitions((name, other) for name, other in self.pairs if other != expr and expr.has(other))
 
-    def renaming(self, symbols: dict[sp.Symbol, sp.Symbol]) -> "Definitions":
-        """The same definitions, with some symbols shown as others."""
-        renamed = copy(self)
-        renamed.names = self.names | symbols
-        return renamed
+    def free_of(self, variables: Sequence[sp.Symbol]) -> "Definitions":
+        """The definitions that keep their meaning inside a sum or an integral over the variables."""
+        return Definitions(pair for pair in self.pairs if pair[1].free_symbols.isdisjoint(variables))
 
     def apply(self, expr: sp.Basic) -> sp.Basic:
         """The expression in terms of a name, if as a whole it has one."""

@@ -71,14 +71,17 @@ def _load_step(fields: bytes) -> Step:
 
 @dataclass(frozen=True, init=False, repr=False)
 class Derivation(Displayable):
-    """The steps that lead to a result, as a sequence. ``where`` names subexpressions, as in `Display`."""
+    """The steps that lead to a result, as a sequence. ``where`` and ``digits`` are those of `Display`."""
 
     title: Cell
     steps: tuple[Step, ...]
     where: tuple[tuple[Cell, Any], ...]
+    digits: int | None
 
-    def __init__(self, title: Cell, steps: Iterable[Step], where: Iterable[tuple[Cell, Any]] = ()) -> None:
-        vars(self).update(title=title, steps=tuple(steps), where=tuple(where))
+    def __init__(
+        self, title: Cell, steps: Iterable[Step], where: Iterable[tuple[Cell, Any]] = (), digits: int | None = None
+    ) -> None:
+        vars(self).update(title=title, steps=tuple(steps), where=tuple(where), digits=digits)
 
     def __iter__(self) -> Iterator[Step]:
         return iter(self.steps)
@@ -99,7 +102,7 @@ class Derivation(Displayable):
         for number, (reason, steps) in enumerate(groupby(self, lambda step: step.reason), 1):
             shown = [Display(*content, provided=step.conditions) for step in steps if (content := step._content())]
             parts += [(f"{number}. ", *_as_sentence(reason, ":" if shown else ".")), *shown]
-        return Display(*parts, where=self.where, provided=common)
+        return Display(*parts, where=self.where, provided=common, digits=self.digits)
 
 
 def _as_sentence(reason: Cell, ending: str) -> list[Cell]:

@@ -2,6 +2,7 @@
 
 A *cell* is a SymPy expression, relation or set; an int; a str (plain text, always escaped); one of `Label`, `Labels`,
 `Name` and `Formula`; or a tuple of cells, which are set one after another like the pieces of a sentence.
+A variable that the user did not supply is a `sympy.Dummy`, so that it gets a prime if a user's symbol looks the same.
 """
 
 from collections.abc import Hashable, Iterable, Sequence
@@ -12,6 +13,7 @@ import sympy as sp
 
 Cell: TypeAlias = Any
 Mark: TypeAlias = Literal["hat", "bar", "lower", "upper"]
+Sign: TypeAlias = Literal["=", "~", "in", "propto", "<=", "<", ">=", ">", "+", "-", "oplus", "cap", "cup", "times"]
 
 
 @dataclass(frozen=True)
@@ -66,9 +68,7 @@ class Formula:
     sides: tuple[Cell, ...]
     sign: str
 
-    def __init__(
-        self, *sides: Cell, sign: Literal["=", "~", "in", "propto", "<=", "<", ">=", ">", "cap", "cup", "times"] = "="
-    ) -> None:
+    def __init__(self, *sides: Cell, sign: Sign = "=") -> None:
         vars(self).update(sides=sides, sign=sign)
 
 
@@ -99,26 +99,36 @@ class Display:
     """Tables, cells and other displays, one below the other, then the "where" and "provided" lines.
 
     ``where`` holds (name, expression) pairs. The printer writes the name wherever the expression occurs (also 1 - name
-    for an expanded 1 - expression) and states each definition once.
+    for an expanded 1 - expression) and states each definition once. ``digits`` is the default of that option.
     """
 
     parts: tuple[Cell | Table, ...]
     where: tuple[tuple[Cell, Any], ...]
     provided: tuple[Cell, ...]
+    digits: int | None
 
     def __init__(
-        self, *parts: Cell | Table, where: Iterable[tuple[Cell, Any]] = (), provided: Iterable[Cell] = ()
+        self,
+        *parts: Cell | Table,
+        where: Iterable[tuple[Cell, Any]] = (),
+        provided: Iterable[Cell] = (),
+        digits: int | None = None,
     ) -> None:
-        vars(self).update(parts=parts, where=tuple(where), provided=tuple(provided))
+        vars(self).update(parts=parts, where=tuple(where), provided=tuple(provided), digits=digits)
 
 
 def symbols_in(content: Any) -> set[sp.Symbol]:
-    """The SymPy symbols that a cell, a table or a display shows, leaving out the arguments of names."""
-    if isinstance(content, sp.Basic):
-        return content.atoms(sp.Symbol)
-    if isinstance(content, (Display, Table, Formula)):
-        content = tuple(vars(content).values())
-    return set().union(*map(symbols_in, content)) if isinstance(content, tuple) else set()
+    """The free symbols that a cell, a table or a display shows, leaving out the heads of names."""
+    found: set[sp.Symbol] = set()
+    waiting = [content]
+    for item in waiting:
+        if isinstance(item, tuple):
+            waiting += item
+        elif isinstance(item, sp.Basic):
+            found.update(() if item.is_Number else item.free_symbols)
+        elif isinstance(item, (Display, Table, Formula, Heading, Name)):
+            waiting += (value for key, value in vars(item).items() if key != "head")
+    return found
 
 
 class Displayable:

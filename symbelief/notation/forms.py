@@ -9,6 +9,7 @@ from sympy.printing.str import StrPrinter
 
 from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.notation import boxes
+from symbelief.notation.arrange import OPEN_ENDED
 from symbelief.notation.boxes import COMMA, OPERATOR, POWER, SUM, Box, call, fence, join, row, sign
 from symbelief.notation.display import Formula, Name
 from symbelief.notation.relations import stated_apart
@@ -52,7 +53,7 @@ _OR = Box(r" \text{ or } ", " or ", 1.6, lead=r"\text{or } ")
 def stands_apart(factor: sp.Expr, show: "Printer") -> bool:
     """Whether a factor is better written after a fraction than above its bar."""
     tall = isinstance(factor, (sp.exp, sp.binomial)) and show(factor).height > 1
-    return tall or factor.is_Piecewise or type(factor).__name__ in _OPERATORS
+    return tall or factor.is_Piecewise or isinstance(factor, OPEN_ENDED) or type(factor).__name__ in _OPERATORS
 
 
 def special_form(expr: sp.Basic, show: "Printer") -> Box:
@@ -207,7 +208,8 @@ def _as_sympy_prints(expr: sp.Basic, show: "Printer") -> Box:
 
     tex = written(LatexPrinter, "tex")
     size = row(inner)
-    return Box(tex, written(StrPrinter, "plain"), size.width + 3, size.height, POWER, size.rounded)
+    level = SUM if isinstance(expr, sp.Mod) else OPERATOR if isinstance(expr, OPEN_ENDED) else POWER
+    return Box(tex, written(StrPrinter, "plain"), size.width + 3, size.height, level, size.rounded)
 
 
 _FORMS: dict[str, Callable[[Any, "Printer"], Box]] = {

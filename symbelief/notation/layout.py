@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import sympy as sp
 from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.numbers import exact
@@ -14,11 +15,23 @@ from symbelief.notation import boxes
 from symbelief.notation.boxes import EMPTY, Box
 from symbelief.notation.compare import side_by_side
 from symbelief.notation.definitions import Definitions
-from symbelief.notation.display import Cell, Display, Displayable, Formula, Heading, Label, Labels, Name, Table
+from symbelief.notation.display import (
+    Cell,
+    Display,
+    Displayable,
+    Formula,
+    Heading,
+    Label,
+    Labels,
+    Name,
+    Table,
+    symbols_in,
+)
 from symbelief.notation.printer import Printer
 
 _COLUMN_GAP = 1.1  # ems
 _NARROWEST_WRAPPED_COLUMN = 8
+_VERDICTS = {sp.true: "always", sp.false: "never"}
 
 
 @dataclass(frozen=True)
@@ -88,7 +101,16 @@ def _narrowed(widths: list[float], line: float) -> list[float]:
 
 
 def blocks(obj: Any, show: Printer) -> list[Block]:
-    return list(_blocks(as_display(obj), show, frozenset([sp.true])))
+    display = _unfolded(as_display(obj))
+    symbols = symbols_in(display)
+    own = {symbol for symbol in symbols if symbol.is_Dummy}
+    return list(_blocks(display, show.telling_apart(own, symbols - own), frozenset([sp.true])))
+
+
+def _unfolded(display: Display) -> Display:
+    """The display with the results inside it replaced by what they show."""
+    parts = (_unfolded(as_display(p)) if isinstance(p, (Display, Displayable)) else p for p in display.parts)
+    return Display(*parts, where=display.where, provided=display.provided, digits=display.digits)
 
 
 def as_display(obj: Any) -> Display:
@@ -97,6 +119,11 @@ def as_display(obj: Any) -> Display:
         return obj
     if isinstance(obj, Displayable):
         return obj._display_()
+    if hasattr(obj, "iloc"):  # a pandas table or series
+        columns = obj.items() if obj.ndim == 2 else [("value" if obj.name is None else obj.name, obj)]
+        cells = [[Label(name), *map(_as_cell, column.to_numpy())] for name, column in columns]
+        header, *body = zip([obj.index.name or "", *map(Label, obj.index)], *cells, strict=True)
+        return Display(Table(header, body))
     if isinstance(obj, (list, tuple, Mapping)) and obj:
         named = list(obj.items() if isinstance(obj, Mapping) else enumerate(obj, 1))
         if any(isinstance(result, (Displayable, Mapping)) for _, result in named):
@@ -104,6 +131,9 @@ def as_display(obj: Any) -> Display:
     if isinstance(obj, Mapping):
         if obj and all(isinstance(key, sp.Basic) for key in obj):
             return Display(*(Formula(key, _as_cell(value)) for key, value in obj.items()))
+        if obj and all(isinstance(value, Boolean) and not value.is_Symbol for value in obj.values()):
+            rows = [[_as_key(key), _VERDICTS.get(condition, condition)] for key, condition in obj.items()]
+            return Display(Table(["", "when"], rows))
         return Display(Table(["", "value"], [[_as_key(key), _as_cell(value)] for key, value in obj.items()]))
     if isinstance(obj, (list, tuple)) and obj and all(isinstance(item, Relational) for item in obj):
         return Display(sp.And(*obj, evaluate=False))
@@ -137,11 +167,19 @@ def _as_cell(value: Any) -> Cell:
 
 def _blocks(display: Display, outer: Printer, said: frozenset[Cell]) -> Iterator[Block]:
     """``said`` holds the definitions and conditions that an enclosing display states."""
-    where = [pair for pair in display.where if not (isinstance(pair[0], Name) and outer.is_taken(pair[0], display))]
+    if display.digits and not (outer.digits or outer.full):
+        outer = replace(outer, digits=display.digits)
+    # A name that already means something else is not used.
+    meanings = dict(outer.definitions.pairs)
+    where = [
+        (name, value)
+        for name, value in display.where
+        if meanings.get(name, value) == value and not (isinstance(name, Name) and outer.is_taken(name, display))
+    ]
     show = replace(outer, definitions=Definitions([*outer.definitions.pairs, *where])) if where else outer
     for part in display.parts:
-        if isinstance(part, (Display, Displayable)):
-            yield from _blocks(as_display(part), show, said.union(display.where, display.provided))
+        if isinstance(part, Display):
+            yield from _blocks(part, show, said.union(display.where, display.provided))
         elif isinstance(part, Table):
             yield Grid([[show.flagged(cell) for cell in row] for row in (part.header, *part.rows)])
         elif isinstance(part, Heading):

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
+from numbers import Real
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
@@ -19,6 +20,7 @@ _WIDE_MARKS = _MARKS | {"hat": r"\widehat", "bar": r"\overline"}
 _LETTERS = {name: name for name in GREEK.values()} | GREEK | {"lamda": "lambda"}
 _SUBSCRIPT_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _SYMBOL = re.compile(r"\\?([^\W\d_]+?)(?:_?(bar|hat))?(?:([0-9]+)|_\{(.+)\}|_(.+?))?('*)")
+_OPERATORS = {"sup": r"\sup", "inf": r"\inf", "max": r"\max", "min": r"\min", "log": r"\ln"}
 _WORDS_ENDING_IN_HAT = ("chat", "that", "what")
 
 
@@ -39,12 +41,17 @@ def label(value: Hashable, show: "Printer") -> Box:
     if isinstance(value, tuple):
         return fence(join(COMMA, (label(part, show) for part in value)))
     if isinstance(value, frozenset):
-        return labels(Labels(sorted(value, key=str)), show)
+        return labels(Labels(sorted(value, key=_place)), show)
     if isinstance(value, sp.Basic) or type(value) is int:
         return show.verbatim(sp.Integer(value) if type(value) is int else value)
     text = str(value)
     hard_to_delimit = not text or text != text.strip() or "," in text
     return show(f"“{text}”" if hard_to_delimit else text)
+
+
+def _place(value: Hashable) -> tuple[bool, Any]:
+    """Numbers in their order, and then the rest alphabetically."""
+    return (False, value) if isinstance(value, Real) else (True, str(value))
 
 
 def labels(cell: Labels, show: "Printer") -> Box:
@@ -76,7 +83,8 @@ def symbol(written: str, show: "Printer") -> Box:
     match = _SYMBOL.fullmatch(written.translate(_SUBSCRIPT_DIGITS))
     box = _letter(match[1]) if match and written not in _WORDS_ENDING_IN_HAT else None
     if not (match and box):
-        return show(written)
+        reads_as_arithmetic = re.search(r"[-+*/^ ]|^[0-9.]", written)
+        return show(written)._replace(level=boxes.SUM if reads_as_arithmetic else boxes.ATOM)
     if match[2]:
         box = _marked(box, match[2])
     if index := match[3] or match[4] or match[5]:
@@ -94,6 +102,8 @@ def _letter(text: str) -> Box | None:
 
 
 def _upright(word: str, show: "Printer") -> Box:
+    if word in _OPERATORS:
+        return Box(_OPERATORS[word], word, text_width(word))
     return Box(rf"\mathrm{{{word}}}", word, text_width(word)) if re.fullmatch("[A-Za-z]+", word) else show(word)
 
 

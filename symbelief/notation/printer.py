@@ -1,6 +1,6 @@
 """The printer: it holds the options, turns any cell into a box, and decides which numbers are rounded."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -30,6 +30,9 @@ _SIGNS = {
     "~": sign(r"\sim", "~"),
     "in": sign(r"\in", "in"),
     "propto": sign(r"\propto", "∝"),
+    "+": sign("+"),
+    "-": sign("-"),
+    "oplus": sign(r"\oplus", "⊕"),
     "cap": sign(r"\cap", "∩"),
     "cup": sign(r"\cup", "∪"),
     "times": sign(r"\times", "×"),
@@ -38,7 +41,10 @@ _SIGNS = {
 
 @dataclass(frozen=True)
 class Printer:
-    """Call it on a cell. ``width`` is in ems; ``small`` is set inside exponents and limits."""
+    """Call it on a cell. ``width`` is in ems; ``small`` is set inside exponents and limits.
+
+    ``primed`` holds the symbols that are shown as others, because they would be mistaken for one of the user's.
+    """
 
     digits: int | None = None
     full: bool = False
@@ -46,6 +52,7 @@ class Printer:
     target: Literal["formula", "document", "web"] = "formula"
     definitions: Definitions = field(default_factory=Definitions)
     small: bool = False
+    primed: Mapping[sp.Symbol, sp.Symbol] = field(default_factory=dict)
     _seen: dict[sp.Basic | str, Box] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -68,7 +75,8 @@ class Printer:
             case Labels():
                 return names.labels(cell, self)
             case Name():
-                return names.name(cell, self)
+                box = names.name(cell, self)
+                return next((self(symbol) for symbol in self.primed if self._look(symbol) == box.tex), box)
             case Formula():
                 return self._equation(cell.sides) if cell.sign == "=" else self._related(cell)
             case tuple():
@@ -79,7 +87,7 @@ class Printer:
         """A cell that stands alone, behind an approximation sign if it was rounded unasked."""
         box = self(cell)
         if box.rounded and self.digits is None:
-            return row([Box(r"{\approx}\,", "≈ ", 1), box], box.level)._replace(rounded=False)
+            return row([Box(r"\mathopen{\approx}\,", "≈ ", 1), box], box.level)._replace(rounded=False)
         return box
 
     def script(self, cell: Cell) -> Box:
@@ -95,15 +103,23 @@ class Printer:
     @cached_property
     def verbatim(self) -> "Printer":
         """The printer for labels and names, in which nothing is rounded or abbreviated."""
-        return Printer(full=True, width=self.width, target=self.target, small=True)
+        return Printer(full=True, width=self.width, target=self.target, small=True, primed=self.primed)
+
+    def telling_apart(self, own: Iterable[sp.Symbol], others: Iterable[sp.Symbol]) -> "Printer":
+        """A printer that gives primes to each of our ``own`` symbols until it looks like none of the ``others``."""
+        taken = {self(symbol).tex for symbol in others}
+        primed = {}
+        for symbol in own:
+            shown = symbol
+            while self._look(shown) in taken:
+                shown = primed[symbol] = sp.Symbol(f"{shown.name}'")
+        return replace(self, primed={**self.primed, **primed}) if primed else self
 
     def binding(self, expr: sp.Basic) -> "Printer":
-        """A printer for the inside of a sum or integral, whose variable gets a prime if a free symbol has its name."""
-        free = expr.free_symbols
-        taken = {symbol.name for symbol in free}
-        clashing = [bound for bound in expr.bound_symbols if bound.name in taken and bound not in free]
-        primed = {bound: sp.Symbol(f"{bound.name}'") for bound in clashing}
-        return replace(self, definitions=self.definitions.renaming(primed)) if primed else self
+        """A printer for the inside of a sum or an integral."""
+        bound, free = expr.bound_symbols, expr.free_symbols
+        inside = replace(self, definitions=self.definitions.free_of(bound))
+        return inside.telling_apart(set(bound) - free, free)
 
     def conditions(self, conditions: Sequence[Cell]) -> list[Box]:
         """Conditions as they are usually stated: 0 <= p <= 1, K < 1."""
@@ -115,7 +131,7 @@ class Printer:
 
     def is_taken(self, name: Name, content: Any) -> bool:
         """Whether a name looks like one of the user's own symbols in some cells or displays."""
-        return not name.args and self(name).tex in {self(symbol).tex for symbol in symbols_in(content)}
+        return not name.args and self(name).tex in map(self._look, symbols_in(content))
 
     def rounds(self, expr: sp.Basic) -> bool:
         """Whether an expression is to be shown as a decimal."""
@@ -125,12 +141,15 @@ class Printer:
             return expr.is_Rational or not expr.is_Atom or bool(expr.is_real)
         return not self.full and decimals.is_unreadable(expr)
 
+    def _look(self, symbol: sp.Symbol) -> str:
+        return names.symbol(str(getattr(symbol, "name", symbol)), self).tex
+
     def _expression(self, expr: sp.Basic) -> Box:
         expr = self.definitions.apply(expr)
         if expr in self.definitions.names:
             return self.verbatim(self.definitions.names[expr])
         if expr.is_Symbol:
-            return names.symbol(expr.name, self)
+            return names.symbol(self.primed.get(expr, expr).name, self)
         if expr.is_Float:
             return self(exact(expr))
         if self.rounds(expr):

@@ -26,12 +26,16 @@ def _block(block: Block, show: Printer) -> str:
 
 
 def _table(grid: Grid) -> str:
-    header, *body = ([re.sub(r"\n *", "; ", box.plain) for box in row] for row in grid.rows)
+    header, *body = ([_on_one_line(box.plain) for box in row] for row in grid.rows)
     widths = [max(map(_columns, column)) for column in zip(header, *body, strict=True)]
     return "\n".join(
         "  ".join(cell + " " * (width - _columns(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
         for row in (header, ["-" * min(width, 60) for width in widths], *body)
     )
+
+
+def _on_one_line(cell: str) -> str:
+    return re.sub(" +", " ", cell.replace("\n", ";")) if "\n" in cell else cell
 
 
 def _columns(cell: str) -> int:

@@ -25,7 +25,7 @@ _PACKAGES = {
     r"\includegraphics": "graphicx",
 }
 _PAGE = [r"\documentclass[11pt,a4paper]{article}", r"\usepackage[margin=2.5cm]{geometry}"]
-_STYLE = r"\raggedright \setlength{\parskip}{0.5em} \allowdisplaybreaks"
+_STYLE = r"\raggedright \setlength{\parskip}{0.5em} \setlength{\abovedisplayshortskip}{0.5em} \allowdisplaybreaks"
 _UNICODE_NOTE = [
     "% !TEX program = lualatex",
     "% This text has characters that pdflatex cannot set. It needs lualatex or xelatex, and a font that has them:",

@@ -47,7 +47,7 @@ def test_a_rounded_value_is_never_called_equal():
     assert text(Formula(Name("K"), sp.Rational(1, 3)), 2) == "K ≈ 0.33"
     assert text(Formula(Name("K"), sp.Rational(1, 4)), 2) == "K = 0.25"
     assert text(sp.Eq(x, 1 - tiny)) == "x ≈ 1.00000"
-    assert latex(sp.Rational(2, 3) ** 100) == r"{\approx}\,2.45965 \times 10^{-18}"
+    assert latex(sp.Rational(2, 3) ** 100) == r"\mathopen{\approx}\,2.45965 \times 10^{-18}"
     assert latex(tiny) == "10^{-60}"
 
 

@@ -177,3 +177,42 @@ def test_what_is_printed_has_the_value_of_the_expression(expr):
     named = text(Display(expr, where=[(Name("K"), p * q), (Name("R"), p / q)]), full=True).splitlines()[0]
     for source in (text(expr, full=True), named, *(_read_latex(latex(expr, full=True, width=w)) for w in (10, 99))):
         assert complex(_read(source).subs(point)) == pytest.approx(complex(value)), source
+
+
+@pytest.mark.parametrize(
+    ("expr", "tex"),
+    [
+        (y * sp.Mod(x, 2), r"y (x \bmod 2)"),
+        (sp.Derivative(sp.Function("f")(x), x) * sp.log(y), r"\ln(y) \cdot \frac{d}{d x} f(x)"),
+        (x - sp.Symbol("a+b"), r"x - (\text{a+b})"),
+        (sp.Symbol("a-b") ** 2, r"(\text{a-b})^{2}"),
+        (bound - x, "{x'} - x"),
+        (Formula(Name("m", sub=1), Name("m", sub=2), sign="oplus"), r"m_{1} \oplus m_{2}"),
+    ],
+)
+def test_neighbours_do_not_run_together(expr, tex):
+    assert latex(expr) == tex
+
+
+def test_our_variable_gets_a_prime_throughout_a_display():
+    shown = Display(Formula(Name("x"), 2), Display(bound**2, provided=[bound > 0]), Name("f", x))
+    assert text(shown) == "x' = 2\nx'^2\nprovided x' > 0\nf(x)"
+
+
+def test_a_name_is_not_used_where_it_would_mean_something_else():
+    named = [(Name("K"), p * n)]
+    assert text(Display(p * n + sp.Sum(p * n, (n, 1, q)), where=named)) == "K + sum(n*p, n = 1..q)\nwhere K = n*p"
+    assert text(Display(Display(p * n + x * y, where=[(Name("K"), x * y)]), where=named)) == "K + x*y\nwhere K = n*p"
+
+
+@pytest.mark.parametrize(
+    ("expr", "plain"),
+    [
+        (x + sp.pi - sp.Rational(22, 7), "x - 0.00126"),
+        (x + y * (1 - sp.sqrt(2)), "x - 0.414*y"),
+        (x - y * (1 - sp.sqrt(2)), "x + 0.414*y"),
+        (x * (1 - sp.sqrt(2)) / y, "-0.414*x/y"),
+    ],
+)
+def test_constants_are_rounded_together_and_keep_their_sign(expr, plain):
+    assert text(expr, digits=3) == plain

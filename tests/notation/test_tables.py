@@ -91,3 +91,19 @@ def test_a_notebook_cuts_a_long_table_short():
     long = masses({(k,): k for k in range(1000)})
     assert "871 more rows" in long._repr_latex_()
     assert r"\{999\}" in latex(long)
+
+
+def test_conditions_and_numbers_in_plain_containers():
+    assert text({"bet": p > 0, "keep": sp.true}).split()[-7:] == ["------", "bet", "p", ">", "0", "keep", "always"]
+    assert text({10, 2, 1, "a"}) == "{1, 2, 10, a}"
+
+
+def test_pandas_tables_keep_their_index():
+    pd = pytest.importorskip("pandas")
+    table = pd.DataFrame({"m": [0.5, 0.25]}, pd.Index(["a", "a"], name="set"))
+    assert text(table) == text(table["m"]) == "set  m\n---  ---\na    1/2\na    1/4"
+
+
+def test_a_display_may_round_by_default():
+    shown = Display(sp.Rational(2, 3), digits=2)
+    assert (text(shown), text(shown, digits=3), text(shown, full=True)) == ("0.67", "0.667", "2/3")
