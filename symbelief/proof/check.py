@@ -77,9 +77,9 @@ def _together(verdicts: list[Verdict]) -> Verdict:
     if len(verdicts) == 1:
         return replace(weakest, subject="")
     argument = "; ".join(dict.fromkeys(verdict.argument for verdict in verdicts))
-    claims = tuple(dict.fromkeys(claim for verdict in verdicts for claim in verdict.claims))
+    names = {claim: verdict.subject for verdict in verdicts for claim in verdict.claims}
     shared = tuple(part for part in weakest.conditions if all(part in verdict.conditions for verdict in verdicts))
-    return Verdict("proved", argument, claims, shared)
+    return Verdict("proved", argument, tuple(names), shared, names=tuple(names.values()))
 
 
 def _of_claims(claims: Claims, given: Conditions) -> Verdict:
@@ -124,7 +124,13 @@ def _judge(claim: Boolean, scope: Scope) -> Verdict:
 def _by_analysis(claim: Boolean, given: Conditions) -> Outcome:
     if claim.is_Relational:
         claim = claim.func(*(refine(side, given) for side in claim.args), evaluate=False)
-    return prove_by_slope(claim, given) or prove_by_logarithms(claim, given) or prove_by_induction(claim, given)
+    return (
+        prove_by_induction(claim, given)
+        or prove_by_slope(claim, given)
+        or prove_by_logarithms(claim, given)
+        or prove_by_slope(claim, given, depth=1)
+        or prove_by_logarithms(claim, given, depth=1)
+    )
 
 
 def _proved(outcome: Outcome) -> Verdict:

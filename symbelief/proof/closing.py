@@ -12,10 +12,11 @@ from symbelief.exact.conditions import Conditions
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
 from symbelief.exact.powers import substitute
 from symbelief.proof.cases import branches, has_cases
-from symbelief.proof.defined import compared, where_defined
+from symbelief.proof.defined import between, compared, no_pole, where_defined
+from symbelief.proof.integrals import kinks
 from symbelief.proof.kernels import Closed, conditional_integral, conditional_sum, range_conditions
 from symbelief.proof.rational import Field
-from symbelief.proof.signs import decide, flattened, holds
+from symbelief.proof.signs import decide, flattened, holds, is_defined
 from symbelief.proof.structure import INFINITIES, symbols_of
 
 OPERATORS = (sp.Integral, sp.Sum, sp.Product, sp.Derivative)
@@ -95,49 +96,67 @@ def _close(expr: sp.Integral | sp.Sum, given: Conditions) -> sp.Expr:
     return _only_if((_sum if is_sum else _integral)(closed(f, inside), ranges, given), needs)
 
 
-def _guarded(found: Closed, f: sp.Expr, variables: list[sp.Symbol]) -> sp.Expr:
-    """The closed form where it converges. With a vanishing constant factor, it always does."""
+def _guarded(found: Closed | None, f: sp.Expr, ranges: list[tuple], kind: type, given: Conditions) -> sp.Expr:
+    """The closed form where it converges, or else an implicit number of the given kind."""
+    if found is None:
+        return kind(f, *reversed(ranges))
     value, conditions = found
+    converging = flattened([*given, *conditions])
+    value = value.xreplace({part: _entire(part, converging) for part in value.atoms(sp.Pow)})
+    # A gap in the formula is no gap in the integral or the sum, so it must not become a condition of the claim.
+    if gaps := [need for need in where_defined(value) if not holds(need, converging)]:
+        value = sp.Piecewise((value, sp.And(*gaps)), (kind(f, *reversed(ranges)), True), evaluate=False)
     if not conditions:
         return value
-    constant = f.as_independent(*variables, as_Add=False)[0]
+    constant = f.as_independent(*(x for x, *_ in ranges), as_Add=False)[0]  # where it vanishes, all converges
     vanishes = sp.Or(*(compared(factor, "==") for factor in sp.Mul.make_args(constant) if factor.is_polynomial()))
     pieces = [(value, sp.And(*conditions)), *([(sp.S.Zero, vanishes)] if vanishes is not sp.false else [])]
     return sp.Piecewise(*pieces, evaluate=False)
 
 
+def _entire(part: sp.Pow, given: Conditions) -> sp.Expr:
+    """In a closed form, 1 / gamma is zero at the poles of gamma."""
+    if isinstance(part.base, sp.gamma) and part.exp.is_negative and not holds(no_pole(*part.base.args), given):
+        return sp.Piecewise((part, no_pole(*part.base.args)), (0, True), evaluate=False)
+    return part
+
+
 def _integral(f: sp.Expr, ranges: list[tuple], given: Conditions) -> sp.Expr:
     (x, lo, hi), inner = ranges[0], ranges[1:]
-    variables = [variable for variable, *_ in ranges]
+
+    def by_cases(test: Boolean) -> sp.Expr:
+        one, other = (_integral(f, ranges, (*given, case)) for case in (test, test.negated))
+        return sp.Piecewise((one, test), (other, True), evaluate=False)
+
     forward = (
         lo is -sp.oo or hi is sp.oo or (lo is not sp.oo and hi is not -sp.oo and decide(compared(lo, "<=", hi), given))
     )
     if forward is None:
-        cases = (compared(lo, "<=", hi), compared(lo, ">", hi))
-        one, other = (_integral(f, ranges, (*given, case)) for case in cases)
-        return sp.Piecewise((one, cases[0]), (other, True), evaluate=False)
+        return by_cases(compared(lo, "<=", hi))
     if not forward:
         return -_integral(f, [(x, hi, lo), *inner], given)
-    between = [*given, compared(x, ">", lo), compared(x, "<", hi)]
+    inside = [*given, *between(x, lo, hi)]
     for y, start, stop in inner:  # an interval is empty, not reversed, if its ends are out of order
-        if not holds(compared(start, "<=", stop), between):
+        if not holds(compared(start, "<=", stop), inside):
             return ImplicitIntegral(f, *reversed(ranges))
-        between += [compared(y, ">", start), compared(y, "<", stop)]
+        inside += between(y, start, stop)
     found = conditional_integral(f, {y: sp.Interval(start, stop) for y, start, stop in ranges}, given)
-    return _guarded(found, f, variables) if found else ImplicitIntegral(f, *reversed(ranges))
+    for kink in kinks(f, x) if found is None and not inner else ():
+        for test in between(kink, lo, hi):
+            if is_defined(kink, given) and decide(test, given) is None:
+                return by_cases(test)
+    return _guarded(found, f, ranges, ImplicitIntegral, given)
 
 
 def _sum(f: sp.Expr, ranges: list[tuple], given: Conditions) -> sp.Expr:
     (k, lo, hi), inner = ranges[0], ranges[1:]
     if inner:
-        between = flattened([*given, compared(k, ">=", lo), compared(k, "<=", hi)])
-        if not all(holds(needed, between) for needed in range_conditions(*inner[0][1:])):
+        inside = flattened([*given, compared(k, ">=", lo), compared(k, "<=", hi)])
+        if not all(holds(needed, inside) for needed in range_conditions(*inner[0][1:])):
             return sp.Sum(f, *reversed(ranges))
-        f = _sum(f, inner, between)
-    if found := conditional_sum(f, k, lo, hi, given):
-        return _guarded(found, f, [k])
-    if not f.has(sp.Indexed, AppliedUndef):
-        return ImplicitSum(f, (k, lo, hi))
+        f = _sum(f, inner, inside)
+    if (found := conditional_sum(f, k, lo, hi, given)) or not f.has(sp.Indexed, AppliedUndef):
+        return _guarded(found, f, ranges[:1], ImplicitSum, given)
     if lo in INFINITIES or hi in INFINITIES:
         return sp.Sum(f, (k, lo, hi))
     # A finite sum over unnamed data is linear in its summand.

@@ -70,7 +70,7 @@ def _of_piecewise(expr: sp.Piecewise) -> Iterator[Boolean]:
             yield from (sp.Or(negation(taken), part) for part in where_defined(value))
 
 
-def _no_pole(argument: sp.Expr) -> Boolean:
+def no_pole(argument: sp.Expr) -> Boolean:
     """The gamma function is finite at the argument."""
     return sp.Or(compared(argument, ">"), negation(is_whole(argument)))
 
@@ -91,17 +91,17 @@ def _own_conditions(expr: sp.Expr) -> list[Boolean]:
         case sp.log() | sp.loggamma():
             return [compared(args[0], ">")]
         case sp.gamma() | sp.beta():
-            return [_no_pole(arg) for arg in args]
+            return [no_pole(arg) for arg in args]
         case sp.polygamma():
-            return [_no_pole(args[1])]
+            return [no_pole(args[1])]
         case sp.binomial() if args[1].is_Integer or (args[0].is_integer and args[1].is_integer):
             return []
         case sp.factorial() | sp.binomial() | sp.harmonic() | sp.FallingFactorial():
-            return [_no_pole(args[0] + 1)]
+            return [no_pole(args[0] + 1)]
         case sp.factorial2():
-            return [is_whole(args[0]), _no_pole(args[0] / 2 + 1)]
+            return [is_whole(args[0]), no_pole(args[0] / 2 + 1)]
         case sp.RisingFactorial():
-            return [_no_pole(args[0] + args[1])]
+            return [no_pole(args[0] + args[1])]
         case BetaCDF():
             return [*(compared(arg, ">=") for arg in args), compared(args[2], "<=", 1), compared(sum(args[:2]), ">")]
         case GammaCDF():

@@ -5,10 +5,12 @@ from collections.abc import Hashable
 import sympy as sp
 
 from symbelief.exact.special import BetaCDF, GammaCDF
+from symbelief.proof.cases import negation
+from symbelief.proof.defined import no_pole
 from symbelief.proof.powers import PowerForms
 from symbelief.proof.products import rising
 from symbelief.proof.rational import common_divisor, partial_terms
-from symbelief.proof.signs import has_sign
+from symbelief.proof.signs import has_sign, holds
 
 LONGEST_SHIFT = 60
 HIGHEST_MULTIPLE = 6
@@ -48,6 +50,8 @@ class GammaForms(PowerForms):
         top = self.settled(z + steps)
         value = self.meaning(top)
         finite = has_sign(value, ">", self.case.given)
+        if not finite and holds(negation(no_pole(self.meaning(z))), self.case.given):
+            return sp.S.Zero
         meaning = 1 / sp.gamma(value, evaluate=False) if finite else sp.Function("reciprocal_gamma")(value)
         return rising(z, steps) * self.unknown((sp.gamma, top), meaning)
 

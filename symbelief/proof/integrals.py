@@ -30,7 +30,7 @@ def integrate(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr, setting: Setti
     if f.is_Piecewise and not any(condition.has_free(x) for _, condition in f.args):
         return sp.Piecewise(*((integrate(value, x, lo, hi, setting.within(case)), case) for value, case in f.args))
     f = refine(f, inside.given)
-    for kink in _kinks(f, x):
+    for kink in kinks(f, x):
         gaps = [side * (kink - end) for side, end in ((1, lo), (-1, hi)) if end not in INFINITIES]
         if all(cancelled(gap) != 0 and setting.knows(gap, ">=") for gap in gaps):
             return integrate(f, x, lo, kink, setting) + integrate(f, x, kink, hi, setting)
@@ -45,7 +45,8 @@ def integrate(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr, setting: Setti
     return sp.Piecewise((0, compared(lo, "==", hi)), (value, True))
 
 
-def _kinks(f: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
+def kinks(f: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
+    """The values of ``x`` at which a case of ``f`` ends, or the base of a whole power changes sign."""
     tests = [test for case in f.atoms(*CASES) for _, condition in pieces_of(case) for test in condition.atoms(sp.Rel)]
     bases = [part.base for part in f.atoms(sp.Pow) if part.exp.is_integer and not part.exp.is_number]
     lines = (linear_root(switch, x) for switch in sp.ordered([*(test.lhs - test.rhs for test in tests), *bases]))

@@ -14,7 +14,7 @@ from symbelief.exact.implicit import ImplicitNumber
 from symbelief.proof.cases import CASES, has_cases, negation, pieces_of
 from symbelief.proof.points import At, NoValue, Point, Walk, find_point, meets, relations_in, simple_values
 from symbelief.proof.smt import solve
-from symbelief.proof.structure import HOLDS_FOR, INFINITIES
+from symbelief.proof.structure import HOLDS_FOR, INFINITIES, symbols_of
 
 BITS = 600
 COSTLY_BITS = 240  # for integrals and other implicit numbers
@@ -100,7 +100,8 @@ class Search:
 
     def _landmarks(self) -> list[sp.Rel]:
         cases = self.claim.atoms(*CASES) if has_cases(self.claim) else ()
-        return [part for case in cases for _, test in pieces_of(case) for part in relations_in(test)]
+        tests = (part for case in cases for _, test in pieces_of(case) for part in relations_in(test))
+        return [test for test in tests if symbols_of(test) <= self.start.keys()]  # not those on a bound variable
 
     def _visit(self, points: Iterable[Point]) -> None:
         for point in points:

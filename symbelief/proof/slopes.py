@@ -22,8 +22,11 @@ ORDERS = (sp.Ge, sp.Gt, sp.Le, sp.Lt)
 SMOOTH = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.erf, sp.erfc, sp.atan, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh)
 
 
-def prove_by_slope(claim: Boolean, given: Conditions, depth: int = 1) -> Outcome:
-    """Prove gap >= 0 from its value at an anchor, and a derivative that points away from the anchor."""
+def prove_by_slope(claim: Boolean, given: Conditions, depth: int = 0) -> Outcome:
+    """Prove gap >= 0 from its value at an anchor, and a derivative that points away from the anchor.
+
+    The sign of that derivative may be proved in the same way, ``depth`` times over.
+    """
     if not isinstance(claim, ORDERS) or has_cases(claim) or any(map(has_infinite_part, claim.args)):
         return Outcome()
     gap, operator = claim.gts - claim.lts, ">" if isinstance(claim, sp.Gt | sp.Lt) else ">="
@@ -35,7 +38,7 @@ def prove_by_slope(claim: Boolean, given: Conditions, depth: int = 1) -> Outcome
     return Outcome()
 
 
-def prove_by_logarithms(claim: Boolean, given: Conditions) -> Outcome:
+def prove_by_logarithms(claim: Boolean, given: Conditions, depth: int = 0) -> Outcome:
     """Compare two products of powers by their logarithms. A base that may be zero gets its own case."""
     if not isinstance(claim, ORDERS) or any(map(has_infinite_part, claim.args)):
         return Outcome()
@@ -50,7 +53,7 @@ def prove_by_logarithms(claim: Boolean, given: Conditions) -> Outcome:
         return Outcome()
     logarithms = (sp.Add(*(exponent * sp.log(base) for base, exponent in side)) for side in sides)
     claim, given = claim.func(*logarithms, evaluate=False), flattened([*given, *(compared(b, ">") for b in bases)])
-    outcome = prove(claim, given) or prove_by_slope(claim, given)
+    outcome = prove(claim, given) or prove_by_slope(claim, given, depth)
     return Outcome(("taking logarithms", *outcome.rules) if outcome else ())
 
 

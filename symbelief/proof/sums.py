@@ -187,6 +187,9 @@ class _Series:
                 return self._total(sp.exp(self.z), self._share(lambda start: GammaCDF(start, self.z), self.z))
             case [], [], [], [n] if self.last:
                 return self._binomial(n)
+            case [], [], [], [n] if self.hi is sp.oo:  # Newton's binomial series
+                self.setting.require(1 - self.z**2, ">")
+                return self._total(power(compact(1 + self.z), n), self._share(), below=(n + 1,))
             case [a], [], [], []:
                 return self._hockey_stick(a) if self.z == 1 and self.hi is not sp.oo else self._negative_binomial(a)
             case [a], [], [fall], [n] if self.last:  # beta-binomial

@@ -1,6 +1,7 @@
 """What `verify` found, and how it knows."""
 
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Literal
 
 import sympy as sp
@@ -43,6 +44,7 @@ class Verdict(Displayable):
     point: tuple[tuple[sp.Symbol, sp.Expr], ...] = ()
     values: tuple[sp.Expr, ...] = ()
     factor: sp.Expr | None = None
+    names: tuple[str, ...] = ()  # of the claims, if there are several
 
     @property
     def counterexample(self) -> dict[sp.Symbol, sp.Expr] | None:
@@ -70,9 +72,11 @@ class Verdict(Displayable):
             lines.append(("the sides differ by ", *by))
         return lines
 
-    def _shown_claims(self) -> list[Boolean]:
-        claims = [claim for claim in self.claims if claim.args]
-        return claims if sum(map(size, claims)) <= LONGEST_SHOWN else []
+    def _shown_claims(self) -> list[Cell]:
+        if sum(map(size, self.claims)) > LONGEST_SHOWN:
+            return []
+        named = zip_longest(self.names, self.claims)
+        return [(f"{name}: ", claim) if name else claim for name, claim in named if claim.args]
 
     def _display_(self) -> Display:
         return Display(
@@ -89,7 +93,8 @@ class Verdict(Displayable):
             steps += [Step(self.argument, claim, self.conditions) for claim in self.claims]
         elif self.status == "refuted":
             failure = self.claims[0].negated.func(*self.values, evaluate=False) if self.values else None
-            steps = [Step(self.argument, failure, shown=Display(*self._shown_claims(), *self._findings()))]
+            shown = Display(*self._shown_claims(), *self._findings(), provided=map(_in_words, self.conditions))
+            steps = [Step(self.argument, failure, shown=shown)]
             if self.factor is not None:
                 lhs, rhs = self.claims[0].args
                 steps.append(Step("what holds instead", equals(lhs, self.factor * rhs), self.conditions))

@@ -12,12 +12,15 @@ FURTHER = [
     Claim("digamma below the logarithm", sp.digamma(a) < sp.log(a)),
     Claim("digamma rises", sp.digamma(a + b) > sp.digamma(a)),
     Claim("compound interest", (1 + a / b) ** b < sp.exp(a)),
+    Claim("weighted means", a**x * b ** (1 - x) <= x * a + (1 - x) * b, (x >= 0, x <= 1)),
     same("even double factorial", sp.factorial2(2 * m), 2**m * sp.factorial(m)),
     same(
         "even Normal moments",
         sp.Integral(t ** (2 * m) * sp.exp(-(t**2) / 2), (t, -sp.oo, sp.oo)),
         sp.sqrt(2 * sp.pi) * sp.factorial2(2 * m - 1),
     ),
+    same("Newton's series", sp.Sum(sp.binomial(a, k) * x**k, (k, 0, sp.oo)), (1 + x) ** a, (x**2 < 1,)),
+    Claim("a kink anywhere", 4 * sp.Integral(abs(t - x), (t, 0, 1)) >= 1),
     same("harmonic numbers", sp.Sum(1 / k, (k, 1, m)), sp.harmonic(m)),
     same("alternating binomials", sp.Sum((-1) ** k * sp.binomial(a, k), (k, 0, m)), (-1) ** m * sp.binomial(a - 1, m)),
 ]

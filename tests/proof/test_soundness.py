@@ -148,3 +148,15 @@ def test_induction_needs_its_start_and_each_step():
 def test_logarithms_leave_no_zero_base_out():
     assert prove_by_logarithms((1 - x) ** y <= sp.exp(-x * y), (x <= 1, y > 0))
     assert not prove_by_logarithms(x**y * sp.exp(y) > x**y, (x >= 0, y > 0))
+
+
+def test_a_gap_in_a_closed_form_hides_no_counterexample():
+    n, m, j = sp.symbols("n m j", integer=True, nonnegative=True)
+    draws = sp.Sum(sp.binomial(n, k) * sp.binomial(m, j - k), (k, 0, j))
+    assert sb.verify(draws > 0).status == "refuted"
+    verdict = sb.verify(draws, sp.binomial(n + m, j))
+    assert (verdict.status, verdict.conditions) == ("proved", ())
+
+
+def test_the_search_leaves_bound_variables_alone():
+    assert sb.verify(sp.Integral(abs(x - y) * sp.cos(x), (x, 0, 1)), y).status == "refuted"

@@ -238,3 +238,8 @@ def test_threads_agree_and_precision_is_left_alone():
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(status, claims)) == ["proved"] * 14 + ["refuted"] * 8
     assert (mpmath.mp.prec, flint.ctx.prec) == before
+
+
+def test_the_parts_of_a_claim_are_shown_by_name():
+    assert "entry 1: " in str(sb.verify(["x*(x + 1)", "2*x"], ["x^2 + x", "x + x"]))
+    assert "provided x > 0" in str(sb.derive(sb.verify("x^2 > x", given="x > 0")))
