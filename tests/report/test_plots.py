@@ -268,3 +268,26 @@ def test_a_crowded_figure_is_refused():
         sb.figure(sb.Mass.vacuous(range(100)))
     with pytest.raises(sb.TooLarge, match="at most 12"):
         sb.figure(trials(2, 1).widen(delta), vary={delta: range(100)})
+
+
+@pytest.mark.parametrize("heights", [(1, 2), (2, 1)])
+def test_a_far_peak_is_drawn(heights):
+    likelihood = sp.Max(heights[0] * sp.exp(-(mu**2)), heights[1] * sp.exp(-((mu - 50) ** 2)))
+    points = sb.figure(sb.ConsonantBelief.from_likelihood(likelihood, {mu: sp.Reals})).chart.marks[0].points
+    tops = [max(y for x, y in points if abs(x - centre) < 1) for centre in (0, 50)]
+    assert tops == pytest.approx([height / 2 for height in heights], abs=0.005)
+
+
+def test_a_range_of_strengths_sweeps_a_box_of_moments():
+    from matplotlib.path import Path
+
+    box = sb.MomentBox(mean=(-1, 1), variance=(1, 4))
+    priors = sb.ImprecisePrior(sb.Normal(mu, variance=v), sp.Interval(1, 8), box).update([5, 6])
+    (after,) = (Path(mark.points) for mark in sb.figure(priors).chart.marks if mark.series == 1)
+    means = [((n * m + 11) / (n + 2), (n * (m * m + 2) + 61) / (n + 2)) for n in (1.1, 2, 4, 7.9) for m in (-0.9, 0.9)]
+    assert after.contains_points(means).all()
+    assert not after.contains_points([(2, 18), (3, 12)]).any()
+
+
+def test_ticks_of_one_axis_are_written_alike():
+    assert [label for _, label in Axis.over("x", (0, 1.2e-5)).ticks][-2:] == ["5e−6", "1e−5"]

@@ -14,7 +14,7 @@ from symbelief.inference.belief import ParameterBelief
 from symbelief.notation.display import Cell, Name
 from symbelief.report.plots.bars import bars
 from symbelief.report.plots.chart import Axis, Chart, Mark, Point, Range
-from symbelief.report.plots.contours import contour_points
+from symbelief.report.plots.contours import contour_points, landmarks
 from symbelief.report.plots.sampling import (
     Function,
     ends,
@@ -37,17 +37,20 @@ def cdf(series: Sequence[Series], between: Sequence[Range] = ()) -> Chart:
     """The band between the lower and the upper probability of a value up to x."""
     results = [each.result for each in series]
     variable, space = shared([_line(result) for result in results], "variable")
-    (limits,) = between or [window([f for result in results for f in _guides(result, variable)], ends(space))]
+    hills = [x for result in results for x in landmarks(result)]
+    (limits,) = between or [window([f for result in results for f in _guides(result, variable)], ends(space), hills)]
     limits, places = _places(limits, space)
-    edges = [_distribution_functions(result, variable, limits, places) for result in results]
+    edges = [_distribution_functions(result, variable, limits, places, hills) for result in results]
     if is_discrete(space):
         edges = [(_stairs(lower, limits), _stairs(upper, limits)) for lower, upper in edges]
     return _bands(series, edges, Axis.over(variable, limits, is_discrete(space)), Name("F", variable), 1)
 
 
-def _distribution_functions(result: Any, x: sp.Symbol, limits: Range, places: Sequence[sp.Expr]) -> Edges:
+def _distribution_functions(
+    result: Any, x: sp.Symbol, limits: Range, places: Sequence[sp.Expr], hills: Sequence[float]
+) -> Edges:
     if isinstance(result, ConsonantBelief):  # the highest of the contour so far, and of what is still to come
-        along, heights = zip(*contour_points(result, limits), strict=True)
+        along, heights = zip(*contour_points(result, limits, hills), strict=True)
         before, beyond = (to_float(result.pl(event)) for event in (x <= along[0], x > along[-1]))
         later = heights[1:] if is_discrete(result.space[x]) else heights[:-1]
         to_come = reversed(list(accumulate(reversed(later), max, initial=beyond)))

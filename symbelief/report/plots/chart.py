@@ -64,17 +64,18 @@ class Axis:
         step = next(step for step in steps if (hi - lo) / float(step) <= _room_for_ticks(hi, lo, step))
         step = max(step, Decimal(1)) if whole else step
         multiples = range(math.ceil(lo / float(step) - 1e-9), math.floor(hi / float(step) + 1e-9) + 1)
-        return Axis(label, (lo, hi), tuple((float(k * step), _tick(k * step)) for k in multiples))
+        return Axis(label, (lo, hi), tuple((float(k * step), _tick(k * step, step)) for k in multiples))
 
 
 def _room_for_ticks(hi: float, lo: float, step: Decimal) -> int:
-    longest = max(len(_tick(round(end / float(step)) * step)) for end in (lo, lo + float(step), hi))
-    return 7 if longest < 6 else 5
+    longest = max(len(_tick(round(end / float(step)) * step, step)) for end in (lo, lo + float(step), hi))
+    return 7 if longest < 6 else 5 if longest < 7 else 4
 
 
-def _tick(value: Decimal) -> str:
-    value = value.normalize()
-    return format(value, "f" if -6 < value.adjusted() < 8 else "e").replace("+", "").replace("-", "−")
+def _tick(value: Decimal, step: Decimal) -> str:
+    """All ticks of an axis have a power of ten, or none has."""
+    style = "f" if -6 < step.adjusted() < 7 or not value else "e"
+    return format(value.normalize(), style).replace("+", "").replace("-", "−")
 
 
 @dataclass(frozen=True)

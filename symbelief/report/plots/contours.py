@@ -1,11 +1,14 @@
 """Contour functions of one parameter with their cuts, and of two parameters as level curves."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import sympy as sp
 
-from symbelief.errors import InvalidInput
+from symbelief.errors import InvalidInput, Undecided
+from symbelief.exact.budget import attempt
 from symbelief.inference import ConsonantBelief
 from symbelief.notation.display import Formula, Name
 from symbelief.optimize.spans import spans_of
@@ -25,6 +28,8 @@ from symbelief.report.plots.sampling import (
 from symbelief.report.plots.series import Series, shared
 
 LEVELS = sp.Rational(1, 10), sp.Rational(1, 2), sp.Rational(9, 10)
+_FOOTHILLS = sp.Rational(1, 50)
+_SEARCH_SECONDS = 1
 _CELLS = 50
 _WIDENINGS = 12
 
@@ -39,21 +44,34 @@ def contour(series: Sequence[Series], between: Sequence[Range] = (), cuts: Seque
     return _of_two(series, parameters, between, cuts or LEVELS)
 
 
-def contour_points(belief: Any, limits: Range) -> tuple[Point, ...]:
+def landmarks(belief: Any) -> list[float]:
+    """Points on every hill of a consonant belief's contour, which sampling alone could miss."""
+    if not isinstance(belief, ConsonantBelief):
+        return []
+    points = [x for (x,) in _peak(belief)]
+    with suppress(Undecided, ValueError):  # without the cut, the peak alone must do
+        cut = attempt(lambda: belief.cut(_FOOTHILLS), _SEARCH_SECONDS)
+        for span in spans_of(cut) if cut is not None and not cut.has(sp.ConditionSet) else ():
+            points += spaced((to_float(span.lo), to_float(span.hi)), 8)
+    return [x for x in points if math.isfinite(x)]
+
+
+def contour_points(belief: Any, limits: Range, through: Sequence[float]) -> tuple[Point, ...]:
     ((theta, space),) = belief.space.items()
     f = function(belief.contour, [theta])
     if is_discrete(space):
         return tuple((x, float(f(x) or 0)) for x in whole_numbers(within(limits, space)) if x in space)
-    return trace(f, within(limits, space), [x for (x,) in _peak(belief)])
+    return trace(f, within(limits, space), through)
 
 
 def _of_one(series: Sequence[Series], theta: sp.Symbol, between: Sequence[Range], cuts: Sequence[sp.Expr]) -> Chart:
     space = sp.Union(*(each.result.space[theta] for each in series))
-    (limits,) = between or [window([function(each.result.contour, [theta]) for each in series], ends(space))]
+    hills = [x for each in series for x in landmarks(each.result)]
+    (limits,) = between or [window([function(each.result.contour, [theta]) for each in series], ends(space), hills)]
     is_whole = is_discrete(space)
     marks, notes = [], []
     for each in series:
-        points = contour_points(each.result, limits)
+        points = contour_points(each.result, limits, hills)
         marks.append(Mark("dots" if is_whole else "line", points, each.position, each.label, each.position))
         marks += [] if is_whole else [mark for level in cuts for mark in _cut(each, level, limits)]
     height = max((y for mark in marks for _, y in mark.points), default=0)
@@ -113,7 +131,7 @@ def _box_around(belief: Any, level: float) -> list[Range]:
     if not peaks or sp.oo in map(abs, peaks[0]):
         raise InvalidInput("the contour has no peak to draw around; pass between=[(low, high), (low, high)]")
     (x, y), f, height = peaks[0], function(belief.contour, belief.parameters), _surface(belief)
-    box = [window([lambda t: f(t, y)], spaces[0], level), window([lambda t: f(x, t)], spaces[1], level)]
+    box = [window([lambda t: f(t, y)], spaces[0], [x], level), window([lambda t: f(x, t)], spaces[1], [y], level)]
     for _ in range(_WIDENINGS):
         across, up = (spaced(side, _CELLS) for side in box)
         edges = [[[height(x, y) for y in up] for x in box[0]], [[height(x, y) for x in across] for y in box[1]]]

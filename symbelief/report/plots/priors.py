@@ -36,7 +36,7 @@ def prior_sets(series: Sequence[Series]) -> Chart:
     data = []
     for each in series:
         label, sample = _label(each), each.result.sample
-        for outline in (outline for patch in each.result._patches for outline in _outlines(each.result, patch)):
+        for outline in (_outline(each.result, patch) for patch in each.result._patches):
             kind: Any = "dots" if len(outline) == 1 else "line" if _is_flat(outline) else "area"
             marks.append(Mark(kind, outline, each.position, label))
             label = None
@@ -73,8 +73,8 @@ def _place(model: Any, strength: sp.Expr, mean: Sequence[sp.Expr]) -> Sequence[s
     return (mean[1] + mean[2] / 2) / model.trials, sp.sqrt(3) * mean[2] / 2 / model.trials
 
 
-def _outlines(prior: ImprecisePrior, patch: Patch) -> list[tuple[Point, ...]]:
-    """The edge of a patch. A curved one with a range of strengths has an edge for the least and for the greatest."""
+def _outline(prior: ImprecisePrior, patch: Patch) -> tuple[Point, ...]:
+    """The edge of a patch."""
     symbols = list(patch.spans)
     place = _place(prior.model, patch.strength + prior.sample.size, prior._updated(patch))
     across, up = (function(coordinate, symbols) for coordinate in place)
@@ -99,10 +99,22 @@ def _outlines(prior: ImprecisePrior, patch: Patch) -> list[tuple[Point, ...]]:
     slices = [corners[::2], corners[1::2]] if patch.strength in symbols else [corners]
     if _is_line(prior.model):
         extremes = [[pick(ring, key=image) for ring in slices] for pick in (min, max)]
-        return [around(extremes[0] + extremes[1] * (extremes[0] != extremes[1]))]
+        return around(extremes[0] + extremes[1] * (extremes[0] != extremes[1]))
     if all(y.diff(x, 2) == 0 for y in patch.mean for x in symbols):
-        return [_hull([image(corner) for corner in corners])]
-    return [around(ring) for ring in (slices if prior.sample.size != 0 else slices[:1])]
+        return _hull([image(corner) for corner in corners])
+    return _swept(*map(around, slices)) if len(slices) > 1 and prior.sample.size != 0 else around(slices[0])
+
+
+def _swept(first: Sequence[Point], last: Sequence[Point]) -> tuple[Point, ...]:
+    """The edge of all that an outline passes over as the strength grows. Each point moves along a straight line."""
+    edges = [sorted(edge) for edge in (*pairwise(first), *pairwise(last), *zip(first, last, strict=False))]
+    lower, upper = [], []
+    for x in sorted({x for x, _ in (*first, *last)}):
+        heights = [a[1] + (b[1] - a[1]) * (x - a[0]) / (b[0] - a[0]) for a, b in edges if a[0] < x < b[0]]
+        heights += [y for across, y in (*first, *last) if across == x]
+        lower.append((x, min(heights)))
+        upper.append((x, max(heights)))
+    return (*lower, *reversed(upper))
 
 
 def _turn(a: Point, b: Point, c: Point) -> float:

@@ -72,14 +72,17 @@ def spaced(limits: Range, count: int) -> list[float]:
     return [lo + (hi - lo) * step / count for step in range(count)] + [hi]
 
 
-def window(functions: Sequence[Function], space: Range, flat: float = _FLAT) -> Range:
-    """The part of the space in which any of the functions changes. An end of the space that is near is included."""
+def window(functions: Sequence[Function], space: Range, holding: Sequence[float] = (), flat: float = _FLAT) -> Range:
+    """The part of the space in which any of the functions changes, ``holding`` some points and any end that is near."""
     parts = [part for f in functions if (part := _changing(f, space, flat))]
     if not parts:
         if math.isinf(space[1] - space[0]):
             raise InvalidInput("nothing shows which part of the axis to draw; pass between=(low, high)")
         return space
     lo, hi = min(part[0] for part in parts), max(part[1] for part in parts)
+    if any(not lo <= x <= hi for x in holding):
+        lo, hi = min(lo, *holding), max(hi, *holding)
+        lo, hi = lo - (hi - lo) / 50, hi + (hi - lo) / 50
     if space[1] - space[0] < 5 * (hi - lo):
         return space
     near = (hi - lo) / 2
