@@ -106,6 +106,12 @@ class ParameterBelief(Value):
             events, facts = self._partition(partition, given)
             return Mass(list(events), self._masses(events, facts), given=facts)
 
+    def pignistic(self) -> Any:
+        """The probability that spreads each focal set's mass evenly over it; it has ``expect`` and ``prob``."""
+        from symbelief.inference.pignistic import Pignistic
+
+        return Pignistic(self)
+
     @property
     def next(self) -> Any:
         """The belief about the next observation from the same model."""

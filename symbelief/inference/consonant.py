@@ -8,9 +8,11 @@ from functools import cached_property
 from typing import Any, Self
 
 import sympy as sp
+from flint import arb
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, SymbeliefError, TotalConflict, Undecided
+from symbelief.exact.balls import compile_balls, precision, to_ball
 from symbelief.exact.budget import attempt, budget
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names, substitute_conditions
 from symbelief.exact.implicit import ImplicitNumber, ImplicitRoot
@@ -21,15 +23,17 @@ from symbelief.inference.belief import ParameterBelief, in_each_case
 from symbelief.inference.heights import highest
 from symbelief.inference.kernels import gathered, on_support, relative, signature, split_support
 from symbelief.inference.line import at_end, by_cases, crest, largest, may_jump
+from symbelief.inference.peaks import PeakValue
 from symbelief.inference.steps import likelihood_steps
 from symbelief.models.integrals import as_event, integrate, integrate_cases
-from symbelief.models.spaces import Space, as_space, bounds, require
+from symbelief.models.proportion import are_proportional
+from symbelief.models.spaces import Space, as_space, bounds, interior, require
 from symbelief.notation.derivation import Derivation
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.optimize import Optimum, infimum, level_set, supremum
 from symbelief.optimize.events import first_kink
 from symbelief.optimize.facts import INFINITIES, Facts
-from symbelief.optimize.spans import exclusive_cases
+from symbelief.optimize.spans import Span, exclusive_cases
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import decide, has_sign, holds
 
@@ -179,8 +183,7 @@ class ConsonantBelief(ParameterBelief):
         curve, mode, level = map(facts.reduce, (self._curve, mode, level))
         for side, end, is_open in ((-1, "lo", "left_open"), (1, "hi", "right_open")):
             lo, hi = (mode, getattr(span, end))[::side]
-            endless = getattr(span, end) in INFINITIES
-            if endless or (facts.less(lo, hi) and facts.less(at_end(curve, x, span, side, facts), level)):
+            if _falls_below(curve, level, x, span, side, facts) and (hi is sp.oo or lo is -sp.oo or facts.less(lo, hi)):
                 span = span._replace(**{end: ImplicitRoot(curve - level, x, lo, hi), is_open: False})
         return span.as_set()
 
@@ -271,7 +274,10 @@ class ConsonantBelief(ParameterBelief):
         between = sp.Interval(*(mode, peak)[::sign], True, True)
         integrand = gathered(f.diff(x) * facts.reduce(self._curve))
         area = integrate_cases if first_kink(integrand, {x}) else integrate
-        return start + sign * area(integrand, {x: between}, facts.given)
+        # The area under the contour itself shrinks to 0 as the mode reaches a finite end, so that needs no case.
+        apart = [sign * mode < sign * peak] if not f.diff(x).has(x) and peak not in INFINITIES else []
+        scale, shape = integrand.as_independent(x, as_Add=False) if apart else (1, integrand)
+        return start + sign * scale * area(shape, {x: between}, (*facts.given, *(r for r in apart if r.free_symbols)))
 
     def _masses(self, events: dict[Hashable, Boolean], facts: Conditions) -> Any:
         contour = {label: self._pl(event, facts) for label, event in events.items()}
@@ -303,6 +309,22 @@ class ConsonantBelief(ParameterBelief):
     def _key(self) -> Hashable:
         return signature(self.likelihood, self._space), self._possible()
 
+    def __eq__(self, other: object) -> bool:
+        """Equal when the contours are proved to be the same, whatever their form."""
+        if not isinstance(other, ConsonantBelief):
+            return super().__eq__(other)
+        if self is other or self._possible() != other._possible():
+            return self is other
+        first, second = self.likelihood, other.likelihood
+        facts = (*self.conditions, *other.conditions, *bounds(interior(self._space)), self._inside)
+        if signature(first, self._space) == signature(second, self._space):
+            return True
+        with suppress(Undecided), budget():
+            return bool(attempt(lambda: are_proportional(first, second, self._space, as_conditions(facts)), 2))
+        return False
+
+    __hash__ = ParameterBelief.__hash__
+
     def _display_(self) -> Display:
         return Display(Formula(Name("pl", *self._space), self.contour), where=self._named(), provided=self._ranges())
 
@@ -314,3 +336,15 @@ class ConsonantBelief(ParameterBelief):
     def _derivation_(self) -> Derivation:
         with budget():
             return likelihood_steps(self)
+
+
+def _falls_below(curve: sp.Expr, level: sp.Expr, x: sp.Symbol, span: Span, side: int, facts: Facts) -> bool:
+    """Whether a curve with one peak ends below the level. An end that is not in the span is probed from close by."""
+    end, is_open = (span.lo, span.left_open) if side < 0 else (span.hi, span.right_open)
+    if end not in INFINITIES and not (is_open and curve.has(PeakValue)):
+        return facts.less(at_end(curve, x, span, side, facts), level)
+    if (curve - level).free_symbols != {x} or any(part.has(x) for part in curve.atoms(PeakValue)):
+        return True
+    with precision(400):
+        near = arb(side * 10**40) if end in INFINITIES else to_ball(end) - arb(side) / 10**80
+        return not compile_balls(curve - level, [x], estimate=True)(near) >= 0

@@ -65,6 +65,9 @@ class FiducialBelief(ParameterBelief):
     def density(self) -> sp.Expr:
         return self.distribution.density
 
+    def pignistic(self) -> Distribution:
+        return self.distribution
+
     def _pl(self, event: Boolean, facts: Conditions) -> sp.Expr:
         return self.distribution.prob(event, given=facts)
 

@@ -13,9 +13,9 @@ from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names, substitute_conditions
 from symbelief.exact.special import power, substitute
-from symbelief.inference.concave import concave_maximum
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.kernels import gathered
+from symbelief.inference.maximum import uncertain_maximum
 from symbelief.models import Bernoulli, Categorical, ConjugatePrior, Distribution, Normal, Summary
 from symbelief.models.algebra import solve_for
 from symbelief.models.family import Family
@@ -37,11 +37,13 @@ def likelihood_belief(model: Model, data: Any, given: Any = ()) -> ConsonantBeli
     with budget():
         conditions = as_conditions([conditions, model.estimable(sample)])
         estimate = model.maximiser(sample)
-        known: dict[str, Any] = {"model": model, "sample": sample}
-        if sample.uncertain and (found := concave_maximum(model, sample, likelihood)):
-            estimate, known["_total"] = found
-        known.update(_estimate=estimate, _single=len(estimate or ()) == 1 and isinstance(model, Family))
         kind = NormalBelief if isinstance(model, Normal) and len(estimate or ()) == 2 else SampleBelief
+        known: dict[str, Any] = {"model": model, "sample": sample}
+        one_peak = isinstance(model, Family)
+        if sample.uncertain and (found := uncertain_maximum(model, sample, likelihood)):
+            estimate, known["_total"], one_peak = found
+            kind = ClimbedBelief if one_peak and len(estimate) > 1 and not model.constraints else SampleBelief
+        known.update(_estimate=estimate, _single=one_peak and len(estimate or ()) == 1)
         return kind._of(likelihood, model.space, conditions, sp.And(*model.constraints), **known)._checked()
 
 
@@ -85,6 +87,22 @@ class SampleBelief(ConsonantBelief):
             count = compact(self.sample.size * substitute(quantity, self.mle))
             return likelihood_belief(Bernoulli(symbol), Summary(self.sample.size, count), self.conditions)
         return None
+
+
+class ClimbedBelief(SampleBelief):
+    """Uncertain data with one peak in several parameters. A profile is the same climb with one of them held."""
+
+    def _profile(self, quantity: sp.Expr, symbol: sp.Symbol) -> ConsonantBelief | None:
+        if quantity != symbol:
+            return None
+        (f, *_, start, axis, proved), total = self._total.args, self._total
+        limits = [
+            sp.Tuple(twin, x, x) if x == symbol else sp.Tuple(twin, *region.args[:2])
+            for (x, region), twin in zip(self._space.items(), total.bound_symbols, strict=True)
+        ]
+        known = {"_estimate": {symbol: self.mle[symbol]}, "_single": True, "_total": total}
+        profile = total.func(f, *limits, start, axis, proved)
+        return ConsonantBelief._of(profile, {symbol: self._space[symbol]}, self.conditions, **known)
 
 
 class NormalBelief(SampleBelief):

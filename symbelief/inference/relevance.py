@@ -59,6 +59,8 @@ def widen(belief: ConsonantBelief, delta: Any, scale: Any) -> ConsonantBelief:
             balls[x] = _ball(x, belief.space[x], radius, scales.get(x))
     if not balls:
         return belief
+    if isinstance(belief, Widened) and (joined := _joined(belief, balls)):
+        belief, balls = belief.source, joined
     widened = Widened.__new__(Widened)
     widened._set(source=belief, balls=balls, _space=belief.space, conditions=as_conditions(conditions))
     widened._set(model=belief.model, _estimate=belief._estimate, _total=sp.S.One)
@@ -71,6 +73,19 @@ def widen(belief: ConsonantBelief, delta: Any, scale: Any) -> ConsonantBelief:
                 contour, inside = _spread(contour, inside, balls[x], mode, alone=len(ridge) == 1)
         widened._set(likelihood=contour, _inside=inside, _single=belief._single)
     return widened
+
+
+def _joined(belief: Widened, balls: dict[sp.Symbol, Ball]) -> dict[sp.Symbol, Ball] | None:
+    """In a box, two steps on one scale reach as far as one step of their total length."""
+    if belief.model and belief.model.constraints:
+        return None
+    joined = belief.balls | balls
+    for x in belief.balls.keys() & balls.keys():
+        old, new = belief.balls[x], balls[x]
+        if old.scale != new.scale or not isinstance(belief.space[x], sp.Interval):
+            return None
+        joined[x] = _ball(x, belief.space[x], old.delta + new.delta, old.scale)
+    return joined
 
 
 def _by_parameter(belief: ConsonantBelief, value: Any, what: str) -> dict[sp.Symbol, Any]:

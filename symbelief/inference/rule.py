@@ -6,14 +6,20 @@ from typing import Any
 import sympy as sp
 
 from symbelief.errors import InvalidInput, TotalConflict
+from symbelief.exact.compact import compact
 from symbelief.exact.conditions import as_conditions, check_names
+from symbelief.exact.special import substitute
 from symbelief.inference.belief import ParameterBelief, in_each_case
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.counts import CountInterval, count_belief
 from symbelief.inference.fiducial import FiducialBelief, common_jacobian
 from symbelief.inference.focal import FiniteMixture
 from symbelief.inference.intervals import RandomInterval, as_interval
-from symbelief.inference.likelihood import joint_space, shared_model
+from symbelief.inference.kernels import gathered
+from symbelief.inference.likelihood import SampleBelief, joint_space, shared_model
+from symbelief.models import ExponentialFamily
+from symbelief.models.integrals import integrate
+from symbelief.optimize.slopes import log_derivative
 from symbelief.optimize.spans import membership
 
 
@@ -40,7 +46,32 @@ def combined(first: ParameterBelief, second: ParameterBelief) -> ParameterBelief
     if isinstance(first, CountInterval) and isinstance(second, CountInterval) and first.model == second.model:
         return count_belief(model, first.model.read([first.sample, second.sample]), conditions)
     bands = [band for each in pair for band in as_interval(each).bands]
-    return RandomInterval._of(bands, space, conditions, first._inside & second._inside, model=model)._checked()
+    known: dict[str, Any] = {"model": model}
+    if len(space) > 1 and (agreement := _agreement(first, second)) is not None:
+        known["_total"] = agreement * first._total * second._total
+    return RandomInterval._of(bands, space, conditions, first._inside & second._inside, **known)._checked()
+
+
+def _agreement(first: ParameterBelief, second: ParameterBelief) -> sp.Expr | None:
+    """The probability that two cuts meet, for precise samples from one exponential family.
+
+    The cuts are convex in the natural parameter, so they touch at the fit to a weighted mean of the two samples. As
+    the weight moves, the two contours there trace the edge of the pairs of levels at which the cuts meet.
+    """
+    if not (isinstance(first, SampleBelief) and isinstance(second, SampleBelief) and first.model == second.model):
+        return None
+    one, other, s = first.sample, second.sample, sp.Dummy("s")
+    if not isinstance(first.model, ExponentialFamily) or one.uncertain or other.uncertain:
+        return None
+    if first._estimate is None or second._estimate is None:
+        return None
+    means = [(1 - s) * a / one.size + s * b / other.size for a, b in zip(one.total, other.total, strict=True)]
+    path = {x: compact(value) for x, value in first.model.parameters_for(tuple(means)).items()}
+    falling, rising = (substitute(each._curve, path) for each in (first, second))
+    slope = gathered(falling * rising) * compact(log_derivative(rising, s))
+    return substitute(second._curve, first.mle) + integrate(
+        slope, {s: sp.Interval(0, 1)}, as_conditions([first, second])
+    )
 
 
 def _is_logical(belief: ParameterBelief) -> bool:

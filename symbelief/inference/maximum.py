@@ -1,0 +1,154 @@
+"""The maximum of a likelihood of numeric uncertain data, where the general search would be slow."""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import sympy as sp
+from flint import arb
+
+from symbelief.errors import InvalidInput
+from symbelief.exact.balls import to_rational
+from symbelief.exact.conditions import Substitution
+from symbelief.exact.special import substitute
+from symbelief.inference.em import starting_point, typical_value
+from symbelief.inference.peaks import Hill, Peak, PeakValue, Point, stretched
+from symbelief.models import Binomial, Categorical, Exponential, Normal, Poisson
+from symbelief.models.families.base import NamedExponential
+from symbelief.models.sample import Sample
+from symbelief.optimize.inverse import MAX_ALGEBRAIC_DEGREE
+from symbelief.optimize.slopes import degree, log_derivative
+
+ROUGH_BITS = 30
+RUN_OFF = 16  # a parameter that has come this many e-folds nearer to an end of its range is tried at that end
+SCANNED = 16  # observations, and as many points evenly spread among them
+STRIDES = (0.25, 0.5, 1, 1.5, 2, 3, 5, 8, 13)
+
+
+class Maximum(NamedTuple):
+    place: Substitution
+    value: sp.Expr
+    only: bool
+    """Whether there is no other peak."""
+
+
+def uncertain_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximum | None:
+    """Certified if the log-likelihood is known to be concave in one parameter, and otherwise numerical.
+
+    None leaves it to the general search, which may find a closed form.
+    """
+    if not isinstance(model, NamedExponential) or likelihood.free_symbols != set(model.parameters) or not model.space:
+        return None
+    _check_bounded(model, sample)
+    if len(sample.uncertain) < MAX_ALGEBRAIC_DEGREE and _has_rational_score(likelihood, model.parameters):
+        return None
+    if not all(isinstance(region, sp.Interval) for region in model.space.values()):
+        return None
+    x = model.parameters[0]
+    coin = isinstance(model, Binomial) and model.trials == 1 and model.chance == x
+    for end, way in ((sp.S.Zero, 1), (sp.S.One, -1)) if coin else ():
+        top = substitute(likelihood, {x: end})
+        if top != 0 and way * substitute(log_derivative(likelihood, x), {x: end}) <= 0:
+            return Maximum({x: end}, top, True)
+    return _climbed(model, sample, likelihood, coin or _is_concave(model, sample))
+
+
+def _has_rational_score(likelihood: sp.Expr, parameters: tuple[sp.Symbol, ...]) -> bool:
+    return not likelihood.has(sp.erf) and all(degree(log_derivative(likelihood, x), x) is not None for x in parameters)
+
+
+def _check_bounded(model: Any, sample: Sample) -> None:
+    """Precise values with no spread make a density unbounded, unless an uncertain observation excludes them."""
+    try:
+        model.estimable(replace(sample, uncertain=()))
+    except InvalidInput:
+        if sample.points and all(each.plausibility(sample.points[0][0]) != 0 for each, _ in sample.uncertain):
+            raise
+
+
+def _is_concave(model: Any, sample: Sample) -> bool:
+    """Whether the log-likelihood is concave on some scale of the parameters."""
+    pieces = [piece for each, _ in sample.uncertain for piece in each.pieces]
+    if isinstance(model, Categorical):
+        return True
+    if not all(isinstance(region, sp.Interval) for region, _ in pieces):
+        return False
+    if isinstance(model, Normal) and model.parameters == (model.mean,):  # smoothing keeps a contour log-concave
+        return True
+    censored = len(pieces) == len(sample.uncertain) and all(weight == 1 for _, weight in pieces)
+    return censored and isinstance(model, Normal | Exponential | Poisson)
+
+
+def _climbed(model: Any, sample: Sample, likelihood: sp.Expr, concave: bool) -> Maximum | None:
+    several = len(model.parameters) > 1
+    if several and not concave and any(region is ... for each, _ in sample.uncertain for region, _ in each.pieces):
+        return None  # a narrow peak may stand on any cluster of the data
+    twins = {x: sp.Dummy(x.name, dummy_index=0) for x in model.parameters}  # always the same, so equal problems are ==
+    f, limits = _renamed(likelihood, twins), [sp.Tuple(twins[x], *r.args[:2]) for x, r in model.space.items()]
+    if isinstance(model, Categorical):
+        if set(model.chances) != set(twins):
+            return None
+        # The likelihood is homogeneous, so with this factor its free maximum lies where the chances sum to 1.
+        size = sample.size + sum(count for _, count in sample.uncertain)
+        f = sp.Mul(_renamed(_homogeneous(model, sample), twins), sp.exp(size * (1 - sum(twins.values()))))
+        limits = [sp.Tuple(twin, 0, sp.oo) for twin in twins.values()]
+    elif model.constraints or any(lo is -sp.oo and hi is not sp.oo for _, lo, hi in limits):
+        return None
+    rough = starting_point(model, sample)
+    start = [arb(stretched(float(rough[x]), *limit[1:])) for x, limit in zip(twins, limits, strict=True)]
+    hill, only = Hill(f, limits), True
+    point, rests = hill.climb(start, ROUGH_BITS)
+    for axis in () if concave else hill.moving:
+        best, lone = _scan(hill, point, axis, sample)
+        if best is not point:
+            point, rests = hill.climb(best, ROUGH_BITS)
+        only &= lone
+    held = [_at_its_end(limit, u - first) for limit, u, first in zip(limits, point, start, strict=True)]
+    if held != limits:
+        reached, hill = hill.height(point, ROUGH_BITS), Hill(f, held)
+        point, rests = hill.climb(point, ROUGH_BITS)
+        rests &= hill.height(point, ROUGH_BITS) > reached - 1e-9
+    if not rests:
+        return None
+    proved = sp.Integer(concave and not several and held == limits)
+    problem = f, *held, sp.Tuple(*(to_rational(u) for u in point))
+    places = [lo if lo == hi else Peak(*problem, sp.Integer(i), proved) for i, (_, lo, hi) in enumerate(held)]
+    return Maximum(dict(zip(twins, places, strict=True)), PeakValue(*problem, sp.S.Zero, proved), only)
+
+
+def _homogeneous(model: Categorical, sample: Sample) -> sp.Expr:
+    """The likelihood with each observation's factor written as a linear form in all the chances."""
+    whole = sp.Add(*model.chances)
+    factors = [(model.factor(each).as_independent(*model.chances, as_Add=True), k) for each, k in sample.uncertain]
+    return model.likelihood(replace(sample, uncertain=())) * sp.Mul(*((c * whole + f) ** k for (c, f), k in factors))
+
+
+def _at_its_end(limit: sp.Tuple, travelled: arb) -> sp.Tuple:
+    x, lo, hi = limit
+    end = hi if travelled > 0 else lo
+    return sp.Tuple(x, end, end) if abs(travelled) > RUN_OFF and end.is_finite else limit
+
+
+def _scan(hill: Hill, point: Point, axis: int, sample: Sample) -> tuple[Point, bool]:
+    """The highest of some points along an axis through a peak, and whether they all fall away from that peak."""
+    shifts, unit = {0.0}, 1.0
+    if hill.limits[axis][1] is -sp.oo:  # a location, which has its peaks among the data
+        typical = [typical_value(each) for each, _ in sample.uncertain]
+        data = sorted(float(x) - float(point[axis]) for x in typical if x is not ...) or [0.0]
+        unit = data[-1] - data[0] or 1.0
+        shifts |= {data[k * (len(data) - 1) // SCANNED] for k in range(SCANNED + 1)}
+        shifts |= {data[0] + k * unit / SCANNED for k in range(SCANNED)}
+    shifts |= {way * unit * stride for stride in STRIDES for way in (1, -1)}
+    points = {shift: hill.moved(point, {axis: arb(shift)}) for shift in sorted(shifts)}
+    heights = {shift: hill.height(each, ROUGH_BITS, [60]) for shift, each in points.items()}
+    known = [shift for shift, height in heights.items() if height.is_finite()]
+    best = max((shift for shift in known if heights[shift] > heights[0] + 1e-9), key=heights.__getitem__, default=0)
+    rises = (heights[a] > heights[b] if b <= 0 else heights[b] > heights[a] + 1e-9 for a, b in pairwise(known))
+    return points[best] if best else point, not any(rises)
+
+
+def _renamed(expr: sp.Expr, names: dict[sp.Symbol, sp.Dummy]) -> sp.Expr:
+    """Rename symbols without evaluating anything again, which would take seconds in a long product."""
+    if not expr.args or not expr.free_symbols:
+        return names.get(expr, expr)
+    return expr.func(*(_renamed(part, names) for part in expr.args), evaluate=False)

@@ -1,0 +1,175 @@
+"""The top of a long product, as an implicit number that is found by climbing."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import combinations
+from typing import Any
+
+import sympy as sp
+from flint import arb, arb_mat, ctx
+
+from symbelief.exact.ball_functions import UNKNOWN
+from symbelief.exact.balls import Evaluator, compile_balls, precision, to_ball
+from symbelief.exact.implicit import ImplicitNumber
+from symbelief.exact.special import substitute
+
+MAX_NEWTON_STEPS = 80
+SPARE_BITS = (40, 1024, 16384)  # far in a tail, the probability of an interval cancels
+DAMPINGS = (0, *(8.0**k for k in range(-2, 24)))
+LONGEST_STEP = 3  # on a logarithmic axis
+
+Point = Sequence[arb]
+
+
+class Hill:
+    """The logarithm of a positive function. Each range is stretched to the whole line; one of no width is held."""
+
+    def __init__(self, f: sp.Expr, limits: Sequence[sp.Tuple]) -> None:
+        self.curve, self.limits = _compiled(f, tuple(x for x, _, _ in limits)), limits
+        self.moving = [i for i, (_, lo, hi) in enumerate(limits) if lo != hi]
+
+    def place(self, point: Point) -> list[arb]:
+        return [_squeezed(u, lo, hi) for u, (_, lo, hi) in zip(point, self.limits, strict=True)]
+
+    def height(self, point: Point, bits: int, spares: Sequence[int] = SPARE_BITS) -> arb:
+        for spare in spares:
+            with precision(bits + spare):
+                value = self.curve(*self.place(point))
+                height = value.log()
+            if value.rel_accuracy_bits() >= bits:
+                break
+        return height
+
+    def climb(self, point: Point, bits: int) -> tuple[list[arb], bool]:
+        """Newton's method, damped until each step gains. Also whether it came to rest on a rounded top."""
+        gap, fine = arb(2) ** -bits, 2 * bits + 24
+        with precision(2 * fine):
+            here = self.height(point, fine)
+            for _ in range(MAX_NEWTON_STEPS if self.moving else 0):
+                slope, bend = self._shape(point, here, gap, fine)
+                for damping in DAMPINGS:
+                    step = _step(slope, bend, damping)
+                    if step and all(abs(part) < gap / 8 for part in step):
+                        return self.moved(point, dict(zip(self.moving, step, strict=True))), damping == 0
+                    if step and not self._leaps(step):
+                        following = self.moved(point, dict(zip(self.moving, step, strict=True)))
+                        if (there := self.height(following, fine)) > here:
+                            break
+                else:
+                    break
+                point, here = following, there
+        return list(point), not self.moving
+
+    def moved(self, point: Point, shifts: dict[int, arb]) -> list[arb]:
+        return [(u + shifts.get(i, 0)).mid() for i, u in enumerate(point)]
+
+    def _leaps(self, step: Point) -> bool:
+        return any(
+            abs(part) > LONGEST_STEP and self.limits[i][1].is_finite for i, part in zip(self.moving, step, strict=True)
+        )
+
+    def _shape(self, point: Point, here: arb, gap: arb, bits: int) -> tuple[list[arb], arb_mat]:
+        """The gradient and minus the Hessian, by differences."""
+
+        def rise(by: arb, *axes: int) -> arb:
+            return (self.height(self.moved(point, {self.moving[i]: by for i in axes}), bits) - here).mid()
+
+        axes = range(len(self.moving))
+        ups, downs = ([rise(way * gap, i) for i in axes] for way in (1, -1))
+        bend = arb_mat(len(axes), len(axes))
+        for i in axes:
+            bend[i, i] = -(ups[i] + downs[i]) / gap**2
+        for i, j in combinations(axes, 2):
+            bend[i, j] = bend[j, i] = (ups[i] + ups[j] - rise(gap, i, j)) / gap**2
+        return [(up - down) / (2 * gap) for up, down in zip(ups, downs, strict=True)], bend
+
+
+def _step(slope: Point, bend: arb_mat, damping: float) -> list[arb] | None:
+    """Marquardt's step; None if the damping is too slight to make the surface curve downwards."""
+    rows, size = bend.tolist(), len(slope)
+    for i, row in enumerate(rows):
+        row[i] += damping * (abs(row[i]) or abs(slope[i]))
+    if not all(arb_mat([row[:k] for row in rows[:k]]).det() > 0 for k in range(1, size + 1)):
+        return None
+    return [part.mid() for part in arb_mat(rows).solve(arb_mat(size, 1, slope), nonstop=True).entries()]
+
+
+def _squeezed(u: arb, lo: sp.Expr, hi: sp.Expr) -> arb:
+    if lo == hi or lo is -sp.oo:
+        return u if lo is -sp.oo else to_ball(lo)
+    return to_ball(lo) + (u.exp() if hi is sp.oo else to_ball(hi - lo) / (1 + (-u).exp()))
+
+
+def stretched(x: float, lo: sp.Expr, hi: sp.Expr) -> float:
+    """The coordinate on a `Hill` of a value strictly inside a range."""
+    return x if lo is -sp.oo else math.log((x - lo) / (1 if hi is sp.oo else hi - x))
+
+
+@lru_cache(maxsize=16)
+def _compiled(f: sp.Expr, variables: tuple[sp.Symbol, ...]) -> Evaluator:
+    return compile_balls(f, variables)
+
+
+@lru_cache(maxsize=256)
+def _top(f: sp.Expr, limits: tuple[sp.Tuple, ...], start: sp.Tuple, bits: int) -> tuple[Hill, list[arb], bool]:
+    """The precision doubles on the way, so that most steps are cheap."""
+    hill = Hill(f, limits)
+    point = _top(f, limits, start, bits // 2)[1] if bits > 100 else [to_ball(u).mid() for u in start]
+    return hill, *hill.climb(point, bits)
+
+
+class Peak(ImplicitNumber):
+    """``(f, *ranges, start, axis, proved)``: one coordinate of the place where a positive f is highest.
+
+    ``start`` lies on the `Hill` below it. Unless f is ``proved`` to rise and then fall, the number is numerical.
+    """
+
+    operator = "argmax"
+    is_real = True
+
+    @property
+    def certified(self) -> bool:
+        return bool(self.args[-1])
+
+    def _ball_(self) -> arb:
+        """A point that is higher than its two neighbours proves that the one peak lies between them."""
+        bits = ctx.prec
+        hill, point, rests = _top(self.args[0], self.limits, self.args[-3], bits)
+        gap = arb(2) ** -bits
+        with precision(4 * bits):
+            if self.certified:
+                left, here, right = (hill.height([point[0] + k * gap], 2 * bits + 24) for k in (-1, 0, 1))
+                rests = left < here > right
+            return self._read(hill, [arb(u, gap) for u in point], rests, bits)
+
+    def _read(self, hill: Hill, box: Point, rests: bool, bits: int) -> arb:
+        return hill.place(box)[self.args[-2]] if rests else UNKNOWN
+
+    def _shown(self, printer: Any) -> tuple[str, str]:
+        """The function with the held variables filled in, and the other variables."""
+        f, *limits = self._shown_args()[:-3]
+        held = {x: lo for x, lo, hi in limits if lo == hi}
+        return printer._print(substitute(f, held)), ", ".join(printer._print(x) for x, _, _ in limits if x not in held)
+
+    def _definition_text(self, printer: Any) -> str:
+        return "{}({}, {})".format(self.operator, *self._shown(printer))
+
+    def _definition_latex(self, printer: Any) -> str:
+        f, variables = self._shown(printer)
+        return rf"\operatorname*{{{self.operator}}}_{{{variables}}}\left({f}\right)"
+
+
+class PeakValue(Peak):
+    """The value of f there. Substituting the place would repeat the whole product in each of its factors."""
+
+    operator = "max"
+    is_positive = True
+
+    def _read(self, hill: Hill, box: Point, rests: bool, bits: int) -> arb:
+        if self.certified:
+            return hill.height(box, bits // 2).exp() if rests else UNKNOWN
+        # The climb may be heading for an edge of the space; the height has settled if going on adds nothing.
+        point = [u.mid() for u in box]
+        heights = [hill.height(each, bits) for each in ([point] if rests else [point, hill.climb(point, bits)[0]])]
+        return heights[0].union(heights[-1]).exp()
