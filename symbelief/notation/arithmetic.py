@@ -14,6 +14,8 @@ from symbelief.notation.boxes import GAP, MINUS, OPERATOR, PRODUCT, SUM, Box, at
 if TYPE_CHECKING:
     from symbelief.notation.printer import Printer
 
+_LONGEST_UNBROKEN = 10**10
+
 
 def _natural(value: int, show: "Printer") -> Box:
     digits = decimals.all_digits(value)
@@ -25,9 +27,13 @@ def _natural(value: int, show: "Printer") -> Box:
 
 
 def rational(value: sp.Rational, show: "Printer") -> Box:
-    box = _natural(abs(value.p), show)
-    if value.q != 1:
-        box = _over(box, _natural(value.q, show), show)
+    p, q = abs(value.p), value.q
+    if q == 1:
+        box = _natural(p, show)
+    elif show.small or max(p, q) >= _LONGEST_UNBROKEN:
+        box = _over(_natural(p, show), _natural(q, show), show)
+    else:  # most cells of a large table
+        box = Box(rf"\frac{{{p}}}{{{q}}}", f"{p}/{q}", 0.5 * len(str(max(p, q))) + 0.3, 2, PRODUCT)
     return row([MINUS, box], SUM) if value.p < 0 else box
 
 

@@ -65,7 +65,10 @@ def _hanging(plains: Sequence[str]) -> str:
 
 
 def join(separator: Box, boxes: Iterable[Box], level: int = ATOM) -> Box:
-    return row([piece for box in boxes for piece in (separator, box)][1:], level)
+    items = list(boxes)
+    pieces = [separator] * (2 * len(items) - 1)
+    pieces[::2] = items
+    return row(pieces, level)
 
 
 def fence(body: Box, left: str = "(", right: str = ")") -> Box:
@@ -117,10 +120,8 @@ def superscript(base: Box, exponent: Box) -> Box:
     return row([at_least(ATOM, base), raised], POWER)
 
 
-def lines(box: Box, width: float) -> list[Box]:
+def _lines(box: Box, width: float) -> list[Box]:
     """Break a box into lines, at the outermost places that make them fit."""
-    if box.width <= width:
-        return [box]
     result: list[list[Box]] = [[]]
     used = 0.0
     for word in _words(_fitting(box, 0.85 * width)):
@@ -171,7 +172,9 @@ def stack(lines: Sequence[Box]) -> str:
 
 def broken(box: Box, width: float) -> list[Box]:
     """The lines of a box, those after the first indented."""
-    first, *rest = lines(box, width)
+    if box.width <= width:
+        return [box]
+    first, *rest = _lines(box, width)
     return [first, *(row([Box(r"\quad{}", "  ", INDENT), line]) for line in rest)]
 
 

@@ -38,15 +38,16 @@ def words(text: str, show: "Printer") -> Box:
 
 
 def label(value: Hashable, show: "Printer") -> Box:
+    if isinstance(value, str):
+        hard_to_delimit = not value or value != value.strip() or "," in value
+        return show(f"“{value}”" if hard_to_delimit else str(value))
     if isinstance(value, tuple):
         return fence(join(COMMA, (label(part, show) for part in value)))
     if isinstance(value, frozenset):
         return labels(Labels(sorted(value, key=_place)), show)
     if isinstance(value, sp.Basic) or type(value) is int:
         return show.verbatim(sp.Integer(value) if type(value) is int else value)
-    text = str(value)
-    hard_to_delimit = not text or text != text.strip() or "," in text
-    return show(f"“{text}”" if hard_to_delimit else text)
+    return label(str(value), show)
 
 
 def _place(value: Hashable) -> tuple[bool, Any]:
@@ -59,7 +60,7 @@ def labels(cell: Labels, show: "Printer") -> Box:
         return Box(r"\Omega", "Ω", 0.8)
     if not cell.values:
         return show(sp.S.EmptySet)
-    return fence(join(COMMA, (label(value, show) for value in cell.values)), "{", "}")
+    return fence(join(COMMA, [show.label(value) for value in cell.values]), "{", "}")
 
 
 def name(cell: Name, show: "Printer") -> Box:

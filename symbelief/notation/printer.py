@@ -1,8 +1,8 @@
 """The printer: it holds the options, turns any cell into a box, and decides which numbers are rounded."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any, Literal
@@ -66,12 +66,14 @@ class Printer:
 
     def __call__(self, cell: Cell) -> Box:
         match cell:
+            case sp.Rational() if not self.rounds(cell):  # quicker to print than to look up
+                return arithmetic.rational(cell, self)
             case sp.Basic() | str():
                 if cell not in self._seen:
                     self._seen[cell] = names.words(cell, self) if isinstance(cell, str) else self._expression(cell)
                 return self._seen[cell]
             case Label():
-                return names.label(cell.value, self)
+                return self.label(cell.value)
             case Labels():
                 return names.labels(cell, self)
             case Name():
@@ -95,6 +97,11 @@ class Printer:
         if self.digits is not None and isinstance(cell, sp.Rational) and cell.q < 100:
             return replace(self.slashed, digits=None)(cell)
         return self.slashed(cell)
+
+    @cached_property
+    def label(self) -> Callable[[Hashable], Box]:
+        """Prints a label, once: a table repeats the same few thousands of times."""
+        return lru_cache(maxsize=None, typed=True)(partial(names.label, show=self))
 
     @cached_property
     def slashed(self) -> "Printer":
@@ -157,8 +164,6 @@ class Printer:
                 return decimals.decimal(rounded)
             if self.digits is not None:  # rounding its parts instead could show wrong digits
                 return replace(self, digits=None)(expr)
-        if expr.is_Rational:
-            return arithmetic.rational(expr, self)
         if expr.is_Add:
             return arithmetic.total(expr, self)
         if expr.is_Mul or expr.is_Pow:

@@ -43,7 +43,7 @@ def strongest(relations: Sequence[Relational]) -> list[Relational]:
 
 
 def chains(relations: Sequence[Relational]) -> list[list[Any]]:
-    """Relations as lists of sides and signs, with two bounds on one quantity joined: [0, "<=", p, "<=", 1]."""
+    """Relations as lists of sides and signs, with those that follow on joined: [0, "<", a, "<", b, "<=", 1]."""
     by_side = defaultdict(list)
     for relation in relations:
         for side in relation.args:
@@ -53,12 +53,16 @@ def chains(relations: Sequence[Relational]) -> list[list[Any]]:
         if relation in done:
             continue
         done.add(relation)
-        near = (other for side in relation.args if not side.is_number for other in by_side[side] if other not in done)
-        pairs = (pair for other in near for pair in ((relation, other), (other, relation)) if _link(*pair))
-        if pair := next(pairs, None):
-            done.update(pair)
-            low, high = pair
-            result.append([low.lts, low.rel_op.replace(">", "<"), low.gts, high.rel_op.replace(">", "<"), high.gts])
+        run = [relation]
+        for end in (0, -1):
+            while _is_ordering(relation) and not (side := run[end].gts if end else run[end].lts).is_number:
+                free = (other for other in by_side[side] if other not in done and _is_ordering(other))
+                if (link := next((other for other in free if side == (other.lts if end else other.gts)), None)) is None:
+                    break
+                done.add(link)
+                run.insert(len(run) if end else 0, link)
+        if len(run) > 1:
+            result.append([run[0].lts, *(item for link in run for item in (link.rel_op.replace(">", "<"), link.gts))])
         else:
             result.append([relation.lhs, relation.rel_op, relation.rhs])
     return result

@@ -8,10 +8,14 @@ from symbelief.notation.boxes import Box
 from symbelief.notation.escape import printable
 from symbelief.notation.layout import Block, Grid, Sentence
 
+# Some Markdown readers drop a backslash before punctuation, even between dollars.
+_SPELT_OUT = {r"\{": r"\lbrace ", r"\}": r"\rbrace ", r"\,": r"\thinspace "}
+
 
 def prose(text: str) -> str:
     """Text in which nothing is read as markup."""
-    return re.sub(r"[\\`*_\[\]<>#|$&~]|^[-+=]", r"\\\g<0>", re.sub(" +", " ", printable(text)))
+    escaped = re.sub(r"[\\`*_\[\]<>#|$&~]|^[-+=]", r"\\\g<0>", re.sub(" +", " ", printable(text)))
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", escaped)  # or it would start a list
 
 
 def write(blocks: Sequence[Block], width: float) -> str:
@@ -34,4 +38,5 @@ def _in_sentence(piece: str | Box | list[Box], width: float) -> str:
 
 
 def _inline(box: Box) -> str:
-    return "$" + box.tex.replace("\n", " ").strip() + "$" if box.plain else ""
+    tex = re.sub(r"\\.", lambda match: _SPELT_OUT.get(match[0], match[0]), box.tex)
+    return "$" + tex.replace("\n", " ").strip() + "$" if box.plain else ""

@@ -16,14 +16,15 @@ def cases():
     theta, n, y = sp.symbols("theta n y")
     contour = (n * theta / y) ** y * ((1 - theta) / (1 - y / n)) ** (n - y)
     two, many = sb.combine(*sources(2)), sb.combine(*sources(20))
-    weights = [0, *range(1, 256)]
-    dense = sb.Mass.from_vector(list("abcdefgh"), [sp.Rational(weight, sum(weights)) for weight in weights])
+    weights = range(4096)
+    dense = sb.Mass.from_vector(list("abcdefghijkl"), [sp.Rational(weight, sum(weights)) for weight in weights])
     derivation, huge = sb.derive(two), sp.Rational(2, 3) ** 20_000
     printings = {
         "LaTeX, 2 symbolic sources combined": lambda: sb.latex(two),
         "LaTeX, 20 symbolic sources combined": lambda: sb.latex(many),
         "LaTeX, the derivation of a combination": lambda: sb.latex(derivation),
-        "LaTeX, 255 focal sets, rounded": lambda: sb.latex(dense, digits=4),
+        "LaTeX, 4,095 focal sets": lambda: sb.latex(dense),
+        "LaTeX, 4,095 focal sets, rounded": lambda: sb.latex(dense, digits=4),
         "LaTeX, a rational of 15,000 digits in full": lambda: sb.latex(huge, full=True),
     }
     peers = {"sympy.latex": lambda: sp.latex(contour)}

@@ -216,3 +216,8 @@ def test_a_name_is_not_used_where_it_would_mean_something_else():
 )
 def test_constants_are_rounded_together_and_keep_their_sign(expr, plain):
     assert text(expr, digits=3) == plain
+
+
+def test_bounds_that_follow_on_make_one_chain():
+    assert text([q <= 1, p > 0, x >= p, x < q]) == "0 < p <= x < q <= 1"
+    assert text([p < q, q < p]) in ("p < q < p", "q < p < q")

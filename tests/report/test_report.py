@@ -150,3 +150,8 @@ def test_a_bad_item_is_refused_at_once_and_adds_nothing():
     with pytest.raises(InvalidInput, match="cannot print"):
         report.add("text", object())
     assert report.markdown() == "# Title\n"
+
+
+def test_markdown_readers_cannot_drop_or_add_anything():
+    source = sb.Report().add("1986. A year", sb.Mass.logical(["a", "b"], "a")).markdown()
+    assert r"1986\. A year" in source and r"$\lbrace \text{a}\rbrace$" in source
