@@ -111,7 +111,7 @@ def test_markdown():
         r"## \*x\*",
         "One",
         r"\<b\>\$1",
-        "| $A$ | $m(A)$ |\n| --- | --- |\n" + r"| $\{\text{R}\vert \text{D}\}$ | $\vert{}p\vert{}$ |" + "\n",
+        "| $A$ | $m(A)$ |\n| --- | --- |\n" + r"| $\lbrace \text{R}\vert \text{D}\rbrace$ | $\vert{}p\vert{}$ |" + "\n",
     ]
 
 
@@ -153,5 +153,5 @@ def test_a_bad_item_is_refused_at_once_and_adds_nothing():
 
 
 def test_markdown_readers_cannot_drop_or_add_anything():
-    source = sb.Report().add("1986. A year", sb.Mass.logical(["a", "b"], "a")).markdown()
+    source = Report().add("1986. A year", masses({("a",): 1})).markdown()
     assert r"1986\. A year" in source and r"$\lbrace \text{a}\rbrace$" in source
