@@ -167,7 +167,7 @@ class ConjugatePrior(Posterior):
         return self._evidence(sp.S.One, model._total([(point, sp.S.One)]), model._carrier_at(point))
 
     def _next_density(self) -> sp.Expr:
-        if self.model.discrete:
+        if isinstance(self.model, Multinomial):
             return self._evidence(sp.S.One, self.model.statistic, self.model.carrier)
         return self._closed_predictive(self.model.variable)
 
@@ -226,7 +226,12 @@ class ConjugatePrior(Posterior):
                 Step("Bayes's rule.", equals(bayes, self.density), facts, name=Name("p", *self._space, given="data")),
             ]
         if isinstance(model.variable, sp.Symbol):
-            steps.append(Step("The next observation: a(x) c(n, y) over c after seeing x.", shown=self.next._display_()))
+            steps.append(
+                Step(
+                    "The next observation: the carrier, times the normaliser before it over that after it.",
+                    shown=self.next._display_(),
+                )
+            )
         if self.law:
             steps.append(Step("The law by its textbook name.", shown=self.law.formula()))
         return Derivation("Conjugate prior" if prior is self else "Conjugate update", steps)

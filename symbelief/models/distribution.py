@@ -8,7 +8,7 @@ import sympy as sp
 
 from symbelief.errors import InvalidInput, TotalConflict
 from symbelief.exact.budget import budget
-from symbelief.exact.compact import compact
+from symbelief.exact.compact import compact, size
 from symbelief.exact.conditions import Conditions, as_conditions, as_substitution, check_names, substitute_conditions
 from symbelief.exact.numbers import Number, number
 from symbelief.exact.special import substitute
@@ -19,6 +19,7 @@ from symbelief.models.proportion import are_proportional
 from symbelief.models.simplex import integrate_on_simplex
 from symbelief.models.spaces import Space, as_space, bounds, ends, interior, is_discrete, require, symbols_in
 from symbelief.models.value import Value
+from symbelief.notation.derivation import Derivation, Step
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.optimize.events import event_set
 from symbelief.proof.rational import coefficients
@@ -46,6 +47,8 @@ class Distribution(Value):
     """The density, up to a constant factor."""
     _space: Space
     _scale: sp.Expr
+    _bayes: "tuple[Distribution, sp.Expr] | None" = None
+    """The prior and the likelihood, if `times` made this distribution."""
 
     def __init__(self, density: Number, space: Any, given: Any = ()) -> None:
         space = as_space(space)
@@ -106,6 +109,8 @@ class Distribution(Value):
             afresh = values or any(isinstance(fact, sp.Eq) for fact in facts)
             density = lifted / self._integral(lifted, facts) if afresh else self.density
             result = substitute(shortened(self._integral(gamble * density, facts)), values)
+            if result is sp.nan and size(joined := compact(gamble)) < size(gamble):  # the poles of the terms may cancel
+                return self.expect(joined, given)
             return defined(result, gamble)
 
     # With one distribution, the lower and the upper expectation coincide.
@@ -138,11 +143,14 @@ class Distribution(Value):
 
     def times(self, likelihood: Number, given: Any = ()) -> "Distribution":
         """Bayes's rule: the distribution whose density is proportional to this one times the likelihood."""
-        product = self.kernel * number(likelihood, "the likelihood", self.free_symbols)
+        likelihood = number(likelihood, "the likelihood", self.free_symbols)
+        facts = [self.conditions, self.constraints, given]
         try:
-            return Distribution(joined_powers(product), self._space, [self.conditions, self.constraints, given])
+            posterior = Distribution(joined_powers(self.kernel * likelihood), self._space, facts)
         except NoMass:
             raise TotalConflict("the likelihood is 0 wherever the prior is positive; widen the prior") from None
+        posterior._set(_bayes=(self, likelihood))
+        return posterior
 
     def subs(self, mapping: Mapping[Any, Number]) -> "Distribution":
         """The distribution with values in place of symbols other than its variables."""
@@ -211,6 +219,23 @@ class Distribution(Value):
                     rest.remove(relation)
         return interior(space), sp.Mul(*factors), frozenset(getattr(part, "canonical", part) for part in rest)
 
+    def _derivation_(self) -> Derivation:
+        density = Name("p", *self._space, given="data") if self._bayes else Name("p", *self._space)
+        steps = []
+        if self._bayes:
+            prior, likelihood = self._bayes
+            steps += [
+                Step("The prior.", shown=Formula(Name("p", *self._space), prior.density)),
+                Step("The likelihood of the data.", shown=Formula(Name("L", *self._space), likelihood, sign="propto")),
+            ]
+        reason = "By Bayes's rule, their product is the posterior" if self._bayes else "The density"
+        steps += [
+            Step(f"{reason}, up to a constant.", shown=Formula(density, self.kernel, sign="propto")),
+            Step("The constant is the total over the space.", shown=Formula(Name("Z"), 1 / self._scale)),
+            Step("Divide by it.", shown=Display(Formula(density, self.density), provided=self._provisos())),
+        ]
+        return Derivation("Bayes's rule" if self._bayes else "A normalised density", steps)
+
     def _provisos(self) -> list[Any]:
         ranges = [Formula(symbol, region, sign="in") for symbol, region in self._space.items()]
         return [*ranges, *self.constraints, *self.conditions]
@@ -229,10 +254,10 @@ def _lifted(kernel: sp.Expr, given: Conditions) -> tuple[sp.Expr, dict[sp.Symbol
     for factor in sp.Mul.make_args(kernel):
         base, exponent = factor.as_base_exp()
         if exponent.is_Rational and abs(exponent) > LARGEST_PLAIN_EXPONENT:
-            values[size := sp.Dummy("k", positive=True)] = abs(exponent)
-            factor = base ** (sp.sign(exponent) * size)
+            values[large := sp.Dummy("k", positive=True)] = abs(exponent)
+            factor = base ** (sp.sign(exponent) * large)
         factors.append(factor)
-    return sp.Mul(*factors), values, (*given, *(size > LARGEST_PLAIN_EXPONENT for size in values))
+    return sp.Mul(*factors), values, (*given, *(large > LARGEST_PLAIN_EXPONENT for large in values))
 
 
 def _sign_conditions(kernel: sp.Expr, space: Space, given: Conditions) -> Conditions:

@@ -192,7 +192,7 @@ class ExponentialFamily(Model):
         return None
 
     def textbook_predictive(self, strength: sp.Expr, total: Vector, point: Point) -> sp.Expr | None:
-        """The predictive density, for a family whose derived one would not be recognised as the textbook's."""
+        """The predictive density, where the textbook has a plainer form than the ratio of normalisers."""
         return None
 
     def sum_of(self, draws: Number) -> Model:

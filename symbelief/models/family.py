@@ -138,8 +138,11 @@ class Family(Model):
         """The arguments as they are shown."""
         return list(self.arguments.values())
 
+    def _subject(self) -> Cell:
+        """An observation as it is shown."""
+        return sp.Tuple(*self.variable) if isinstance(self.variable, tuple) else self.variable
+
     def _display_(self) -> Display:
-        variable = sp.Tuple(*self.variable) if isinstance(self.variable, tuple) else self.variable
-        law = Formula(variable, Name(type(self).__name__, *self._cells()), sign="~")
+        law = Formula(self._subject(), Name(type(self).__name__, *self._cells()), sign="~")
         ranges = [Formula(symbol, region, sign="in") for symbol, region in self._space.items()]
         return Display(law, provided=[*ranges, *self.constraints, *self.conditions])

@@ -11,7 +11,7 @@ from symbelief.exact.special import power
 from symbelief.models.distribution import Distribution
 from symbelief.models.exponential_family import ExponentialFamily
 from symbelief.models.predictive import Predictive
-from symbelief.models.sample import MOST_LISTED_POINTS, Point, Sample, as_count
+from symbelief.models.sample import MOST_LISTED_POINTS, Point, Sample, as_count, is_sequence
 from symbelief.models.spaces import bounds, symbols_in
 
 
@@ -30,7 +30,7 @@ class Posterior(Distribution):
     def predictive(self, x: Any, draws: Number = 1) -> sp.Expr:
         """The probability or density of the next observation, of a list of them, or that ``draws`` add up to x."""
         draws, implied = as_count(draws, "the number of draws")
-        if isinstance(x, list) and draws == 1 and not self.model.dimension:
+        if isinstance(x, list) and draws == 1 and (not self.model.dimension or any(map(is_sequence, x))):
             return self.marginal_likelihood(x)
         model = self.model if draws == 1 else self.model.sum_of(draws)
         point, inside = model._point(x)

@@ -34,6 +34,12 @@ def test_a_textbook_predictive_is_the_derived_one(model, mean, point):
     assert abs(sp.N(prior.predictive(point) / prior.predictive([point]), 40) - 1) < 1e-35
 
 
+def test_one_draw_of_a_label_has_the_mean_as_its_chance():
+    for model, mean, labels in [(sb.Bernoulli(t), y, [0, 1]), (sb.Categorical(["u", "v"]), (y, 1 - y), "uv")]:
+        prior = sb.ConjugatePrior(model, n, mean)
+        assert all(sp.cancel(prior.predictive(label) - prior.predictive([label])) == 0 for label in labels)
+
+
 def test_dirichlet_previsions_use_that_the_means_add_up():
     model = sb.Categorical([0, 1, 2])
     prior, chance = sb.ConjugatePrior(model, n, (y, y1, y2)), model.chance(1)
@@ -83,3 +89,16 @@ def test_a_gamble_that_is_not_real_is_refused():
 def test_a_density_with_a_kink_is_censored_in_closed_form():
     laplace = sb.Model(sp.exp(-abs(x - t)) / 2, x, sp.Reals, {t: sp.Reals})
     assert laplace.likelihood([sp.Interval(0, 2)]).subs(t, 1) == 1 - sp.exp(-1)
+
+
+def test_poles_that_cancel_leave_a_finite_expectation():
+    model = sb.Categorical(["u", "v", "w"])
+    chance = model.chance("u")
+    value = sb.ConjugatePrior(model, 3, [R(1, 3)] * 3).expect(1 / chance - 1 / (chance + chance**2))
+    assert abs(sp.N(value - (4 * sp.log(2) - 2), 20)) < 1e-15
+
+
+def test_bayes_rule_is_derived():
+    steps = sb.derive(sb.Distribution(t, {t: UNIT}).times(1 - t))
+    assert "Z = 1/6" in str(steps)
+    assert "p(t | data) = 6*t*(1 - t)" in str(steps)

@@ -4,8 +4,10 @@ from typing import Any
 
 import sympy as sp
 
+from symbelief.exact.compact import compact
 from symbelief.exact.numbers import Number
 from symbelief.models.families.binomial import Binomial
+from symbelief.models.sample import Point, Vector
 
 
 class Bernoulli(Binomial):
@@ -18,3 +20,7 @@ class Bernoulli(Binomial):
     def __init__(self, chance: Number, *, known: Any = ()) -> None:
         self._begin(known)
         self._define(sp.S.One, chance)
+
+    def textbook_predictive(self, strength: sp.Expr, total: Vector, point: Point) -> sp.Expr:
+        outcomes = zip(self.margins(strength, total), (point, 1 - point), strict=True)
+        return sp.Mul(*(compact(share, strength) ** times for share, times in outcomes if times != 0))

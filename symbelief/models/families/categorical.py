@@ -11,6 +11,7 @@ from symbelief.exact.numbers import Number, number
 from symbelief.models.families.multinomial import Multinomial
 from symbelief.models.sample import Point, Vector, is_sequence
 from symbelief.models.uncertain import Uncertain
+from symbelief.notation.display import Cell
 
 
 class Categorical(Multinomial):
@@ -59,6 +60,12 @@ class Categorical(Multinomial):
 
     def _density_at(self, point: Point) -> sp.Expr:
         return self.chance(point)
+
+    def textbook_predictive(self, strength: sp.Expr, total: Vector, point: Point) -> sp.Expr:
+        return total[self._index(point)] / strength
+
+    def _subject(self) -> Cell:
+        return "label"
 
     def _carrier_at(self, point: Point) -> sp.Expr:
         return sp.S.One

@@ -65,7 +65,10 @@ class Multinomial(NamedExponential):
         elif len(set(free)) == len(chances) - 1 and total == 1:
             self._set(constraints=(sp.Add(*free) <= 1,) * (len(free) > 1))
         else:
-            raise InvalidInput("each chance must be a symbol of its own (one may be 1 minus the rest), or all be known")
+            raise InvalidInput(
+                "each chance must be a symbol of its own (one may be 1 minus the rest), or all be known; "
+                "for other chances, number the labels and give Model a Piecewise"
+            )
         self._space.update(dict.fromkeys(free, sp.Interval(0, 1)))
 
     def chance(self, label: Hashable) -> sp.Expr:
