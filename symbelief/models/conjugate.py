@@ -166,10 +166,10 @@ class ConjugatePrior(Posterior):
             return self._filled(_predictive_formula(model), model._values(point))
         return self._evidence(sp.S.One, model._total([(point, sp.S.One)]), model._carrier_at(point))
 
-    def _next_density(self) -> sp.Expr:
+    def _next_density(self, variable: Any) -> sp.Expr:
         if isinstance(self.model, Multinomial):
-            return self._evidence(sp.S.One, self.model.statistic, self.model.carrier)
-        return self._closed_predictive(self.model.variable)
+            return self._evidence(sp.S.One, variable, self.model._carrier_at(variable))
+        return self._closed_predictive(variable)
 
     def marginal_likelihood(self, data: Any) -> sp.Expr:
         sample = self.model.read(data)

@@ -125,6 +125,8 @@ def as_event(event: Any, space: Space, symbols: set[sp.Symbol]) -> sp.Basic:
     if isinstance(event, sp.Set):
         if len(space) != 1:
             raise InvalidInput(f"a set does not say which of {tuple(space)} it is about; use a relation")
+        if event.free_symbols & set(space):
+            raise InvalidInput(f"the set {event} is written in the variable that it is about; use another symbol")
         return membership(next(iter(space)), exact(event))
     relation = as_relation(event, "the event", symbols)
     if relation.free_symbols and not relation.has(*space):

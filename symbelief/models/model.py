@@ -136,6 +136,9 @@ class Model(Value):
         """The probability of a set, or of a relation on `variable`, as a function of the parameters."""
         if isinstance(event, sp.Interval) and (part := numeric_overlap(exact(event), self.support)) is not None:
             return sp.S.Zero if part is sp.S.EmptySet else self._mass(part, self._facts(given))
+        if isinstance(event, sp.Set) and (twins := self._twins(event.free_symbols)):  # as in cdf(x)
+            facts = [fact.xreplace(twins) for fact in as_conditions(given, event.free_symbols | self.free_symbols)]
+            return substitute(self.prob(event.xreplace(twins), facts), {twin: x for x, twin in twins.items()})
         relation = as_event(event, self._sample_space, self.free_symbols | set(self._sample_space))
         if self.dimension:
             return self.expect(relation, given)
@@ -157,6 +160,10 @@ class Model(Value):
             if self.dimension
             else {self.variable: self.support}
         )
+
+    def _twins(self, symbols: set[sp.Symbol]) -> Substitution:
+        """A stand-in for each observed variable that the user's own symbols would be taken for."""
+        return {x: sp.Dummy(x.name, dummy_index=1, **x.assumptions0) for x in self._sample_space if x in symbols}
 
     def _gamble(self, f: Any) -> sp.Expr:
         return as_gamble(f, self._sample_space, self.free_symbols | set(self._sample_space))
@@ -186,6 +193,8 @@ class Model(Value):
     @cacheit
     def factor(self, observation: Uncertain) -> sp.Expr:
         """The likelihood of one uncertain observation: the sum or integral of density times plausibility."""
+        if twins := self._twins(observation.free_symbols):
+            return substitute(factor_of(self, observation.subs(twins)), {twin: x for x, twin in twins.items()})
         return factor_of(self, observation)
 
     def _possible(self, values: frozenset[Any]) -> set[Point]:

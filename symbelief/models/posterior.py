@@ -11,7 +11,7 @@ from symbelief.exact.special import power
 from symbelief.models.distribution import Distribution
 from symbelief.models.exponential_family import ExponentialFamily
 from symbelief.models.predictive import Predictive
-from symbelief.models.sample import MOST_LISTED_POINTS, Point, Sample, as_count, is_sequence
+from symbelief.models.sample import MOST_LISTED_POINTS, Point, Sample, as_count, is_sequence, replaced
 from symbelief.models.spaces import bounds, symbols_in
 
 
@@ -41,8 +41,10 @@ class Posterior(Distribution):
     def _closed_predictive(self, point: Point) -> sp.Expr | None:
         return None
 
-    def _next_density(self) -> sp.Expr:
-        return self.expect(self.model.density, bounds(self.model._sample_space))
+    def _next_density(self, variable: Any) -> sp.Expr:
+        names = variable if isinstance(variable, tuple) else (variable,)
+        renamed = dict(zip(self.model._sample_space, names, strict=True))
+        return self.expect(*replaced((self.model.density, bounds(self.model._sample_space)), renamed))
 
     @property
     def next(self) -> Predictive:

@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
+from symbelief.errors import InvalidInput
 from symbelief.exact.budget import budget
-from symbelief.exact.conditions import Conditions, as_conditions
+from symbelief.exact.conditions import Conditions, Substitution, as_conditions
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
 from symbelief.models.algebra import shortened
 from symbelief.models.divergence import defined
 from symbelief.models.families.categorical import Categorical
 from symbelief.models.integrals import integrate_cases
+from symbelief.models.sample import replaced
 from symbelief.models.spaces import ends
 from symbelief.models.value import Value
 from symbelief.notation.display import Display, Formula, Label, Name, Table
@@ -31,7 +33,11 @@ class Predictive(Value):
 
     @property
     def variable(self) -> Any:
-        return self.prior.model.variable
+        return replaced(self.prior.model.variable, self._twins)
+
+    @property
+    def _twins(self) -> Substitution:
+        return self.prior.model._twins(self.prior.free_symbols)
 
     @property
     def conditions(self) -> Conditions:
@@ -39,11 +45,13 @@ class Predictive(Value):
 
     @property
     def density(self) -> sp.Expr:
-        return self.prior._next_density()
+        return self.prior._next_density(self.variable)
 
     def expect(self, f: Any, given: Any = ()) -> sp.Expr:
         """The expectation of a gamble or the probability of an event."""
         model = self.prior.model
+        if self._twins:
+            raise InvalidInput(f"{model.variable} is the next observation; use other symbols in the prior and the data")
         facts = as_conditions([self.conditions, given], self.prior.free_symbols)
         with budget():
             if not isinstance(model.variable, sp.Symbol):
@@ -84,4 +92,7 @@ class Predictive(Value):
         if isinstance(model := self.prior.model, Categorical):
             rows = [(Label(label), self.prior.predictive(label)) for label in model.labels]
             return Display(Table(("next", "probability"), rows), provided=self.conditions)
-        return Display(Formula(Name("p", *model._sample_space), self.density), provided=self.conditions)
+        return Display(
+            Formula(Name("p", *replaced(tuple(model._sample_space), self._twins)), self.density),
+            provided=self.conditions,
+        )

@@ -102,3 +102,19 @@ def test_bayes_rule_is_derived():
     steps = sb.derive(sb.Distribution(t, {t: UNIT}).times(1 - t))
     assert "Z = 1/6" in str(steps)
     assert "p(t | data) = 6*t*(1 - t)" in str(steps)
+
+
+@pytest.mark.parametrize("model", [sb.Exponential(t), sb.Poisson(t), sb.Normal(t, variance=1)])
+def test_a_symbol_called_x_is_not_the_observed_variable(model):
+    def results(z):
+        vague = [sp.Interval(z, sp.oo), sb.Uncertain.gaussian(z, variance=1)]
+        return [model.cdf(z), *(model.likelihood([each]) for each in vague)]
+
+    for with_x, with_y in zip(results(x), results(y), strict=True):
+        assert abs(sp.N(with_x.subs({x: 2, t: 1}) - with_y.subs({y: 2, t: 1}))) < 1e-12
+    prior = sb.ConjugatePrior(model, 2, x)
+    assert prior.next.density.subs(prior.next.variable, y) == prior.predictive(y)
+    with pytest.raises(sb.InvalidInput, match="next observation"):
+        prior.next.expect(x)
+    with pytest.raises(sb.InvalidInput, match="another symbol"):
+        sb.ConjugatePrior(model, 2, 1).next.prob(sp.Interval(0, x))
