@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from symbelief.errors import InvalidInput
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
+from symbelief.exact.special import substitute
 from symbelief.models.algebra import shortened
 from symbelief.models.divergence import defined
 from symbelief.models.families.categorical import Categorical
@@ -50,9 +50,10 @@ class Predictive(Value):
     def expect(self, f: Any, given: Any = ()) -> sp.Expr:
         """The expectation of a gamble or the probability of an event."""
         model = self.prior.model
-        if self._twins:
-            raise InvalidInput(f"{model.variable} is the next observation; use other symbols in the prior and the data")
         facts = as_conditions([self.conditions, given], self.prior.free_symbols)
+        if twins := self._twins:  # the x of the gamble is the observation; that of the prior is the user's
+            value = self.subs(twins).expect(f, replaced(facts, twins))
+            return substitute(value, {twin: x for x, twin in twins.items()})
         with budget():
             if not isinstance(model.variable, sp.Symbol):
                 return self.prior.expect(model.expect(f, facts), facts)

@@ -114,7 +114,6 @@ def test_a_symbol_called_x_is_not_the_observed_variable(model):
         assert abs(sp.N(with_x.subs({x: 2, t: 1}) - with_y.subs({y: 2, t: 1}))) < 1e-12
     prior = sb.ConjugatePrior(model, 2, x)
     assert prior.next.density.subs(prior.next.variable, y) == prior.predictive(y)
-    with pytest.raises(sb.InvalidInput, match="next observation"):
-        prior.next.expect(x)
+    assert prior.next.expect(x**2) == sb.ConjugatePrior(model, 2, y).next.expect(x**2).subs(y, x)
     with pytest.raises(sb.InvalidInput, match="another symbol"):
         sb.ConjugatePrior(model, 2, 1).next.prob(sp.Interval(0, x))
