@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import permutations
 from typing import Any
 
 import sympy as sp
@@ -84,14 +85,20 @@ def leaves(tree: Any, exclusive: bool = False, path: tuple[Boolean, ...] = ()) -
 
 def gather(tree: Any, pick: Callable[[Any], sp.Basic | None] = lambda answer: answer) -> sp.Basic | None:
     """One part of the answers as a single value. Where ``pick`` gives None, any value will do."""
-    rows = [(value, _readable(condition)) for condition, value in leaves(_merged(tree, pick))]
+    rows = [(value, readable(condition)) for condition, value in leaves(_merged(tree, pick))]
     kind = SetCases if isinstance(rows[0][0], sp.Set) else sp.Piecewise
     return rows[0][0] if len(rows) == 1 else kind(*rows)
 
 
-def _readable(condition: Boolean) -> Boolean:
-    """With the symbols to the left of the numbers."""
-    return condition.xreplace({each: each.reversed for each in condition.atoms(sp.Rel) if each.lhs.is_number})
+def readable(condition: Boolean) -> Boolean:
+    """With the symbols to the left of the numbers, and without a bound that another one implies."""
+    turned = condition.xreplace({each: each.reversed for each in condition.atoms(sp.Rel) if each.lhs.is_number})
+    parts = list(sp.ordered(sp.And.make_args(turned)))
+    bounds = [part for part in parts if part.is_Relational and part.lhs.is_Symbol and part.rhs.is_Rational]
+    for weak, strong in permutations(bounds, 2):
+        if weak in parts and strong in parts and weak.lhs == strong.lhs and Facts((strong,)).decide(weak):
+            parts.remove(weak)
+    return sp.And(*parts)
 
 
 def _merged(tree: Any, pick: Callable[[Any], sp.Basic | None]) -> Any:

@@ -17,7 +17,7 @@ from symbelief.exact.special import substitute
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Display, Displayable, Formula, Name, Table
 from symbelief.optimize.candidates import Candidate, leaders, method_of, of_winner, representative, top_value
-from symbelief.optimize.cases import explore, gather, leaves
+from symbelief.optimize.cases import explore, gather, leaves, readable
 from symbelief.optimize.deferred import deferred
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.ladder import Task
@@ -102,8 +102,8 @@ class Optimum(Displayable):
         return Formula(Name("sup" if self.direction > 0 else "inf", problem.objective, sub=domain), self.value)
 
     def _display_(self) -> Display:
-        verb = "attained" if self.attained is True else "approached" if self.attained is False else "found"
-        places = [(f"{verb} at ", *_coordinates(point)) for point in self.points]
+        verb = "attained at " if self.attained is True else "approached as " if self.attained is False else "found at "
+        places = [(verb, *_coordinates(point, approached=self.attained is False)) for point in self.points]
         return Display(self._formula(), *places, f"method: {self.method}", provided=self.conditions)
 
     def _derivation_(self) -> Derivation:
@@ -115,14 +115,19 @@ class Optimum(Displayable):
             steps.append(Step(SEARCHED if self.method == "numerical" else PROVED, shown=table))
         if self.attained is True and self.method == "closed form" and not sp.Tuple(*point.values()).has(sp.Piecewise):
             claim = equals(substitute(self.problem.objective, point), self.value)
-            steps.append(Step("Evaluate at the best candidate.", claim, self.conditions, Name("f", *point.values())))
+            name = Name("f", *point.values())
+            steps.append(Step("Evaluate the function, f, at the best candidate.", claim, self.conditions, name))
         steps.append(Step(f"This gives the bound ({self.method}).", shown=self._formula()))
         return Derivation("Supremum" if self.direction > 0 else "Infimum", steps)
 
 
-def _coordinates(point: dict[sp.Symbol, sp.Basic]) -> tuple[Any, ...]:
-    formulas = [Formula(x, place, sign="in" if isinstance(place, sp.Set) else "=") for x, place in point.items()]
-    return tuple(cell for formula in formulas for cell in (", ", formula))[1:]
+def _coordinates(point: dict[sp.Symbol, sp.Basic], approached: bool = False) -> tuple[Any, ...]:
+    def cells(x: sp.Symbol, place: sp.Basic) -> tuple[Any, ...]:
+        if isinstance(place, sp.Set):
+            return (Formula(x, place, sign="in"),)
+        return (x, " tends to ", place) if approached else (Formula(x, place),)
+
+    return tuple(cell for x, place in point.items() for cell in (", ", *cells(x, place)))[1:]
 
 
 @dataclass(frozen=True)
@@ -198,7 +203,7 @@ def _gathered(problem: Problem, direction: int, tree: Any) -> Optimum:
     attained = _as_relation(gather(tree, _Case.attained))
     defined = _as_relation(gather(tree, lambda case: sp.S(case.error is None)))
     candidates = tuple(
-        (condition, replace(each, value=direction * each.value, point=_renamed(each.point, problem)))
+        (readable(condition), replace(each, value=direction * each.value, point=_renamed(each.point, problem)))
         for condition, case in cases
         for each in dict.fromkeys(case.found)
     )

@@ -141,3 +141,12 @@ def test_points_and_cases_where_the_function_is_undefined_are_outside():
     cut = level_set(1 / a - x, 1, {x: sp.Interval(0, 1)}, given=[a >= 0])
     assert (cut.subs(a, 0), cut.subs(a, 1)) == (sp.EmptySet, sp.FiniteSet(0))
     assert str(cut).startswith("Piecewise(") and "cases" in sp.latex(cut)
+
+
+def test_a_case_omits_bounds_that_others_imply():
+    assert [case for _, case in level_set(1 / a - x, 1, {x: sp.Interval(0, 1)}).args] == [
+        a > 1,
+        a > sp.S.Half,
+        a > 0,
+        True,
+    ]
