@@ -40,12 +40,12 @@ def lone_peak(f: sp.Expr, variables: Variables, positive: list[sp.Symbol]) -> Po
 
 
 def _charts(variables: Variables, positive: list[sp.Symbol]) -> Iterator[tuple[Variables, Point]]:
-    """The variables as they are, and then with each possible scale as a deviation, a variance or a precision."""
+    """The variables as they are, and then with each possible scale as a deviation, a variance or their inverses."""
     v, free = sp.Dummy(positive=True), {x: sp.Dummy(real=True) for x in variables}
     yield tuple(free.values()), free
     for scale in positive:
         others = [x for x in variables if x != scale]
-        for exponent in (-1, -2, 2):
+        for exponent in (-1, -2, 2, 1):
             yield (*(free[x] for x in others), v), {x: free[x] / v for x in others} | {scale: v**exponent}
 
 

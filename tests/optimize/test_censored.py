@@ -46,3 +46,9 @@ def test_the_peak_is_certified_inside_or_on_a_side(deviation, shift, highest_mea
 )
 def test_no_lone_peak_is_claimed_without_concavity(f):
     assert lone_peak(f, (m, s), [s]) is None
+
+
+def test_a_rate_is_a_scale_too():
+    top = supremum(s * sp.erfc(s), {s: PLANE[s]})
+    assert top.method == "certified"
+    assert abs(top.at[s] - sp.nsolve((s * sp.erfc(s)).diff(s), 0.5)) < 1e-12
