@@ -151,6 +151,8 @@ def _beta_cdf_at(a: arb, b: arb, x: arb) -> arb:
 
 def _suits_flint(a: arb, b: arb) -> bool:
     """At large shapes flint integrates numerically, in one call whose time grows with the cube of the precision."""
+    if a.is_integer() and b.is_integer() and ctx.prec < a + b < 20_000:  # there it does so at any precision
+        return False
     return ctx.prec <= 300 or a + b < 500
 
 

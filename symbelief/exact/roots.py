@@ -118,7 +118,7 @@ class _Bracket:
             sides = [side for side in ((point - gap).mid(), (point + gap).mid()) if self.a < side < self.b]
             if not sides or all(self.a < side < self.b and self._probe(side) for side in sides):
                 break
-            gap *= 4
+            gap *= 32
         return bool(self.a <= point <= self.b)
 
 

@@ -54,6 +54,8 @@ def verify(lhs: Any, rhs: Any = None, given: Any = (), *, budget: float | None =
             return _of_claims(*read_claim(lhs, rhs, given))
     except Undecided:
         return Verdict("undecided", f"no answer within {limit.seconds:g} s; pass a larger budget")
+    except RecursionError:
+        raise TooLarge("the claim is nested too deeply; expand it, or put symbols for its inner parts") from None
 
 
 def _of_steps(steps: list[Step], given: Any) -> Verdict:

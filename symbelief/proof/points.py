@@ -156,7 +156,8 @@ class Walk:
             yield point
 
     def grid(self) -> Iterator[Point]:
-        """The points with simple coordinates, simplest first. They take no notice of the conditions."""
+        """Points with simple coordinates, the diagonal first. They take no notice of the conditions."""
+        yield from (dict.fromkeys(self.symbols, value) for value in simple_values())
         for newest, value in enumerate(values := simple_values()):
             for choice in product(values[: newest + 1], repeat=len(self.symbols)):
                 if value in choice:

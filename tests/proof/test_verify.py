@@ -243,3 +243,16 @@ def test_threads_agree_and_precision_is_left_alone():
 def test_the_parts_of_a_claim_are_shown_by_name():
     assert "entry 1: " in str(sb.verify(["x*(x + 1)", "2*x"], ["x^2 + x", "x + x"]))
     assert "provided x > 0" in str(sb.derive(sb.verify("x^2 > x", given="x > 0")))
+
+
+def test_a_failure_along_the_diagonal_is_found():
+    v = sp.symbols("v0:8")
+    assert sb.verify(sum(each**30 for each in v) >= 7 * sp.prod(v) ** 3, budget=3).status == "refuted"
+
+
+def test_a_claim_nested_past_the_stack_is_too_large():
+    nested = x
+    for _ in range(2000):
+        nested = sp.Add(sp.Mul(nested, x, evaluate=False), 1, evaluate=False)
+    with pytest.raises(sb.TooLarge, match="nested"):
+        sb.verify(nested, x)
