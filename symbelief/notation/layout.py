@@ -64,19 +64,19 @@ class Grid:
 
     def fitted(self, width: float) -> Iterator[tuple[list[list[Box]], list[list[Box]]]]:
         """The header rows and body rows of as many narrower tables as it takes. A long cell runs on in extra rows."""
-        widths = _narrowed(column_widths(self.rows), width)
+        rooms = [room - _COLUMN_GAP + 0.01 for room in _narrowed(column_widths(self.rows), width)]
+        cells = [list(map(boxes.broken, row, rooms)) for row in self.rows]
+        # What cannot be broken may still be wider than its room.
+        widths = [
+            max(line.width for cell in column for line in cell) + _COLUMN_GAP for column in zip(*cells, strict=True)
+        ]
         groups = [[0]]
         for column in range(1, len(widths)):
             if len(groups[-1]) > 1 and sum(widths[index] for index in groups[-1]) + widths[column] > width + 0.01:
                 groups.append([0])
             groups[-1].append(column)
         for group in groups:
-            header, *body = (
-                [list(line) for line in zip_longest(*cells, fillvalue=EMPTY)]
-                for cells in (
-                    [boxes.broken(row[i], widths[i] - _COLUMN_GAP + 0.01) for i in group] for row in self.rows
-                )
-            )
+            header, *body = (list(map(list, zip_longest(*(row[i] for i in group), fillvalue=EMPTY))) for row in cells)
             yield header, [line for row in body for line in row]
 
 

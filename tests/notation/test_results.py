@@ -11,6 +11,7 @@ from tests.notation.support import katex_errors, needs_tex, pdflatex
 from tests.notation.test_rendering import slides
 
 alpha, beta, theta, x, n, y = sp.symbols("alpha beta theta x n y")
+SUSPECTS = ["Peter", "John", "Mary"]
 
 
 def witnesses(first, second):
@@ -31,6 +32,12 @@ RESULTS = {
     "symbolic combination": lambda: witnesses(alpha, beta),
     "numeric combination": lambda: witnesses(0.8, 0.5),
     "three sources": lambda: binary_sources(3),
+    "pcr6": lambda: sb.combine(
+        sb.Mass.simple(SUSPECTS, SUSPECTS[:2], alpha), sb.Mass.simple(SUSPECTS, "Mary", beta), rule="pcr6"
+    ),
+    "partially relevant": lambda: sb.likelihood_belief(coin(), [1, 1, 0]).widen(alpha),
+    "EM": lambda: sb.evidential_em(coin(), [1, 0, sb.Uncertain({1: 1, 0: 0.5})], steps=3),
+    "IDM": lambda: sb.IDM(["yes", "no"], s=sp.Symbol("t")).update({"yes": y, "no": n - y}),
     "optimum": lambda: sb.supremum(theta**2 * (1 - theta), {theta: sp.Interval(0, 1)}),
     "optimum by cases": lambda: sb.supremum(x * (alpha - x), {x: sp.Interval(0, 1)}),
     "proved": lambda: sb.verify((x + 1) ** 2, x**2 + 2 * x + 1),
