@@ -126,11 +126,18 @@ def _power(base: sp.Expr, exponent: sp.Expr, show: "Printer") -> Box:
 def _juxtapose(factors: list[Box]) -> Box:
     if len(factors) == 1:
         return factors[0]
-    factors = [*(at_least(PRODUCT, box) for box in factors[:-1]), at_least(OPERATOR, factors[-1])]
+    factors = [*map(_before_a_factor, factors[:-1]), at_least(OPERATOR, factors[-1])]
     pieces = factors[:1]
     for before, after in pairwise(factors):
         pieces += [_times(before, after)._replace(lead=r"\times "), after]
     return row(pieces, min(PRODUCT, factors[-1].level))
+
+
+def _before_a_factor(box: Box) -> Box:
+    """A fraction that is broken at a slash needs brackets, or the next factor would join its denominator."""
+    if box.level == PRODUCT and box.tex.startswith(r"\frac") and box.pieces:
+        return box._replace(pieces=boxes.fence(box).pieces)
+    return at_least(PRODUCT, box)
 
 
 def _times(before: Box, after: Box) -> Box:

@@ -24,7 +24,11 @@ def side_by_side(displays: Mapping[Hashable, Display], named: bool) -> Display:
 
 
 def _only_table(display: Display) -> Table | None:
-    return display.parts[0] if len(display.parts) == 1 and isinstance(display.parts[0], Table) else None
+    """The display's one table, if the first column tells its rows apart."""
+    match display.parts:
+        case [Table(rows=rows) as table] if len({_row_key(row[0]) for row in rows}) == len(rows):
+            return table
+    return None
 
 
 def _joined(tables: Mapping[Hashable, Table], named: bool) -> Table:

@@ -221,3 +221,7 @@ def test_constants_are_rounded_together_and_keep_their_sign(expr, plain):
 def test_bounds_that_follow_on_make_one_chain():
     assert text([q <= 1, p > 0, x >= p, x < q]) == "0 < p <= x < q <= 1"
     assert text([p < q, q < p]) in ("p < q < p", "q < p < q")
+
+
+def test_a_factor_stays_out_of_the_denominator_of_a_broken_fraction():
+    assert r"/y\biggr) \exp" in latex(sum(sp.symbols("a1:18")) / y * sp.exp(x / p))

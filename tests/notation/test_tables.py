@@ -2,7 +2,7 @@ import pytest
 import sympy as sp
 
 from symbelief import InvalidInput, Mass, latex, text
-from symbelief.notation.display import Display, Formula, Label, Labels, Name
+from symbelief.notation.display import Display, Formula, Label, Labels, Name, Table
 from tests.notation.support import Shown, masses
 
 p, q = sp.symbols("p q")
@@ -107,3 +107,8 @@ def test_pandas_tables_keep_their_index():
 def test_a_display_may_round_by_default():
     shown = Display(sp.Rational(2, 3), digits=2)
     assert (text(shown), text(shown, digits=3), text(shown, full=True)) == ("0.67", "0.667", "2/3")
+
+
+def test_rows_of_one_name_are_not_lost_side_by_side():
+    shown = Shown(Display(Table(["x", "y"], [["a", 7], ["a", 8]])))
+    assert text([shown, shown]).count("7") == 2
