@@ -13,7 +13,7 @@ from symbelief.exact.conditions import Conditions
 from symbelief.finite import canonical
 from symbelief.finite.derivations import MAX_REMEMBERED_SOURCES
 from symbelief.finite.frame import Frame, as_frame
-from symbelief.finite.guards import with_positive, with_totals
+from symbelief.finite.guards import check_possible, with_positive, with_totals
 from symbelief.finite.lattice import Lattice
 from symbelief.finite.mass import Labels, Mass, aligned, as_masses
 from symbelief.finite.reading import by_mask, chosen, exact_values, not_negative
@@ -41,7 +41,10 @@ def combine(*sources: Any, rule: str | Callable[..., Any] = "dempster") -> Mass:
     frame, weights, given = aligned(as_masses(sources))
     # A user's function may not pickle, so it is not remembered.
     origin = (rule, *weights) if len(weights) <= MAX_REMEMBERED_SOURCES and not callable(rule) else None
-    return Mass._of(frame, *apply(weights, frame, given), origin)
+    result = Mass._of(frame, *apply(weights, frame, given), origin)
+    if given:
+        check_possible(result._defined)
+    return result
 
 
 def conflict(*sources: Any) -> sp.Expr:

@@ -1,9 +1,10 @@
 """Frames of discernment. Inside the package a subset is a bit mask, with the first label in the lowest bit."""
 
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from functools import reduce
 from itertools import islice, product
+from numbers import Number
 from operator import mul, or_
 from typing import Any
 
@@ -85,14 +86,23 @@ class Frame(Displayable):
             mask = 0
         if event is ...:
             return self.whole
-        if isinstance(event, str | bytes) or not hasattr(event, "__iter__"):
-            raise self._unknown(event)
-        for label in event:
+        for label in event if type(event) in (frozenset, tuple) else self._listed(event):
             try:
                 mask |= bits[label]
             except (KeyError, TypeError):
                 raise self._unknown(label) from None
         return mask
+
+    def _listed(self, event: Event) -> list[Any]:
+        """The members of a collection, unless it only looks like one of labels."""
+        members = event.tolist() if hasattr(event, "tolist") else event
+        if isinstance(members, str | bytes) or not hasattr(members, "__iter__"):
+            raise self._unknown(event)
+        members = list(members)
+        flags = members and all(type(each) is bool for each in members) and bool not in map(type, self._labels)
+        if flags or (isinstance(event, Mapping) and event):  # True would pass for the label 1
+            raise InvalidInput(f"an event is a collection of labels, not {event!r:.60}; list the labels that it has")
+        return members
 
     def bit(self, label: Hashable) -> int:
         """The mask of one label."""
@@ -125,10 +135,23 @@ class Frame(Displayable):
             values = [table.get(label, table.get(...)) for label in self]
         elif callable(f) and not isinstance(f, sp.Expr) and f not in self:
             values = [f(label) for label in self]
+        elif f not in self and self._may_be_payoffs(f):
+            raise InvalidInput(
+                f"cannot tell whether {f!r:.60} holds payoffs or labels; "
+                "give payoffs as dict(zip(frame, payoffs)), or an event as a set"
+            )
         else:
             mask = self.mask(f)
             values = [mask >> position & 1 for position in range(len(self))]
         return [number(value, f"the gamble at {label!r}", symbols) for label, value in zip(self, values, strict=True)]
+
+    def _may_be_payoffs(self, f: Any) -> bool:
+        """Whether this is a number for each label, and not just the frame's own list of labels."""
+        values = f.tolist() if hasattr(f, "tolist") else f
+        if not isinstance(values, list | tuple) or len(values) != len(self):
+            return False
+        numbers = all(isinstance(value, Number | sp.Expr) and type(value) is not bool for value in values)
+        return numbers and (values is not f or tuple(values) != self._labels)
 
     def cell(self, mask: int) -> Labels:
         """How a subset is shown."""
@@ -168,7 +191,16 @@ class Frame(Displayable):
         return f"Frame({code(list(self._labels))}{'' if self._name is None else f', name={self._name!r}'})"
 
     def _display_(self) -> Display:
-        return Display(Formula(Name("Omega", sub=self._name), Labels(self._labels)))
+        if not self._factors:
+            return Display(Formula(Name("Omega", sub=self._name), Labels(self._labels)))
+        return Display(self.heading(), *(Formula(name, Labels(f._labels)) for name, f in self._named_factors()))
+
+    def heading(self) -> Formula:
+        """Which variable each place in the labels of a product belongs to."""
+        return Formula(Name("Omega"), Formula(*(name for name, _ in self._named_factors()), sign="times"))
+
+    def _named_factors(self) -> list[tuple[Name, "Frame"]]:
+        return [(Name("Omega", sub=f._name or place), f) for place, f in enumerate(self._factors, 1)]
 
 
 def as_frame(frame: Frame | Iterable[Hashable]) -> Frame:

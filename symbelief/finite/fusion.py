@@ -13,7 +13,7 @@ from symbelief.finite.frame import Event, Frame, as_frame, check_size, distinct_
 from symbelief.finite.kernels import intersect
 from symbelief.finite.mass import Labels, Mass, aligned, as_mass, as_masses, merged
 from symbelief.finite.operations import mixture
-from symbelief.finite.reading import by_mask, chosen, free_symbols
+from symbelief.finite.reading import by_label, chosen, free_symbols
 from symbelief.finite.revision import decondition
 from symbelief.finite.rules import RULES
 from symbelief.finite.weights import Weights
@@ -68,14 +68,14 @@ def _eliminate(factors: Sequence[Factor], variables: Sequence[Frame]) -> list[Fa
         if (variable := variables[position]) in mentions and size == prod(map(len, joint := domain(variable))):
             weights = _joined([pool.pop(key) for key in sorted(mentions.pop(variable))], joint)
             rest = [other for other in joint if other != variable]
-            pool[key := next(keys)] = rest, spaces.marginalised(weights, joint, rest)
+            pool[key := next(keys)] = rest, weights.mapped(spaces.projection(joint, rest))
             enter([key])
     return list(pool.values())
 
 
 def _joined(factors: Sequence[Factor], variables: spaces.Variables) -> Weights:
     check_size(labels := prod(map(len, variables)))
-    return intersect([spaces.extended(weights, own, variables) for own, weights in factors], labels)
+    return intersect([weights.mapped(spaces.extension(own, variables)) for own, weights in factors], labels)
 
 
 def balloon(m: Mass, frame: Labels, event: Event) -> Mass:
@@ -97,7 +97,7 @@ def generalized_bayes(frame: Labels, likelihoods: Any, observed: Any = None, rul
     """
     finish = chosen(LOCAL_RULES, rule, "rule for the generalised Bayesian theorem")
     frame = as_frame(frame)
-    table = by_mask(likelihoods, frame.bit, "the likelihoods")
+    table = by_label(likelihoods, frame, "the likelihoods")
     if missing := frame.members(frame.whole ^ sum(table)):
         raise InvalidInput(f"there is no likelihood for {missing[0]!r}; give one for every hypothesis")
     if observed is None:
@@ -110,7 +110,7 @@ def generalized_bayes(frame: Labels, likelihoods: Any, observed: Any = None, rul
         aligned([observed, *models])  # refuses frames that differ
         parts = [_from_plausibilities(frame, {bit: m.pl(list(a)) for bit, m in table.items()})[0] for a in observed]
         weights = mixture(observed._weights.by_position(), parts)
-        given = merged([observed._given, *(m.conditions for m in models)])
+        given = merged([observed._given, *(m._defined for m in models)])
     return Mass._of(frame, *finish([weights], frame, given))
 
 

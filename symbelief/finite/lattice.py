@@ -1,11 +1,11 @@
 """The fast transform on the few sets where a commonality can change, for frames too large for a vector."""
 
 from collections.abc import Callable, Iterable, Mapping
-from operator import add, sub
+from operator import add, mul, sub, truediv
 from typing import Any
 
 from symbelief.errors import TooLarge
-from symbelief.finite.weights import Value, is_rational, numerators
+from symbelief.finite.weights import Value, check_length, is_rational, numerators
 
 MAX_SETS = 2**16
 MAX_SYMBOLIC_SETS = 2**8
@@ -26,7 +26,7 @@ class Lattice:
                     above[member & mask] = above.get(member & mask, 0) | bits | bit
                 if len(above) > limit:
                     raise TooLarge(f"the focal sets overlap in over {limit:,} ways; approximate the mass function")
-        self.sets = list(above)
+        self.sets, self._numeric = list(above), numeric
         # One pass for each label, as on a vector. A set is paired with the least set that adds this label to it,
         # unless that adds a later label too, whose pass will reach it.
         member_under = {bits: member for member, bits in above.items()}
@@ -39,7 +39,7 @@ class Lattice:
 
     def accumulate(self, values: Mapping[int, Value], operation: Callable = add, default: Any = 0) -> dict[int, Value]:
         """Accumulate over the supersets of each set: with the defaults, from masses to commonalities."""
-        return _run(self._pairs, dict.fromkeys(self.sets, default) | dict(values), operation)
+        return self._run(self._pairs, dict.fromkeys(self.sets, default) | dict(values), operation)
 
     def masses(self, commonalities: Mapping[int, Value]) -> dict[int, Value]:
         """The masses behind commonalities. For fractions, whole numbers in proportion to them: that spares gcds."""
@@ -47,10 +47,12 @@ class Lattice:
 
     def invert(self, values: Mapping[int, Value], operation: Callable) -> dict[int, Value]:
         """Undo `accumulate`, given the inverse of its operation."""
-        return _run(reversed(self._pairs), dict(values), operation)
+        return self._run(reversed(self._pairs), dict(values), operation)
 
-
-def _run(pairs: Iterable[tuple[int, int]], values: dict[int, Value], operation: Callable) -> dict[int, Value]:
-    for smaller, larger in pairs:
-        values[smaller] = operation(values[smaller], values[larger])
-    return values
+    def _run(self, pairs: Iterable[tuple[int, int]], values: dict[int, Value], operation: Callable) -> dict[int, Value]:
+        grows = self._numeric and operation in (mul, truediv)  # each pass can double the length of a fraction
+        for smaller, larger in pairs:
+            values[smaller] = value = operation(values[smaller], values[larger])
+            if grows:
+                check_length(value.height_bits(), len(values))
+        return values

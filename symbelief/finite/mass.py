@@ -4,24 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, ItemsView, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from math import inf
 from typing import Any
 
 import sympy as sp
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.compact import compact
-from symbelief.exact.conditions import Conditions, as_substitution, check_names, substitute_conditions
+from symbelief.exact.conditions import Conditions, as_substitution, check_names
 from symbelief.exact.numbers import Number
-from symbelief.finite import derivations, operations, presentation, rules, spaces, special, transforms
+from symbelief.finite import derivations, guards, operations, presentation, rules, spaces, special, transforms
 from symbelief.finite.frame import Event, Frame, as_frame
-from symbelief.finite.guards import with_totals
 from symbelief.finite.kernels import dempster_pair
-from symbelief.finite.reading import by_mask, chosen, free_symbols, implied_frame, read_masses, read_vector
+from symbelief.finite.reading import by_label, by_mask, chosen, free_symbols, implied_frame, read_masses, read_vector
 from symbelief.finite.weights import Weights
 from symbelief.notation import text
 from symbelief.notation.derivation import Derivation, equals
 from symbelief.notation.display import Display, Displayable
-from symbelief.proof.signs import holds, satisfiable
+from symbelief.proof.signs import holds
 
 Labels = Frame | Iterable[Hashable]
 
@@ -41,7 +41,7 @@ class Mass(Displayable):
     __slots__ = ("_frame", "_given", "_origin", "_weights")
     _frame: Frame
     _weights: Weights
-    _given: Conditions  # all the conditions but that the total weight is positive
+    _given: Conditions  # all the conditions but that the total of these weights is positive
     _origin: derivations.Origin | None
 
     def __init__(self, frame: Labels, masses: Any = None, *, normalize: bool = False, given: Any = ()) -> None:
@@ -50,6 +50,8 @@ class Mass(Displayable):
         self._frame = frame = as_frame(frame)
         values = by_mask(masses, frame.mask, "the masses")
         self._weights, self._given = read_masses(values, _describer(frame), normalize, given)
+        if isinstance(masses, Mass):
+            self._given = merged([masses._defined, self._given])
         self._origin = None
 
     @staticmethod
@@ -77,9 +79,9 @@ class Mass(Displayable):
 
     @staticmethod
     def bayesian(frame: Labels, probabilities: Any, *, normalize: bool = False, given: Any = ()) -> Mass:
-        """A probability distribution, from a mapping of labels to their probabilities."""
+        """A probability distribution, from a mapping on the labels or a vector in their order."""
         frame = as_frame(frame)
-        values = by_mask(probabilities, frame.bit, "the probabilities")
+        values = by_label(probabilities, frame, "the probabilities")
         return Mass._of(frame, *read_masses(values, _describer(frame), normalize, given))
 
     @staticmethod
@@ -117,7 +119,12 @@ class Mass(Displayable):
     @property
     def conditions(self) -> Conditions:
         """What the symbols must meet: no mass is negative, and the conflict is below 1."""
-        return with_totals(self._given, self._weights)
+        return guards.as_shown(self._defined)
+
+    @property
+    def _defined(self) -> Conditions:
+        """The conditions, in the form in which a result that is built from the masses inherits them."""
+        return guards.with_totals(self._given, self._weights)
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:
@@ -193,12 +200,10 @@ class Mass(Displayable):
 
     def subs(self, *values: Any) -> Mass:
         """Substitute for symbols, all at once: ``m.subs({alpha: 0.8})`` or ``m.subs(alpha, 0.8)``."""
-        substitution = as_substitution(values[0] if len(values) == 1 else [values], self.free_symbols)
-        given = substitute_conditions(self._given, substitution)
-        result = Mass._of(self._frame, operations.substituted(self._weights, substitution), given)
-        if result.conditions and satisfiable(result.conditions) is False:
-            raise InvalidInput(f"after the substitution nothing meets {text(sp.And(*result.conditions))}")
-        return result
+        substitution = as_substitution([values] if len(values) == 2 else values and values[0], self.free_symbols)
+        guards.check_possible(guards.substituted(self._defined, substitution), inf)
+        given = guards.substituted(self._given, substitution)
+        return Mass._of(self._frame, operations.substituted(self._weights, substitution), given)
 
     def normalize(self) -> Mass:
         """Drop the mass of the empty set and rescale the rest."""
@@ -216,43 +221,48 @@ class Mass(Displayable):
         >>> Mass.logical(["a", "b"], "a").discount("1/5")["a"]
         4/5
         """
-        if hasattr(rate, "items") or isinstance(rate, list):
-            contexts, conditions = special.by_context(self._frame, 0, rate, lambda: self.free_symbols)
-            weights = rules.disjunctive([self._weights, *contexts], len(self._frame))
+        frame, weights = self._frame, self._weights
+        if hasattr(rate, "items") or type(rate) is list:
+            contexts, conditions = special.by_context(frame, 0, rate, lambda: self.free_symbols)
+            result, origin = rules.disjunctive([weights, *contexts], len(frame)), ("contextual", weights, *contexts)
         else:
             shares, conditions = special.split(0, 1, rate, lambda: "the discount rate", lambda: self.free_symbols)
-            weights = operations.mixture(shares, [self._weights, Weights({self._frame.whole: 1}, 1)])
-        return Mass._of(self._frame, weights, merged([self._given, conditions]))
+            result, origin = operations.discounted(weights, shares, frame.whole), ("discount", weights, shares)
+        return Mass._of(frame, result, merged([self._given, conditions]) if conditions else self._given, origin)
 
     def pignistic(self) -> Mass:
         """The probability that shares each mass equally among the labels of its set."""
-        return Mass._of(self._frame, operations.pignistic(self._weights, len(self._frame)), self._given)
+        frame, weights = self._frame, self._weights
+        return Mass._of(frame, operations.pignistic(weights, len(frame)), self._given, ("pignistic", weights))
 
     def extend(self, frame: Labels) -> Mass:
         """The vacuous extension to a product that has these variables among its own, in any order."""
         frame = as_frame(frame)
-        return Mass._of(frame, spaces.extended(self._weights, self._frame.variables, frame.variables), self._given)
+        return self._mapped("extend", frame, spaces.extension(self._frame.variables, frame.variables))
 
     def marginal(self, frame: Labels) -> Mass:
         """The marginal on one of the variables, or on a product of some of them."""
         frame = as_frame(frame)
-        return Mass._of(frame, spaces.marginalised(self._weights, self._frame.variables, frame.variables), self._given)
+        return self._mapped("marginal", frame, spaces.projection(self._frame.variables, frame.variables))
 
     def image(self, frame: Labels, mapping: Any) -> Mass:
         """Carry each mass to another frame, by a mapping or function that gives a label or a set for each label."""
         frame = as_frame(frame)
-        return Mass._of(frame, self._weights.mapped(spaces.read_map(self._frame, frame, mapping)), self._given)
+        return self._mapped("image", frame, spaces.read_map(self._frame, frame, mapping))
 
     def refine(self, frame: Labels, blocks: Any) -> Mass:
         """The same evidence on a finer frame. ``blocks`` gives, for each label, the finer labels inside it."""
         frame = as_frame(frame)
-        return Mass._of(frame, self._weights.mapped(spaces.read_partition(self._frame, frame, blocks)), self._given)
+        return self._mapped("refine", frame, spaces.read_partition(self._frame, frame, blocks))
 
     def coarsen(self, frame: Labels, blocks: Any) -> Mass:
         """The evidence on a coarser frame, whose labels stand for ``blocks``: a set goes to the blocks it meets."""
         frame = as_frame(frame)
         images = spaces.preimages(spaces.read_partition(frame, self._frame, blocks), len(self._frame))
-        return Mass._of(frame, self._weights.mapped(images), self._given)
+        return self._mapped("coarsen", frame, images)
+
+    def _mapped(self, name: str, frame: Frame, images: list[int]) -> Mass:
+        return Mass._of(frame, self._weights.mapped(images), self._given, (name, self._weights, self._frame, images))
 
     # With symbols, these tests look at the sets whose mass is not identically zero.
     @property
@@ -289,8 +299,11 @@ class Mass(Displayable):
             return NotImplemented
         frame, first = self._frame, self._weights
         second = other._weights if other._frame is frame else other._on(frame)
-        given = merged([self._given, other._given]) if self._given or other._given else ()
-        return Mass._of(frame, dempster_pair(first, second, frame), given, ("dempster", first, second))
+        result = Mass._of(frame, dempster_pair(first, second, frame), (), ("dempster", first, second))
+        if self._given or other._given:
+            result._given = merged([self._given, other._given])
+            guards.check_possible(result._defined)
+        return result
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Mass):

@@ -7,7 +7,7 @@ from zlib import crc32
 
 import sympy as sp
 
-from symbelief.errors import InvalidInput, TotalConflict
+from symbelief.errors import InvalidInput
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.special import substitute
@@ -25,8 +25,6 @@ def substituted(weights: Weights, substitution: Substitution) -> Weights:
         value = substitute(sp.S(weight), substitution)
         if (short := compact(value)) != 0:
             table[mask] = short if short.is_number else value
-    if not table:
-        raise TotalConflict("with these values the conflict is 1, and the masses are undefined; choose other values")
     return Weights.of(table, substitute(sp.S(weights.total), substitution))
 
 
@@ -48,6 +46,16 @@ def mixture(shares: Weights, sources: Sequence[Weights]) -> Weights:
         table |= scaled
     total = shares.total * common
     return Weights(table, total) if shares.is_numeric else Weights.of(table, total)
+
+
+def discounted(weights: Weights, shares: Weights, whole: int) -> Weights:
+    """``shares`` holds the part that is kept under 0, and the part that goes to the whole frame under 1."""
+    if not (weights.is_numeric and shares.is_numeric and len(parts := shares.table) == 2):
+        return mixture(shares, [weights, Weights({whole: 1}, 1)])
+    kept = parts[0]
+    table = {mask: kept * weight for mask, weight in weights.table.items()}
+    table[whole] = table.get(whole, 0) + parts[1] * weights.total
+    return Weights(table, shares.total * weights.total)
 
 
 def pignistic(weights: Weights, labels: int) -> Weights:

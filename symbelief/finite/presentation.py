@@ -20,24 +20,27 @@ from symbelief.notation.derivation import equals
 from symbelief.notation.display import Display, Name, Table
 
 LONGEST_INLINE_CONFLICT = 3
+CONFLICT = Name("K")
 
 
 def in_reading_order(weights: Weights) -> list[int]:
     return sorted(weights.table, key=lambda mask: (mask.bit_count(), positions(mask)))
 
 
-def table(frame: Frame, weights: Weights, conditions: Conditions) -> Display:
+def table(frame: Frame, weights: Weights, conditions: Conditions, name: Name = CONFLICT) -> Display:
     values = {mask: weights.share(weights.table[mask]) for mask in in_reading_order(weights)}
     where = []
     if not weights.is_numeric and size(conflict := compact(1 - weights.total)) > LONGEST_INLINE_CONFLICT:
         # A long normaliser is written once, not in every row.
-        where = [(Name("K"), conflict)]
-        conditions = (*conditions[:-1], sp.Lt(conflict, 1, evaluate=False)) if conflict.free_symbols else conditions
+        where, positive = [(name, conflict)], comparison(compact(weights.total), strict=True)
+        conditions = tuple(sp.Lt(conflict, 1, evaluate=False) if c == positive else c for c in conditions)
         for mask, value in values.items():
             if size(value) > size(weight := compact(weights.table[mask])):
                 values[mask] = weight / (1 - conflict)
     rows = [(frame.cell(mask), value) for mask, value in values.items()]
-    return Display(Table((Name("A"), Name("m", Name("A"))), rows, missing=0), where=where, provided=conditions)
+    header = (Name("A"), Name("m", Name("A")))
+    variables = [frame.heading()] if len(frame.variables) > 1 else []
+    return Display(Table(header, rows, missing=0), *variables, where=where, provided=conditions)
 
 
 def source(frame: Frame, weights: Weights, conditions: Conditions) -> str:
@@ -48,7 +51,7 @@ def source(frame: Frame, weights: Weights, conditions: Conditions) -> str:
         implied = {comparison(mass, strict=False) for mass in masses.values()}
         given = [condition for condition in conditions if condition not in implied]
         if (total := sum_of(shortened(masses))) != 1:
-            given.append(equals(total, 1))  # true, but perhaps too hard to prove again
+            given = list(dict.fromkeys([*given, equals(total, 1)]))  # true, but perhaps too hard to prove again
     write = _quoted if all(map(_reads_back, [*masses.values(), *given])) else code
     keys = [... if mask == frame.whole else tuple(frame.members(mask)) for mask in masses]
     values = map(write, masses.values())

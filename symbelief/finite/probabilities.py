@@ -32,7 +32,7 @@ def dsmp(m: Mass, epsilon: Number = 0.001) -> Mass:
     """The probability that shares each mass among the labels of its set in proportion to their own mass + epsilon."""
     m = as_mass(m).normalize()
     epsilon = number(epsilon, "epsilon", m.free_symbols)
-    given = merged([m.conditions, not_negative({"epsilon": epsilon}, str)])
+    given = merged([m._defined, not_negative({"epsilon": epsilon}, str)])
     numeric = m._weights.is_numeric and epsilon.is_Rational
     masses = in_one_field([m._weights])[0] if numeric else m._weights.shares()
     offset = as_fmpq(epsilon) if numeric else epsilon
@@ -60,4 +60,4 @@ def inverse_pignistic(m: Mass) -> Mass:
     """
     p = as_mass(m).pignistic()
     gaps = special.cuts(p._weights.shares(), p.conditions)
-    return Mass._of(p.frame, Weights.of({mask: mask.bit_count() * gap for mask, gap in gaps.items()}, 1), p.conditions)
+    return Mass._of(p.frame, Weights.of({mask: mask.bit_count() * gap for mask, gap in gaps.items()}, 1), p._defined)

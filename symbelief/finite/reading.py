@@ -15,7 +15,7 @@ from symbelief.exact.floats import Ratio, float_ratio
 from symbelief.exact.numbers import Number, number, sure_digits
 from symbelief.finite.frame import Frame
 from symbelief.finite.transforms import MAX_OBJECT_VECTOR_LABELS, check_vector, to_masses
-from symbelief.finite.weights import Weights
+from symbelief.finite.weights import Weights, is_zero
 from symbelief.notation import text
 from symbelief.notation.derivation import equals
 from symbelief.proof.signs import decide, holds, satisfiable
@@ -71,6 +71,14 @@ def by_mask(table: Any, mask_of: Callable[[Any], int], what: str) -> dict[int, N
     return values
 
 
+def by_label(table: Any, frame: Frame, what: str) -> dict[int, Number]:
+    """A value for each label, by its bit: from a table, or from a vector in the order of the frame."""
+    if isinstance(table, list | tuple) or (hasattr(table, "tolist") and not hasattr(table, "items") and table.ndim):
+        if len(table) == len(frame) and not any(isinstance(entry, tuple | list) for entry in table):
+            return {1 << position: value for position, value in enumerate(table)}
+    return by_mask(table, frame.bit, what)
+
+
 def exact_values(values: Mapping[Any, Number], describe: Describe, conditions: Conditions = ()) -> dict[Any, sp.Expr]:
     """Exact values, in which a name in text means the symbol of that name in another value."""
     symbols = free_symbols([*values.values(), *conditions])
@@ -100,6 +108,7 @@ def read_masses(
     ratios = plain_ratios(values)
     if ratios is None or any(top < 0 for top, _ in ratios.values()):
         masses = {mask: compact(mass) for mask, mass in exact_values(values, describe, conditions).items()}
+        masses = {mask: mass for mask, mass in masses.items() if not is_zero(mass)}
         conditions = not_negative(masses, describe, conditions)
         if not all(mass.is_Rational for mass in masses.values()):
             return _symbolic_weights(masses, values.values(), normalize, conditions)

@@ -27,14 +27,16 @@ def reinforce(m: Mass, rates: Any) -> Mass:
     """
     frame, (weights,), given = aligned([m])
     simple, conditions = special.by_context(frame, frame.whole, rates, lambda: m.free_symbols)
-    return Mass._of(frame, intersect([weights, *simple], len(frame)), merged([given, conditions]))
+    origin = ("reinforce", weights, *simple)
+    return Mass._of(frame, intersect([weights, *simple], len(frame)), merged([given, conditions]), origin)
 
 
 def decondition(m: Mass, event: Event) -> Mass:
     """The least committed mass function that agrees with ``m`` given the event: each set gains the labels outside."""
     frame, (weights,), given = aligned([m])
     outside = frame.whole ^ frame.mask(event)
-    return Mass._of(frame, weights.moved(lambda mask: mask | outside), given)
+    origin = ("decondition", weights, Weights({outside: 1}, 1))
+    return Mass._of(frame, weights.moved(lambda mask: mask | outside), given, origin)
 
 
 def jeffrey(m: Mass, evidence: Any) -> Mass:
@@ -61,7 +63,7 @@ def condition_envelope(m: Mass, event: Event) -> Mass:
     if m.pl(event) == 0:
         raise TotalConflict("the event is impossible: its plausibility is 0; condition on another, or discount first")
     given = with_positive(
-        m.conditions, m.bel(event), "the event has belief 0, so some probability cannot be conditioned; use m.condition"
+        m._defined, m.bel(event), "the event has belief 0, so some probability cannot be conditioned; use m.condition"
     )
     # Sums over subsets are sums over the supersets of the complements.
     sure = m._weights.moved(lambda mask: whole if mask & ~inside else whole ^ mask)

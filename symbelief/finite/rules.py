@@ -19,7 +19,7 @@ from symbelief.finite.frame import Frame
 from symbelief.finite.guards import unless_zero, with_totals
 from symbelief.finite.kernels import intersect
 from symbelief.finite.operations import mixture
-from symbelief.finite.weights import Weight, Weights, widened
+from symbelief.finite.weights import HUGE, Weight, Weights, widened
 
 Sources = Sequence[Weights]
 Rule = Callable[[Sources, Frame, Conditions], tuple[Weights, Conditions]]
@@ -116,15 +116,18 @@ def proportional_shares(claims: Claims, choice: Choice, given: Conditions) -> di
 def _proportional_numbers(claims: Claims, sources: Sources, labels: int) -> Weights:
     one = lcm(*(source.total for source in sources))
     tables = [{mask: weight * (one // source.total) for mask, weight in source.table.items()} for source in sources]
-    joint, common = intersect(sources, labels), fmpz(1)
+    joint, common, recent = intersect(sources, labels), fmpz(1), 1
     by_denominator: dict[int, dict[int, int]] = {}
     for choice in _conflicts(tables):
         claimed, amount = claims(choice, one), prod([weight for _, weight in choice])
         if (denominator := sum(claimed.values())) not in by_denominator:
-            by_denominator[denominator], common = {}, widened(common, denominator, len(joint))
+            by_denominator[denominator], recent = {}, lcm(recent, denominator)
+            if recent > HUGE:  # the long multiple is touched seldom, so that a refusal comes quickly
+                common, recent = widened(common, recent, len(joint)), 1
         shares = by_denominator[denominator]
         for mask, claim in claimed.items():
             shares[mask] = shares.get(mask, 0) + amount * claim
+    common = common.lcm(recent)
     total = one ** len(sources) * int(common)
     scale = total // joint.total
     table = {mask: weight * scale for mask, weight in joint.table.items() if mask}

@@ -8,21 +8,16 @@ from typing import Any
 from symbelief.errors import InvalidInput
 from symbelief.finite.frame import Frame, positions
 from symbelief.finite.reading import by_mask
-from symbelief.finite.weights import Weights
 
 Variables = Sequence[Frame]
 
 
-def extended(weights: Weights, few: Variables, many: Variables) -> Weights:
+def extension(few: Variables, many: Variables) -> list[int]:
     """The vacuous extension from the product of a few variables to that of more."""
-    return weights.mapped(preimages(_projection(many, few), prod(map(len, few))))
+    return preimages(projection(many, few), prod(map(len, few)))
 
 
-def marginalised(weights: Weights, many: Variables, few: Variables) -> Weights:
-    return weights.mapped(_projection(many, few))
-
-
-def _projection(many: Variables, few: Variables) -> list[int]:
+def projection(many: Variables, few: Variables) -> list[int]:
     if missing := [variable for variable in few if variable not in many]:
         raise InvalidInput(
             f"{missing[0]!r:.200} is not among the variables of {' * '.join(map(repr, many)):.400}; "

@@ -14,6 +14,7 @@ from symbelief.exact.conditions import Conditions, as_conditions
 from symbelief.exact.numbers import Number, number
 from symbelief.finite.frame import Frame, positions
 from symbelief.finite.reading import (
+    by_label,
     by_mask,
     comparison,
     exact_values,
@@ -45,6 +46,8 @@ def split(kept: int, moved: int, share: Number, what: Callable[[], str], symbols
         divisor = gcd(top, bottom)
         return Weights({kept: (bottom - top) // divisor, moved: top // divisor}, bottom // divisor), ()
     share = number(share, name := what(), symbols())
+    if share.is_Rational and share > 1:
+        raise InvalidInput(f"{name} is {text(share)}; give a value from 0 to 1")
     conditions = not_negative({name: share, f"1 minus {name}": 1 - share}, str)
     return Weights.of({kept: 1} if kept == moved else {kept: 1 - share, moved: share}), conditions
 
@@ -95,7 +98,7 @@ def consonant(frame: Frame, contour: Any, normalize: bool, given: Any) -> Checke
     def describe(bit: int) -> str:
         return f"the plausibility of {frame.members(bit)[0]!r}"
 
-    typed = by_mask(contour, frame.bit, "the contour")
+    typed = by_label(contour, frame, "the contour")
     conditions = as_conditions(given, free_symbols(typed.values()))
     values = exact_values(typed, describe, conditions)
     conditions = not_negative(values, describe, conditions)

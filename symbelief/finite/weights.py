@@ -1,7 +1,7 @@
 """Masses as numerators over one denominator, which is what the kernels work on."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 from math import gcd, lcm
 from operator import or_
 from typing import Any
@@ -11,6 +11,7 @@ from flint import fmpq, fmpz
 
 from symbelief.errors import TooLarge, TotalConflict
 from symbelief.exact.compact import compact
+from symbelief.exact.enclosure import constant_sign
 from symbelief.finite.frame import positions
 
 Weight = Any  # an int, or a SymPy expression
@@ -120,7 +121,7 @@ class Weights:
 
     def mapped(self, images: Sequence[int]) -> "Weights":
         """Each weight moved to the union of the images of its labels."""
-        return self.moved(lambda mask: reduce(or_, [images[position] for position in positions(mask)], 0))
+        return self.moved(partial(image_of, images))
 
     def complemented(self, whole: int) -> "Weights":
         """Each weight moved to the complement of its set in the whole frame. A ``whole`` of 0 moves nothing."""
@@ -142,9 +143,18 @@ class Weights:
             result = Weights(table, self.total - lost) if self.is_numeric else Weights.of(table)
         else:
             result = self
-        if not result.total:
+        if not result.total or (not result.is_numeric and is_zero(result.total)):
             raise TotalConflict("all the mass is on the empty set; discount a source, or use rule='conjunctive'")
         return result
+
+
+def image_of(images: Sequence[int], mask: int) -> int:
+    return reduce(or_, [images[position] for position in positions(mask)], 0)
+
+
+def is_zero(value: sp.Expr) -> bool:
+    """Whether a value is the constant 0, perhaps in disguise, like log(6) - log(2) - log(3)."""
+    return value.is_number and constant_sign(value) == 0
 
 
 def in_one_field(sources: Sequence[Weights]) -> list[dict[int, Value]]:
@@ -181,12 +191,16 @@ def numerators(values: Mapping[int, Value]) -> dict[int, Any]:
 def widened(common: Any, denominator: Any, count: int) -> Any:
     """A common denominator for ``count`` masses that takes in one more denominator, unless they become too long."""
     common = common.lcm(denominator)
-    if (bits := common.bit_length()) > MAX_BITS_EACH or bits * count > MAX_BITS:
+    check_length(common.bit_length(), count)
+    return common
+
+
+def check_length(bits: int, count: int) -> None:
+    if bits > MAX_BITS_EACH or bits * count > MAX_BITS:
         raise TooLarge(
-            f"each of {count:,} exact masses would have over {bits * 3 // 10:,} digits; "
+            f"this needs {count:,} exact numbers, and they reach {bits * 3 // 10:,} digits; "
             "round the sources' masses to a few decimals, or approximate the sources"
         )
-    return common
 
 
 def dtype_for(bound: Weight) -> str:
