@@ -58,6 +58,11 @@ class ParameterBelief(Value):
         return tuple(self._space)
 
     @property
+    def constraints(self) -> Conditions:
+        """Relations that the parameters meet, beyond each lying in its set."""
+        return as_conditions(self._inside)
+
+    @property
     def free_symbols(self) -> set[sp.Symbol]:
         parts = sp.Tuple(*self._formulas(), self._inside, *self.conditions, *self._space, *self._space.values())
         return parts.free_symbols

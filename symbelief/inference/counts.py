@@ -32,6 +32,11 @@ def count_belief(model: Any, sample: Sample, conditions: Conditions) -> Paramete
     return kind._from(model, sample, conditions)
 
 
+def _ends() -> list[sp.Dummy]:
+    """Stand-ins for the two random ends, which the printer tells apart from a user's symbols."""
+    return [sp.Dummy(name, dummy_index=0, real=True) for name in "LU"]
+
+
 class CountInterval(RandomInterval):
     """The interval [L, U] that holds the chance or the rate, which is `_subject` in terms of the parameter."""
 
@@ -86,7 +91,7 @@ class CountInterval(RandomInterval):
         return count_belief(self.model.subs(values), self.sample.subs(values), kept)
 
     def _display_(self) -> Display:
-        interval = Formula(self._subject, sp.Interval(*sp.symbols("L U", real=True)), sign="in")
+        interval = Formula(self._subject, sp.Interval(*_ends()), sign="in")
         contour = Formula(Name("pl", *self._space), self.contour)
         return Display(interval, *self._laws(), contour, provided=self._ranges())
 
@@ -131,8 +136,8 @@ class OrderStatistics(CountInterval):
     def _laws(self) -> list[Formula]:
         a, b = self._counts
         return [
-            Formula(Name("L"), Name("Beta", a, b + 1), sign="~"),
-            Formula(Name("U"), Name("Beta", a + 1, b), sign="~"),
+            Formula(_ends()[0], Name("Beta", a, b + 1), sign="~"),
+            Formula(_ends()[1], Name("Beta", a + 1, b), sign="~"),
         ]
 
 
@@ -158,6 +163,6 @@ class Arrivals(CountInterval):
     def _laws(self) -> list[Formula]:
         (y,), n = self.sample.total, self.sample.size
         return [
-            Formula(Name("L"), Name("Gamma", y, n), sign="~"),
-            Formula(Name("U"), Name("Gamma", y + 1, n), sign="~"),
+            Formula(_ends()[0], Name("Gamma", y, n), sign="~"),
+            Formula(_ends()[1], Name("Gamma", y + 1, n), sign="~"),
         ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -77,7 +78,7 @@ def evidential_em(
         sample = model.read(data)
         if sample.size == 0 and not sample.uncertain:
             raise InvalidInput("there is nothing to fit; give at least one observation that says something")
-        model.estimable(sample)
+        check_bounded(model, sample)
         counts, expectations = zip(*family.expectations(sample), strict=True)
 
         def update(parameters: Numbers) -> tuple[Numbers, Any]:
@@ -86,6 +87,16 @@ def evidential_em(
             return family.maximised(counts, [row[1:] for row in rows]), height
 
         return climb(update, starting_point(model, sample, start), arithmetic)
+
+
+def check_bounded(model: Any, sample: Sample) -> None:
+    """Precise values with no spread make a density unbounded, unless an uncertain observation excludes them."""
+    try:
+        model.estimable(replace(sample, uncertain=()))
+    except InvalidInput:
+        seen = [each.plausibility(x) for x, _ in sample.points or () for each, _ in sample.uncertain]
+        if not sample.uncertain or (seen and 0 not in seen):
+            raise
 
 
 def starting_point(model: ExponentialFamily, sample: Sample, start: Any = None) -> Substitution:

@@ -8,14 +8,21 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions
 from symbelief.inference.belief import in_each_case
+from symbelief.inference.kernels import on_support
 from symbelief.models.spaces import Space
 from symbelief.optimize import supremum
+from symbelief.proof.refine import refine
 
 
 def highest(f: sp.Expr, space: Space, event: Boolean, facts: Conditions) -> sp.Expr:
     """The supremum over an event of a function that is not negative; 0 if the event is empty."""
     if event is sp.false:
         return sp.S.Zero
+    # A part of the event that is free of the variables is a case, which the search would take for a fact.
+    if (case := sp.And(*(part for part in sp.And.make_args(event) if not part.has(*space)))) is not sp.true:
+        rest = sp.And(*(part for part in sp.And.make_args(event) if part.has(*space)))
+        case = refine(case, facts)
+        return sp.S.Zero if case is sp.false else on_support(highest(f, space, rest, (*facts, case)), case)
     try:
         value = supremum(f, space, [*facts, event]).value
     except InvalidInput:

@@ -19,7 +19,7 @@ from symbelief.exact.conditions import Substitution
 from symbelief.exact.special import substitute
 from symbelief.models.value import Value
 from symbelief.notation.derivation import Derivation, Step
-from symbelief.notation.display import Cell, Display, Formula, Name, Table
+from symbelief.notation.display import Display, Formula, Name, Table
 
 MAX_STEPS = 100_000
 MAX_EXACT_STEPS = 12  # an exact iterate is several times as long as the one before
@@ -135,11 +135,13 @@ class LocalFit(Value):
         return f"EM was stopped after {count} steps, short of a local maximum"
 
     def _display_(self) -> Display:
-        return Display(*(Formula(Name(x, mark="hat"), _short(v)) for x, v in self.estimate.items()), self._verdict())
+        return Display(
+            *(Formula(Name(x, mark="hat"), v) for x, v in self.estimate.items()), self._verdict(), digits=self._digits
+        )
 
     def _derivation_(self) -> Derivation:
         shown = range(min(SHOWN_STEPS + 1, len(self.iterates)))
-        rows = [[k, *map(_short, self.iterates[k].values()), _short(self.log_likelihoods[k])] for k in shown]
+        rows = [[k, *self.iterates[k].values(), self.log_likelihoods[k]] for k in shown]
         table = Table(["step", *self.iterates[0], Name("log", Name("L"))], rows)
         rises = [sp.Le(self.log_likelihoods[k - 1], self.log_likelihoods[k], evaluate=False) for k in shown[1:]]
         steps = [
@@ -149,11 +151,13 @@ class LocalFit(Value):
             *(Step("No step lowers the likelihood", rise) for rise in rises if not rise.free_symbols),
             Step(self._verdict()),
         ]
-        return Derivation("Evidential EM", steps)
+        return Derivation("Evidential EM", steps, digits=self._digits)
 
-
-def _short(value: sp.Expr) -> Cell:
-    return str(value.evalf(10)) if value.is_Rational and value.q > 10**12 else value
+    @property
+    def _digits(self) -> int | None:
+        """Long fractions are shown rounded."""
+        values = [*self.estimate.values(), self.log_likelihoods[-1]]
+        return 10 if any(value.is_Rational and value.q > 10**12 for value in values) else None
 
 
 def climb(update: Update, start: Substitution, arithmetic: Arithmetic) -> LocalFit:

@@ -95,13 +95,13 @@ class ClimbedBelief(SampleBelief):
     def _profile(self, quantity: sp.Expr, symbol: sp.Symbol) -> ConsonantBelief | None:
         if quantity != symbol:
             return None
-        (f, *_, start, axis, proved), total = self._total.args, self._total
+        total = self._total
         limits = [
             sp.Tuple(twin, x, x) if x == symbol else sp.Tuple(twin, *region.args[:2])
             for (x, region), twin in zip(self._space.items(), total.bound_symbols, strict=True)
         ]
         known = {"_estimate": {symbol: self.mle[symbol]}, "_single": True, "_total": total}
-        profile = total.func(f, *limits, start, axis, proved)
+        profile = total.func(total.args[0], *limits, *total.args[1 + len(limits) :])
         return ConsonantBelief._of(profile, {symbol: self._space[symbol]}, self.conditions, **known)
 
 

@@ -1,5 +1,6 @@
 """The maximum of a likelihood of numeric uncertain data, where the general search would be slow."""
 
+import math
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -7,15 +8,16 @@ from typing import Any, NamedTuple
 import sympy as sp
 from flint import arb
 
-from symbelief.errors import InvalidInput
-from symbelief.exact.balls import to_rational
+from symbelief.exact.balls import to_ball, to_rational
+from symbelief.exact.budget import attempt
 from symbelief.exact.conditions import Substitution
 from symbelief.exact.special import substitute
-from symbelief.inference.em import starting_point, typical_value
+from symbelief.inference.em import check_bounded, starting_point, typical_value
 from symbelief.inference.peaks import Hill, Peak, PeakValue, Point, stretched
 from symbelief.models import Binomial, Categorical, Exponential, Normal, Poisson
 from symbelief.models.families.base import NamedExponential
 from symbelief.models.sample import Sample
+from symbelief.optimize import supremum
 from symbelief.optimize.inverse import MAX_ALGEBRAIC_DEGREE
 from symbelief.optimize.slopes import degree, log_derivative
 
@@ -39,7 +41,7 @@ def uncertain_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximu
     """
     if not isinstance(model, NamedExponential) or likelihood.free_symbols != set(model.parameters) or not model.space:
         return None
-    _check_bounded(model, sample)
+    check_bounded(model, sample)
     if len(sample.uncertain) < MAX_ALGEBRAIC_DEGREE and _has_rational_score(likelihood, model.parameters):
         return None
     if not all(isinstance(region, sp.Interval) for region in model.space.values()):
@@ -55,15 +57,6 @@ def uncertain_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximu
 
 def _has_rational_score(likelihood: sp.Expr, parameters: tuple[sp.Symbol, ...]) -> bool:
     return not likelihood.has(sp.erf) and all(degree(log_derivative(likelihood, x), x) is not None for x in parameters)
-
-
-def _check_bounded(model: Any, sample: Sample) -> None:
-    """Precise values with no spread make a density unbounded, unless an uncertain observation excludes them."""
-    try:
-        model.estimable(replace(sample, uncertain=()))
-    except InvalidInput:
-        if sample.points and all(each.plausibility(sample.points[0][0]) != 0 for each, _ in sample.uncertain):
-            raise
 
 
 def _is_concave(model: Any, sample: Sample) -> bool:
@@ -95,8 +88,9 @@ def _climbed(model: Any, sample: Sample, likelihood: sp.Expr, concave: bool) -> 
     elif model.constraints or any(lo is -sp.oo and hi is not sp.oo for _, lo, hi in limits):
         return None
     rough = starting_point(model, sample)
-    start = [arb(stretched(float(rough[x]), *limit[1:])) for x, limit in zip(twins, limits, strict=True)]
-    hill, only = Hill(f, limits), True
+    unit = sp.Integer(2) ** round(math.log2(substitute(model.variance, rough)) / 2 if isinstance(model, Normal) else 0)
+    start = [arb(stretched(rough[x], limit[1], limit[2], unit)) for x, limit in zip(twins, limits, strict=True)]
+    hill, only = Hill(f, limits, unit), True
     point, rests = hill.climb(start, ROUGH_BITS)
     for axis in () if concave else hill.moving:
         best, lone = _scan(hill, point, axis, sample)
@@ -104,16 +98,30 @@ def _climbed(model: Any, sample: Sample, likelihood: sp.Expr, concave: bool) -> 
             point, rests = hill.climb(best, ROUGH_BITS)
         only &= lone
     held = [_at_its_end(limit, u - first) for limit, u, first in zip(limits, point, start, strict=True)]
+    reached = hill.height(point, ROUGH_BITS)
+    if isinstance(model, Normal) and several and sample.size == 0 and not (rests and held == limits):
+        return _without_spread(model, sample, reached)
     if held != limits:
-        reached, hill = hill.height(point, ROUGH_BITS), Hill(f, held)
+        hill = Hill(f, held, unit)
         point, rests = hill.climb(point, ROUGH_BITS)
         rests &= hill.height(point, ROUGH_BITS) > reached - 1e-9
     if not rests:
         return None
     proved = sp.Integer(concave and not several and held == limits)
-    problem = f, *held, sp.Tuple(*(to_rational(u) for u in point))
+    problem = f, *held, unit, sp.Tuple(*(to_rational(u) for u in point))
     places = [lo if lo == hi else Peak(*problem, sp.Integer(i), proved) for i, (_, lo, hi) in enumerate(held)]
     return Maximum(dict(zip(twins, places, strict=True)), PeakValue(*problem, sp.S.Zero, proved), only)
+
+
+def _without_spread(model: Normal, sample: Sample, reached: arb) -> Maximum | None:
+    """As the variance vanishes the likelihood tends to the product of the contours, if the climb was heading there."""
+    if set(model.parameters) != {model.mean, model.variance}:
+        return None
+    limit = sp.Mul(*(each.plausibility(model.mean) ** count for each, count in sample.uncertain))
+    top = attempt(lambda: supremum(limit, {model.mean: sp.S.Reals}), share=0.4)
+    if top is None or not -1e-9 < to_ball(top.value).log() - reached < 1e-2:
+        return None
+    return Maximum({**top.at, model.variance: sp.S.Zero}, top.value, False)
 
 
 def _homogeneous(model: Categorical, sample: Sample) -> sp.Expr:
@@ -131,14 +139,14 @@ def _at_its_end(limit: sp.Tuple, travelled: arb) -> sp.Tuple:
 
 def _scan(hill: Hill, point: Point, axis: int, sample: Sample) -> tuple[Point, bool]:
     """The highest of some points along an axis through a peak, and whether they all fall away from that peak."""
-    shifts, unit = {0.0}, 1.0
+    shifts, width = {0.0}, 1.0
     if hill.limits[axis][1] is -sp.oo:  # a location, which has its peaks among the data
         typical = [typical_value(each) for each, _ in sample.uncertain]
-        data = sorted(float(x) - float(point[axis]) for x in typical if x is not ...) or [0.0]
-        unit = data[-1] - data[0] or 1.0
+        data = sorted(float(x / hill.unit) - float(point[axis]) for x in typical if x is not ...) or [0.0]
+        width = data[-1] - data[0] or 1.0
         shifts |= {data[k * (len(data) - 1) // SCANNED] for k in range(SCANNED + 1)}
-        shifts |= {data[0] + k * unit / SCANNED for k in range(SCANNED)}
-    shifts |= {way * unit * stride for stride in STRIDES for way in (1, -1)}
+        shifts |= {data[0] + k * width / SCANNED for k in range(SCANNED)}
+    shifts |= {way * width * stride for stride in STRIDES for way in (1, -1)}
     points = {shift: hill.moved(point, {axis: arb(shift)}) for shift in sorted(shifts)}
     heights = {shift: hill.height(each, ROUGH_BITS, [60]) for shift, each in points.items()}
     known = [shift for shift, height in heights.items() if height.is_finite()]

@@ -23,14 +23,18 @@ Point = Sequence[arb]
 
 
 class Hill:
-    """The logarithm of a positive function. Each range is stretched to the whole line; one of no width is held."""
+    """The logarithm of a positive function. Each range is stretched to the whole line; one of no width is held.
 
-    def __init__(self, f: sp.Expr, limits: Sequence[sp.Tuple]) -> None:
+    A range that is the whole line already is measured in ``unit``.
+    """
+
+    def __init__(self, f: sp.Expr, limits: Sequence[sp.Tuple], unit: sp.Expr) -> None:
         self.curve, self.limits = _compiled(f, tuple(x for x, _, _ in limits)), limits
+        self.unit = unit
         self.moving = [i for i, (_, lo, hi) in enumerate(limits) if lo != hi]
 
     def place(self, point: Point) -> list[arb]:
-        return [_squeezed(u, lo, hi) for u, (_, lo, hi) in zip(point, self.limits, strict=True)]
+        return [_squeezed(u, lo, hi, self.unit) for u, (_, lo, hi) in zip(point, self.limits, strict=True)]
 
     def height(self, point: Point, bits: int, spares: Sequence[int] = SPARE_BITS) -> arb:
         for spare in spares:
@@ -95,15 +99,15 @@ def _step(slope: Point, bend: arb_mat, damping: float) -> list[arb] | None:
     return [part.mid() for part in arb_mat(rows).solve(arb_mat(size, 1, slope), nonstop=True).entries()]
 
 
-def _squeezed(u: arb, lo: sp.Expr, hi: sp.Expr) -> arb:
+def _squeezed(u: arb, lo: sp.Expr, hi: sp.Expr, unit: sp.Expr) -> arb:
     if lo == hi or lo is -sp.oo:
-        return u if lo is -sp.oo else to_ball(lo)
+        return u * to_ball(unit) if lo is -sp.oo else to_ball(lo)
     return to_ball(lo) + (u.exp() if hi is sp.oo else to_ball(hi - lo) / (1 + (-u).exp()))
 
 
-def stretched(x: float, lo: sp.Expr, hi: sp.Expr) -> float:
+def stretched(x: sp.Expr, lo: sp.Expr, hi: sp.Expr, unit: sp.Expr) -> float:
     """The coordinate on a `Hill` of a value strictly inside a range."""
-    return x if lo is -sp.oo else math.log((x - lo) / (1 if hi is sp.oo else hi - x))
+    return float(x / unit) if lo is -sp.oo else math.log((x - lo) / (1 if hi is sp.oo else hi - x))
 
 
 @lru_cache(maxsize=16)
@@ -112,15 +116,17 @@ def _compiled(f: sp.Expr, variables: tuple[sp.Symbol, ...]) -> Evaluator:
 
 
 @lru_cache(maxsize=256)
-def _top(f: sp.Expr, limits: tuple[sp.Tuple, ...], start: sp.Tuple, bits: int) -> tuple[Hill, list[arb], bool]:
+def _top(
+    f: sp.Expr, limits: tuple[sp.Tuple, ...], unit: sp.Expr, start: sp.Tuple, bits: int
+) -> tuple[Hill, list[arb], bool]:
     """The precision doubles on the way, so that most steps are cheap."""
-    hill = Hill(f, limits)
-    point = _top(f, limits, start, bits // 2)[1] if bits > 100 else [to_ball(u).mid() for u in start]
+    hill = Hill(f, limits, unit)
+    point = _top(f, limits, unit, start, bits // 2)[1] if bits > 100 else [to_ball(u).mid() for u in start]
     return hill, *hill.climb(point, bits)
 
 
 class Peak(ImplicitNumber):
-    """``(f, *ranges, start, axis, proved)``: one coordinate of the place where a positive f is highest.
+    """``(f, *ranges, unit, start, axis, proved)``: one coordinate of the place where a positive f is highest.
 
     ``start`` lies on the `Hill` below it. Unless f is ``proved`` to rise and then fall, the number is numerical.
     """
@@ -135,7 +141,7 @@ class Peak(ImplicitNumber):
     def _ball_(self) -> arb:
         """A point that is higher than its two neighbours proves that the one peak lies between them."""
         bits = ctx.prec
-        hill, point, rests = _top(self.args[0], self.limits, self.args[-3], bits)
+        hill, point, rests = _top(self.args[0], self.limits, *self.args[-4:-2], bits)
         gap = arb(2) ** -bits
         with precision(4 * bits):
             if self.certified:
@@ -148,7 +154,7 @@ class Peak(ImplicitNumber):
 
     def _shown(self, printer: Any) -> tuple[str, str]:
         """The function with the held variables filled in, and the other variables."""
-        f, *limits = self._shown_args()[:-3]
+        f, *limits = self._shown_args()[:-4]
         held = {x: lo for x, lo, hi in limits if lo == hi}
         return printer._print(substitute(f, held)), ", ".join(printer._print(x) for x, _, _ in limits if x not in held)
 

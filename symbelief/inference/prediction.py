@@ -41,7 +41,9 @@ def predict(belief: ParameterBelief, model: Model) -> Mass | NextObservation:
     chance = model.density_at(outcomes[1])
     low, high = belief.lower(chance), belief.upper(chance)
     masses = [({outcomes[1]}, low), ({outcomes[0]}, 1 - high), (..., high - low)]
-    return Mass(outcomes, masses, given=[belief.conditions, model.conditions])
+    conditions = as_conditions([belief, model])
+    mass = Mass(outcomes, masses, given=conditions)
+    return Mass._of(mass.frame, mass._weights, conditions)  # that no mass is negative goes without saying
 
 
 def _outcomes(model: Model) -> list[Hashable] | None:

@@ -179,7 +179,8 @@ class Widened(ConsonantBelief):
         return self._again(self.source._substituted(values), values)
 
     def _derivation_(self) -> Derivation:
-        step = Step("Take the supremum over the ball", shown=Formula(Name("pl", *self._space), self.contour))
+        shown = Formula(Name("pl", *self._space), self.contour)
+        step = Step("Take the supremum over the ball", conditions=self.conditions, shown=shown)
         return Derivation("Partially relevant data", [*derive(self.source), step], where=self._named())
 
     def _formulas(self) -> tuple[sp.Basic, ...]:

@@ -66,7 +66,9 @@ def _agreement(first: ParameterBelief, second: ParameterBelief) -> sp.Expr | Non
     if first._estimate is None or second._estimate is None:
         return None
     means = [(1 - s) * a / one.size + s * b / other.size for a, b in zip(one.total, other.total, strict=True)]
-    path = {x: compact(value) for x, value in first.model.parameters_for(tuple(means)).items()}
+    if (fit := first.model.parameters_for(tuple(means))) is None:
+        return None
+    path = {x: compact(value) for x, value in fit.items()}
     falling, rising = (substitute(each._curve, path) for each in (first, second))
     slope = gathered(falling * rising) * compact(log_derivative(rising, s))
     return substitute(second._curve, first.mle) + integrate(

@@ -9,6 +9,7 @@ import sympy as sp
 
 from symbelief.exact.conditions import Conditions, as_conditions
 from symbelief.exact.special import substitute
+from symbelief.inference.peaks import Peak
 from symbelief.models.spaces import bounds, interior
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Formula, Name
@@ -31,7 +32,12 @@ def likelihood_steps(belief: ConsonantBelief) -> Derivation:
     steps = [Step("The likelihood, up to a constant factor", shown=Formula(name, belief._weight(), sign="propto"))]
     smooth = all(isinstance(region, sp.Interval) for region in belief.space.values())
     scores = {}
-    if smooth and likelihood.has(*parameters) and first_kink(likelihood, set(parameters)) is None:
+    if (
+        smooth
+        and not belief._total.has(Peak)
+        and likelihood.has(*parameters)
+        and first_kink(likelihood, set(parameters)) is None
+    ):
         scores = {x: log_derivative(likelihood, x) for x in parameters}
     for x, score in scores.items():
         slope = sp.Derivative(sp.log(likelihood, evaluate=False), x, evaluate=False)
@@ -48,7 +54,7 @@ def likelihood_steps(belief: ConsonantBelief) -> Derivation:
 
 def _maximiser_steps(belief: ConsonantBelief, scores: dict[sp.Symbol, sp.Expr], within: Conditions) -> Iterator[Step]:
     mle = belief.mle
-    inner = _interior_conditions(belief, mle)
+    inner = _interior_conditions(belief, mle) if scores else None
     for x, value in mle.items():
         shown = Formula(Name(x, mark="hat"), value)
         score = scores.get(x)
@@ -60,7 +66,8 @@ def _maximiser_steps(belief: ConsonantBelief, scores: dict[sp.Symbol, sp.Expr], 
         if signs:
             yield Step("The score keeps its sign, so the maximiser is at an end", signs[0], within, shown=shown)
         else:
-            yield Step("The maximiser, from a comparison of all the candidates", shown=shown)
+            how = "by Newton's method" if belief._total.has(Peak) else "from a comparison of all the candidates"
+            yield Step(f"The maximiser, {how}", shown=shown)
     yield Step("The supremum", shown=Formula(Name("sup", Name("L")), belief._total))
 
 

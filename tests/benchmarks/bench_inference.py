@@ -69,10 +69,10 @@ def mpmath_maximiser():
         return mpmath.findroot(lambda p: sum((a - b) / (a * p + b * (1 - p)) for a, b in pairs), (0.4, 0.6))
 
 
-def censored_maximiser():
+def censored_maximiser(variance=1):
     scale = 300 + next(fresh)
     data = [sp.Interval(R(k, scale), R(k, scale) + R(k % 7 + 1, 5)) for k in range(1000)]
-    return sp.N(sb.likelihood_belief(sb.Normal(mu, variance=1), data).mle[mu], 30)
+    return sp.N(sb.likelihood_belief(sb.Normal(mu, variance=variance), data).mle[mu], 30)
 
 
 def cases():
@@ -121,4 +121,5 @@ def cases():
             cold=True,
         ),
         Case("Maximiser, 1,000 distinct normal intervals", censored_maximiser, within=2, cold=True),
+        Case("The same with the variance unknown too", lambda: censored_maximiser(v), within=2, cold=True),
     ]

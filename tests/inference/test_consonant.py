@@ -294,3 +294,15 @@ def test_no_data_is_vacuous():
 def test_bad_input(call, message):
     with pytest.raises(sb.InvalidInput, match=message):
         call()
+
+
+def test_equality_ignores_form():
+    assert sb.ConsonantBelief(1 - (2 * theta - 1) ** 2, coin.space) == tosses(2, 1) != tosses(4, 2)
+    assert sb.ConsonantBelief(sp.cos(theta) ** 2, coin.space) == sb.ConsonantBelief(1 - sp.sin(theta) ** 2, coin.space)
+    assert tosses(5, 2).widen(0.1).widen(0.1) == tosses(5, 2).widen(0.2) != tosses(5, 2).widen(0.1)
+
+
+def test_a_profile_keeps_the_support_of_its_own_parameter():
+    belief = sb.likelihood_belief(sb.Uniform(a, c), [1, 2, 3])
+    assert [belief.marginal(a).contour.subs(a, end) for end in (-1, 1, 2)] == [R(1, 8), 1, 0]
+    assert [belief.widen({a: 1}).contour.subs({a: 1, c: end}) for end in (2, 3)] == [0, 1]

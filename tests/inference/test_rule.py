@@ -118,3 +118,12 @@ def test_total_conflict_and_different_parameters():
         low & sb.likelihood_belief(sb.Poisson(lam), [1])
     with pytest.raises(sb.InvalidInput, match="consonant"):
         sb.pool(low, draws(2, 1))
+
+
+def test_the_conflict_in_two_parameters():
+    first, second = (sb.likelihood_belief(sb.Normal(mu, variance=v), data) for data in ([1, 2, 4], [2, 5, 6, 7]))
+    grid = np.meshgrid(np.linspace(2, 6, 400), np.linspace(1, 6, 400))
+    one, other = (sp.lambdify((mu, v), belief.contour)(*grid) for belief in (first, second))
+    agreement = np.mean([other[one >= level].max() for level in (np.arange(400) + 0.5) / 400])
+    assert close(sb.conflict(first, second), 1 - agreement, 3e-3)
+    assert close((first & second).contour.subs({mu: 2, v: 1}), one[0, 0] * other[0, 0] / agreement, 1e-6)

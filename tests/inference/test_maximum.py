@@ -1,0 +1,77 @@
+"""Maxima of uncertain data, against EM and SciPy."""
+
+import numpy as np
+import pytest
+import sympy as sp
+from scipy import optimize, stats
+
+import symbelief as sb
+from symbelief.exact.implicit import is_numerical
+from tests.inference.common import R, close, lam, mu, theta, v
+
+normal = sb.Normal(mu, variance=v)
+fuzzy = sb.Uncertain.triangular
+CASES = {
+    "normal": (normal, [1, 2, 4, sp.Interval(3, sp.oo), fuzzy(0, 1, 3)]),
+    "variance": (sb.Normal(0, variance=v), [1, 2, sp.Interval(3, sp.oo), sp.Interval(0, 1)]),
+    "exponential": (sb.Exponential(lam), [fuzzy(k, k + 1, k + 3) for k in range(25)]),
+    "poisson": (sb.Poisson(lam), [sb.Uncertain({k % 7: 1, k % 7 + 1: R(k, 40)}) for k in range(1, 30)]),
+    "binomial": (sb.Binomial(3, theta), [sb.Uncertain({k % 3: 1, 3: R(k, 40)}) for k in range(1, 30)]),
+    "categorical": (
+        sb.Categorical(["a", "b", "c"]),
+        ["a", "b", "b", *(sb.Uncertain({"a": R(k, 30), "b": R(k % 7 + 1, 8), "c": R(1, 9)}) for k in range(1, 30))],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_maximiser_is_where_em_ends(name):
+    model, data = CASES[name]
+    fit, best = sb.evidential_em(model, data), sb.likelihood_belief(model, data).mle
+    assert all(abs(sp.N(best[x], 25) - fit[x]) < 1e-17 for x in model.parameters)
+
+
+def test_only_a_concave_problem_is_certified():
+    assert not is_numerical(sb.likelihood_belief(*CASES["variance"]).mle[v])
+    assert is_numerical(sb.likelihood_belief(*CASES["poisson"]).mle[lam])
+
+
+@pytest.mark.parametrize("unit", [R(1, 10**12), 10**12])
+def test_the_unit_of_measurement_does_not_matter(unit):
+    def mean(k):
+        return sb.likelihood_belief(normal, [sp.Interval(0, k), sp.Interval(2 * k, 3 * k), 5 * k]).mle[mu] / k
+
+    assert close(mean(unit), mean(1), 1e-14)
+
+
+def test_the_profile_of_censored_data():
+    def cost(m, log_s):
+        return -stats.norm.logpdf([1, 2, 4], m, np.exp(log_s)).sum() - stats.norm.logsf(3, m, np.exp(log_s))
+
+    top, held = optimize.minimize(lambda z: cost(*z), [2, 0]).fun, optimize.minimize_scalar(lambda s: cost(1, s)).fun
+    belief = sb.likelihood_belief(normal, [1, 2, 4, sp.Interval(3, sp.oo)])
+    assert close(belief.pl(mu <= 1), np.exp(top - held), 1e-7)
+    assert close(belief.marginal(mu).cut(R(np.exp(top - held))).start, 1, 1e-6)
+    assert "Newton" in str(sb.derive(belief))
+
+
+def test_the_higher_of_two_peaks_is_found():
+    data = [sb.Uncertain(sp.Interval(k, k + 1), confidence=0.99) for k in (0, 0, 20, 20, 20)]
+    belief = sb.likelihood_belief(sb.Normal(mu, variance=1), data)
+    assert close(belief.mle[mu], 20.5)
+    assert close(belief.pl(mu <= 10), 0.01 / (0.01 + 0.99 * (2 * stats.norm.cdf(0.5) - 1)))
+
+
+def test_a_contour_with_a_floor_has_unbounded_cuts():
+    belief = sb.likelihood_belief(sb.Normal(mu, variance=1), [sb.Uncertain(sp.Interval(0, 1), confidence=0.5)])
+    assert belief.cut(0.1) == sp.Interval(-sp.oo, sp.oo)
+
+
+def test_wide_fuzzy_numbers_need_no_variance():
+    assert sb.likelihood_belief(normal, [fuzzy(0, 1, 3), fuzzy(1, 2, 3), fuzzy(0, 2, 4)]).mle == {mu: 2, v: 0}
+
+
+@pytest.mark.parametrize("method", [sb.likelihood_belief, sb.evidential_em])
+def test_one_precise_value_that_the_rest_allow_is_unbounded(method):
+    with pytest.raises(sb.InvalidInput, match="unbounded"):
+        method(normal, [1, sp.Interval(0, 2)])
