@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import gc
 import math
 import os
 import sys
@@ -175,20 +176,44 @@ class _Watchdog:
                 if idle > 3:
                     self.running = False
                     return
-                for thread, limit in self.limits.copy().items():
-                    if limit.deadline <= time.monotonic() and _can_interrupt(thread, limit):
+                overdue = {t: limit for t, limit in self.limits.copy().items() if limit.deadline <= time.monotonic()}
+                if sys.version_info >= (3, 13):
+                    _monitor(bool(overdue))
+                    continue
+                for thread, limit in overdue.items():
+                    if _can_interrupt(sys._current_frames().get(thread), limit):
                         limit.fired = True
                         _raise_in(thread)
 
 
-def _can_interrupt(thread: int, limit: budget) -> bool:
-    top = sys._current_frames().get(thread)
+if sys.version_info >= (3, 13):
+    # Here an exception sent from outside arrives a step late, perhaps in a delicate frame. So a thread raises its own.
+    TOOL = 4  # of the ids for monitoring, one that no standard tool takes
+
+    def _monitor(wanted: bool) -> None:
+        monitoring, events = sys.monitoring, (sys.monitoring.events.PY_START, sys.monitoring.events.JUMP)
+        if wanted and monitoring.get_tool(TOOL) is None:
+            monitoring.use_tool_id(TOOL, "symbelief budget")
+            for event in events:
+                monitoring.register_callback(TOOL, event, _check)
+        if monitoring.get_tool(TOOL):
+            monitoring.set_events(TOOL, sum(events) * wanted)
+
+    def _check(*_: object) -> None:
+        limit = _watchdog.limits.get(threading.get_ident())
+        if limit and limit.deadline <= time.monotonic() and _can_interrupt(sys._getframe(1), limit):
+            _monitor(False)
+            raise Expired
+
+
+def _can_interrupt(top: FrameType | None, limit: budget) -> bool:
     if top and top.f_code.co_name == CALLBACK:
         return False
+    collecting = {getattr(callback, "__code__", None) for callback in gc.callbacks}
     for frame in _callers(top):
         if frame is limit.owner:
             return True
-        if frame.f_code.co_name in DELICATE:
+        if frame.f_code.co_name in DELICATE or frame.f_code in collecting:
             return False
     return False
 

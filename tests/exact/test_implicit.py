@@ -146,7 +146,7 @@ def test_derivatives():
 
 
 def test_printing_and_pickling():
-    assert str(DOTTIE) == "Root(-x + cos(x) = 0, 0 <= x <= 1)"
+    assert str(DOTTIE) == f"Root({sp.cos(x) - x} = 0, 0 <= x <= 1)"
     assert r"\int\limits_{0}^{1} x^{x}\, dx" in sp.latex(Integral(x**x, (x, 0, 1)))
     for value in (DOTTIE, Integral(x**w, (x, 0, 1)), Sum(w**k, (k, 0, oo)), NUMERICAL[3][0]):
         assert pickle.loads(pickle.dumps(value)) == value
