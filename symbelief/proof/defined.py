@@ -11,6 +11,11 @@ from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.proof.cases import branches, negation
 from symbelief.proof.structure import HOLDS_FOR, INFINITIES, sign_reader
 
+ALWAYS_REAL = (
+    *(sp.exp, sp.sin, sp.cos, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.sech, sp.asinh, sp.erf, sp.erfc, sp.erfi),
+    *(sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.frac, sp.re, sp.im, sp.conjugate, sp.Heaviside, sp.KroneckerDelta),
+)
+
 
 @lru_cache(maxsize=8192)
 def compared(expr: sp.Expr, operator: str, other: sp.Expr | int = 0) -> Boolean:
@@ -45,7 +50,7 @@ def where_defined(expr: sp.Basic) -> Conditions:
     elif expr.is_Add or expr.is_Mul or expr.is_Pow or (expr.is_Function and isinstance(expr, sp.Expr)):
         parts = [part for arg in expr.args for part in where_defined(arg)]
         if sp.false not in parts:
-            parts += _own_conditions(expr)
+            parts += _own_conditions(expr) or ()
     else:
         parts = [sp.false] if expr in (*INFINITIES, sp.zoo, sp.nan, sp.I) else []
     return tuple(dict.fromkeys(part for part in parts if part is not sp.true))
@@ -65,6 +70,10 @@ def where_decided(claim: Boolean) -> Conditions:
 
 def _of_piecewise(expr: sp.Piecewise) -> Iterator[Boolean]:
     yield sp.Or(*(condition for _, condition in expr.args))
+    earlier = sp.false
+    for _, test in expr.args:
+        yield from (sp.Or(earlier, part) for part in where_decided(test))
+        earlier |= test
     for value, taken in branches(expr):
         if value not in INFINITIES:  # an infinite branch is a stated value, as for a bound that diverges
             yield from (sp.Or(negation(taken), part) for part in where_defined(value))
@@ -83,7 +92,15 @@ def _of_power(base: sp.Expr, exponent: sp.Expr) -> list[Boolean]:
     return [sp.Or(compared(base, ">="), is_whole(exponent)), sp.Or(compared(base, "!="), compared(exponent, ">="))]
 
 
-def _own_conditions(expr: sp.Expr) -> list[Boolean]:
+@lru_cache(maxsize=8192)
+def has_known_domain(expr: sp.Basic) -> bool:
+    """Whether `where_defined` knows where each of SymPy's functions in an expression is real."""
+    if expr.is_Function and isinstance(expr, sp.Expr) and not expr.is_Piecewise and _own_conditions(expr) is None:
+        return False
+    return all(map(has_known_domain, expr.args))
+
+
+def _own_conditions(expr: sp.Expr) -> list[Boolean] | None:
     args = expr.args
     match expr:
         case sp.Pow():
@@ -128,4 +145,4 @@ def _own_conditions(expr: sp.Expr) -> list[Boolean]:
             return [compared(sp.sin(args[0]), "!=")]
         case sp.asin() | sp.acos():
             return [compared(args[0], ">=", -1), compared(args[0], "<=", 1)]
-    return []
+    return [] if isinstance(expr, ALWAYS_REAL) or not str(type(expr).__module__).startswith("sympy.functions") else None

@@ -14,7 +14,7 @@ from symbelief.exact.conditions import Conditions
 from symbelief.exact.enclosure import enclose, is_numerical
 from symbelief.exact.implicit import ImplicitNumber
 from symbelief.proof.closing import closed, has_operators, left_implicit
-from symbelief.proof.defined import where_decided, where_defined
+from symbelief.proof.defined import has_known_domain, where_decided, where_defined
 from symbelief.proof.points import At, NoValue, Point, Walk, find_point, plain_point, relations_in
 from symbelief.proof.signs import by_form, flattened, holds, satisfiable, with_domains
 from symbelief.proof.smt import solve
@@ -98,6 +98,8 @@ def _unresolved(expr: sp.Basic) -> frozenset[sp.Expr]:
 
 
 def _is_certified(claims: list[Boolean], conditions: Conditions, start: Point) -> bool:
+    if not all(map(has_known_domain, [*claims, *conditions])):
+        return False
     parts = frozenset().union(*map(_unresolved, [*claims, *conditions]))
     if not parts:
         return True
