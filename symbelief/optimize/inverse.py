@@ -17,6 +17,7 @@ from symbelief.optimize.facts import Facts
 from symbelief.optimize.slopes import as_power, degree, derivative
 from symbelief.optimize.spans import Span, rational_bounds
 
+NEAR_BRANCH_POINT = 1e-6  # closer than this, SymPy's rough sign checks take a real LambertW for complex
 MAX_ALGEBRAIC_DEGREE = 24  # beyond it SymPy's algebraic roots are slower to work with than implicit ones
 INVERSES = {sp.log: sp.exp, sp.erf: sp.erfinv, sp.erfc: sp.erfcinv, sp.atan: sp.tan, sp.tanh: sp.atanh}
 INVERSES |= {sp.sinh: sp.asinh, sp.asinh: sp.sinh, sp.atanh: sp.tanh, sp.asin: sp.sin, sp.acos: sp.cos}
@@ -205,8 +206,10 @@ class Inverse:
         if bare != u or u in k.free_symbols or not (side := self.sign_of(1 + b * k * base**k / a)):
             return None
         scale = compact(b * k, a)
-        w = sp.LambertW(compact(scale * _exp(k * (level - c) / a)), 0 if side > 0 else -1)
-        return base, power(w / scale, 1 / k)
+        z = compact(scale * _exp(k * (level - c) / a))
+        if not z.free_symbols and z.is_negative and rational_bounds(1 + sp.E * z, 10)[1] < NEAR_BRANCH_POINT:
+            return None
+        return base, power(sp.LambertW(z, 0 if side > 0 else -1) / scale, 1 / k)
 
     def implicit(self, g: sp.Expr) -> sp.Expr:
         root = ImplicitRoot(g, self.x, self.span.lo, self.span.hi)

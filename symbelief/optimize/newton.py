@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import sympy as sp
@@ -12,6 +12,7 @@ from flint import arb, arb_mat, ctx
 from symbelief.exact.balls import compile_balls, precision, to_ball
 from symbelief.exact.implicit import ImplicitNumber
 from symbelief.optimize.ranges import TupleProgram
+from symbelief.optimize.slopes import derivative
 
 Balls = list[arb]
 
@@ -20,10 +21,14 @@ class Gradient:
     """The first and second derivatives of a function, on balls."""
 
     def __init__(self, f: sp.Expr, variables: tuple[sp.Symbol, ...], estimate: bool) -> None:
-        self.slopes = sp.Tuple(*(f.diff(x) for x in variables))
-        lower = [sp.Tuple(*(slope.diff(x) for x in variables[: row + 1])) for row, slope in enumerate(self.slopes)]
+        self.slopes = sp.Tuple(*(derivative(f, x) for x in variables))
         self.first = TupleProgram(self.slopes, variables, estimate)
-        self.second = TupleProgram(sp.Tuple(*lower), variables, estimate)
+        self.variables, self.estimate = variables, estimate
+
+    @cached_property
+    def second(self) -> TupleProgram:
+        rows = ([derivative(slope, x) for x in self.variables[: row + 1]] for row, slope in enumerate(self.slopes))
+        return TupleProgram(sp.Tuple(*(sp.Tuple(*row) for row in rows)), self.variables, self.estimate)
 
     def at(self, point: Sequence[arb]) -> arb_mat:
         return arb_mat([[slope] for slope in self.first(*point)])

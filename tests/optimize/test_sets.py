@@ -150,3 +150,9 @@ def test_a_case_omits_bounds_that_others_imply():
         a > 0,
         True,
     ]
+
+
+def test_ends_next_to_the_branch_point_of_lambert_w():
+    cut = level_set(x * sp.exp(1 - x), 1 - sp.Rational(1, 10**12), {x: sp.Interval(0, sp.oo)})
+    assert float(sp.N(cut.end, 40) - sp.N(cut.start, 40)) == pytest.approx(8**0.5 * 1e-6)
+    assert 1 in cut
