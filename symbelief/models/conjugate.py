@@ -1,6 +1,6 @@
 """Conjugate priors: prior, update, predictive and marginal likelihood, derived once for every exponential family."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -13,10 +13,12 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import as_conditions, check_names, substitute_conditions
 from symbelief.exact.numbers import Number, number
 from symbelief.exact.special import substitute
-from symbelief.models.algebra import completed, joined_powers, solve_in_turn, with_factored_constants
+from symbelief.models.algebra import completed, joined_powers, shortened, solve_in_turn, with_factored_constants
 from symbelief.models.dirichlet import dirichlet_expectation
+from symbelief.models.distribution import Distribution
 from symbelief.models.exponential_family import ExponentialFamily
 from symbelief.models.families.multinomial import Multinomial
+from symbelief.models.families.normal import Normal
 from symbelief.models.family import Family
 from symbelief.models.integrals import as_gamble
 from symbelief.models.law import Law
@@ -26,6 +28,7 @@ from symbelief.models.spaces import bounds, interior, require, symbols_in
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.proof.products import Setting, tidy
+from symbelief.proof.refine import refine
 
 
 class ConjugatePrior(Posterior):
@@ -132,19 +135,29 @@ class ConjugatePrior(Posterior):
         means = dict(zip(self.model.mean_statistic, self._mean, strict=True)) if isinstance(self.model, Family) else {}
         mentioned = gamble.free_symbols & set(self._space)
         terms = [term.as_independent(*mentioned, as_Add=False) for term in sp.Add.make_args(gamble) if mentioned]
+        check_names(self.free_symbols | gamble.free_symbols)
         if terms and all(part == 1 or part in means for _, part in terms):
-            check_names(self.free_symbols | gamble.free_symbols)
             value = sp.Add(*(weight * means.get(part, 1) for weight, part in terms))
             return compact(value) if len(terms) > 1 else value
         if isinstance(self.model, Multinomial) and self.model.parameters == self.model.chances and mentioned:
-            check_names(self.free_symbols | gamble.free_symbols)
             facts = as_conditions([self.conditions, given], self.free_symbols)
             shapes = dict(zip(self.model.chances, self.total, strict=True))
             with budget():
                 return dirichlet_expectation(gamble, shapes, self.strength * self.model.trials, facts)
-        return super().expect(gamble, given)
+        return self._plainly(lambda prior: Distribution.expect(prior, gamble, given), given)
 
     lower = upper = expect
+
+    def _plainly(self, prevision: Callable[[Posterior], sp.Expr], given: Any) -> sp.Expr:
+        """A symbolic Normal posterior is replaced by a prior in stand-ins, whose spread is plainly positive."""
+        if not (self._origin and isinstance(self.model, Normal) and len(self.total) == 2 and symbols_in(self.total)):
+            return prevision(self)
+        n = self.strength if self.strength.is_number else sp.Dummy("n", positive=True)
+        mean, spread = sp.Dummy("m", real=True), sp.Dummy("w", positive=True)
+        value = prevision(ConjugatePrior(self.model, n, (mean, mean**2 + spread), self.conditions))
+        first, second = self._mean
+        value = shortened(substitute(value, {n: self.strength, mean: first, spread: second - first**2}))
+        return refine(value, as_conditions([self.conditions, given], self.free_symbols))
 
     def update(self, data: Any) -> Any:
         """The posterior: a ConjugatePrior, or a `Posterior` if some observations are uncertain."""

@@ -1,6 +1,6 @@
 """A distribution of a model's parameters, which updates and predicts by integration."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import sympy as sp
@@ -37,6 +37,10 @@ class Posterior(Distribution):
         if draws == 1 and (closed := self._closed_predictive(point)) is not None:
             return closed
         return self.expect(model._density_at(point), [implied, inside, model.conditions])
+
+    def _plainly(self, prevision: Callable[["Posterior"], sp.Expr], given: Any) -> sp.Expr:
+        """A prevision under this distribution, or under an equal one that is easier to integrate."""
+        return prevision(self)
 
     def _closed_predictive(self, point: Point) -> sp.Expr | None:
         return None

@@ -49,11 +49,16 @@ class Predictive(Value):
 
     def expect(self, f: Any, given: Any = ()) -> sp.Expr:
         """The expectation of a gamble or the probability of an event."""
-        model = self.prior.model
         facts = as_conditions([self.conditions, given], self.prior.free_symbols)
         if twins := self._twins:  # the x of the gamble is the observation; that of the prior is the user's
             value = self.subs(twins).expect(f, replaced(facts, twins))
             return substitute(value, {twin: x for x, twin in twins.items()})
+        return self.prior._plainly(lambda prior: prior.next._expectation(f, (*facts, *prior.conditions)), facts)
+
+    prob = lower = upper = expect
+
+    def _expectation(self, f: Any, facts: Conditions) -> sp.Expr:
+        model = self.prior.model
         with budget():
             if not isinstance(model.variable, sp.Symbol):
                 return self.prior.expect(model.expect(f, facts), facts)
@@ -67,8 +72,6 @@ class Predictive(Value):
                     if not averaged.has(ImplicitIntegral):
                         return averaged
             return defined(shortened(integrate_cases(gamble * self.density, model._sample_space, facts)), gamble)
-
-    prob = lower = upper = expect
 
     def _may_swing_apart(self, gamble: sp.Expr, facts: Conditions) -> bool:
         """Whether the gamble may alternate in sign with swings that have no finite expectation."""

@@ -2,6 +2,7 @@ import pytest
 import sympy as sp
 
 import symbelief as sb
+from symbelief.exact.implicit import ImplicitIntegral
 
 a, b, c, n, r, t, x, y, y1, y2 = sp.symbols("a b c n r t x y y1 y2")
 R, UNIT = sp.Rational, sp.Interval(0, 1)
@@ -117,3 +118,15 @@ def test_a_symbol_called_x_is_not_the_observed_variable(model):
     assert prior.next.expect(x**2) == sb.ConjugatePrior(model, 2, y).next.expect(x**2).subs(y, x)
     with pytest.raises(sb.InvalidInput, match="another symbol"):
         sb.ConjugatePrior(model, 2, 1).next.prob(sp.Interval(0, x))
+
+
+def test_the_predictive_mean_after_symbolic_data():
+    assert sb.ConjugatePrior(sb.Normal(a, variance=b), 2, (0, 1)).update([y]).next.expect(x) == y / 3
+
+
+def test_a_fully_symbolic_normal_posterior_has_closed_previsions():
+    posterior = sb.ConjugatePrior(sb.Normal(a, variance=b), n, (y1, y2)).update(sb.Summary(r, (t, y)))
+    values = {n: 2, y1: 1, y2: 3, r: 3, t: 7, y: 21}
+    for ask in (lambda p: p.expect(b), lambda p: p.next.expect(x**2), lambda p: p.next.prob(x > 1)):
+        assert not ask(posterior).has(ImplicitIntegral)
+        assert abs(sp.N(ask(posterior).subs(values) - ask(posterior.subs(values)), 30)) < 1e-25
