@@ -28,6 +28,7 @@ DEFAULT_SECONDS = 10
 TICK = 0.01
 # Interrupting these would leave a lock held, a precision changed or a module half imported, or would be swallowed.
 DELICATE = frozenset({"__enter__", "__exit__", "__del__", "_set_prec", "_set_dps", "_find_and_load", "from_param"})
+DELICATE |= {"remove", "_remove"}  # the callbacks of weak references
 CALLBACK = "called_from_c"  # a function of this name catches what is raised below it, and is itself left alone
 
 

@@ -13,6 +13,7 @@ from symbelief.proof.structure import HOLDS_FOR, INFINITIES, sign_reader
 
 ALWAYS_REAL = (
     *(sp.exp, sp.sin, sp.cos, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.sech, sp.asinh, sp.erf, sp.erfc, sp.erfi),
+    *(sp.Min, sp.Max, sp.Piecewise),
     *(sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.frac, sp.re, sp.im, sp.conjugate, sp.Heaviside, sp.KroneckerDelta),
 )
 
@@ -95,7 +96,7 @@ def _of_power(base: sp.Expr, exponent: sp.Expr) -> list[Boolean]:
 @lru_cache(maxsize=8192)
 def has_known_domain(expr: sp.Basic) -> bool:
     """Whether `where_defined` knows where each of SymPy's functions in an expression is real."""
-    if expr.is_Function and isinstance(expr, sp.Expr) and not expr.is_Piecewise and _own_conditions(expr) is None:
+    if expr.is_Function and isinstance(expr, sp.Expr) and _own_conditions(expr) is None:
         return False
     return all(map(has_known_domain, expr.args))
 

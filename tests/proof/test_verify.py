@@ -262,4 +262,4 @@ def test_a_claim_that_is_real_nowhere_is_never_proved():
     x = sp.Symbol("x")
     assert not sb.verify(sp.asec(x) ** 2 >= 0, given=[x > 0, 2 * x < 1])
     with pytest.raises(sb.InvalidInput):
-        sb.verify(sp.Piecewise((1, sp.log(x) > 0), (2, True)) > 0, given=[x < 0])
+        sb.verify(sp.Piecewise((1, sp.log(x) > 0), (2, True)), 2, given=[x < 0])
