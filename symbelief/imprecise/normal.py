@@ -26,6 +26,8 @@ from symbelief.models import ConjugatePrior, Normal
 from symbelief.optimize.deferred import deferred
 from symbelief.optimize.events import event_set
 from symbelief.optimize.facts import INFINITIES
+from symbelief.optimize.polytopes import sides_of
+from symbelief.optimize.search import interior_candidates
 from symbelief.optimize.spans import Span, spans_of
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import has_sign
@@ -34,6 +36,8 @@ if TYPE_CHECKING:
     from symbelief.imprecise.prior import ImprecisePrior
 
 REASON = "The density has no stationary point inside the set; on an edge its stationary points are roots of a cubic"
+# From n and the coefficients of the updated mean and variance along an edge, those of a polynomial with the slope's sign.
+Slope = Callable[[sp.Expr, list[sp.Expr], list[sp.Expr]], Sequence[sp.Expr]]
 
 
 def student_constant(n: sp.Expr) -> sp.Expr:
@@ -70,7 +74,10 @@ def bounds(prior: ImprecisePrior, problem: Problem, x: sp.Expr) -> tuple[Bound, 
             n, (location, variance) = patch.strength + prior.sample.size, moments(prior, patch)
             return student_constant(n) * student_kernel(n, compact(location - x), compact(variance), power)
 
-        problem = _on_edges(replace(problem, moment=density))
+        def slope(n: sp.Expr, location: list[sp.Expr], variance: list[sp.Expr]) -> Sequence[sp.Expr]:
+            return stationary_cubic(n, (location[0] - x, location[1]), variance)
+
+        problem = _located(prior, replace(problem, moment=density), slope)
         return problem.bound(LOWER), problem.bound(UPPER)
     found = [pair for patch in problem.patches for pair in _candidates(prior, problem, patch, x)]
     lower, upper = (
@@ -95,24 +102,57 @@ def narrowed(prior: ImprecisePrior, problem: Problem, centred: sp.Expr) -> Probl
         threshold = -form[0] / form[1][centred]
     elif unknowns != {spread} or not shape_of(f, spread, (*problem.given, spread > 0)).monotone:
         return problem
-    if isinstance(prior.strength, sp.Interval):
-        return _on_edges(problem)
+    if threshold is not None and isinstance(prior.strength, sp.Interval):
+        problem = _smooth(prior, problem, centred)
 
-    def places(patch: Patch) -> list[Substitution] | None:
-        points, t = list(patch.corners()), coordinate("t", False)
-        if not all(patch.is_regular(c, problem.given) is True for c in points):
-            return None
+    def slope(_: sp.Expr, location: list[sp.Expr], variance: list[sp.Expr]) -> Sequence[sp.Expr]:
+        (v0, v1, v2), (e0, e1) = variance, (1, 0) if threshold is None else (location[0] - threshold, location[1])
+        return 2 * e1 * v0 - e0 * v1, e1 * v1 - 2 * e0 * v2
+
+    return _located(prior, problem, slope)
+
+
+def _located(prior: ImprecisePrior, problem: Problem, slope: Slope) -> Problem:
+    """Add the places of a prevision whose bounds lie on the edges of the means, where its slope has a known sign."""
+
+    def at_one_strength(patch: Patch) -> list[Substitution] | None:
+        points, t, n = list(patch.corners()), coordinate("t", False), patch.strength + prior.sample.size
         location, variance = moments(prior, patch)
         for edge, span in _edges(patch, t):
-            v0, v1, v2 = _coefficients(variance.xreplace(edge), t, 3)
-            e0, e1 = (1, 0) if threshold is None else _coefficients(location.xreplace(edge) - threshold, t, 2)
-            roots = _stationary([2 * e1 * v0 - e0 * v1, e1 * v1 - 2 * e0 * v2], span, problem.given)
-            if roots is None:
+            along = _coefficients(location.xreplace(edge), t, 2), _coefficients(variance.xreplace(edge), t, 3)
+            if (roots := _stationary(slope(n, *along), span, problem.given)) is None:
                 return None
             points += [{x: value.xreplace({t: root}) for x, value in edge.items()} for root in roots]
         return points
 
+    def places(patch: Patch, f: sp.Expr, side: int) -> list[Substitution] | None:
+        if not all(patch.is_regular(corner, problem.given) is True for corner in patch.corners()):
+            return None
+        if (n := patch.strength) not in patch.spans:
+            return at_one_strength(patch)
+        if not (f.free_symbols <= set(patch.spans) and all(span.is_numeric for span in patch.spans.values())):
+            return None
+        ends = {end: at_one_strength(replace(patch.means, strength=end)) for end in patch.spans[n][:2]}
+        if None in ends.values():
+            return None
+        points = [point | {n: end} for end, found in ends.items() for point in found or ()]
+        return points + _between_strengths(patch, f, side, [substitute(f, point) ** side for point in points])
+
     return replace(problem, places=places)
+
+
+def _between_strengths(patch: Patch, f: sp.Expr, side: int, seen: list[sp.Expr]) -> list[Substitution]:
+    """The stationary points inside the range of strengths, at a corner or on an edge of the means, that can be best."""
+    t, n, points = coordinate("t", False), patch.strength, []
+    faces = [(corner, {}) for corner in patch.means.corners()]
+    for face, hull in faces + [(edge, {t: span}) for edge, span in _edges(patch.means, t)]:
+        hull = {**hull, n: patch.spans[n]}
+        sides = sides_of([relation for x, span in hull.items() for relation in span.relations(x)])
+        for found in interior_candidates(f.xreplace(face) ** side, hull, sides or [], seen):
+            inside = dict(found.point)
+            points.append({x: value.xreplace(inside) for x, value in face.items()} | {n: inside[n]})
+            seen = [*seen, found.value]
+    return points
 
 
 def _smooth(prior: ImprecisePrior, problem: Problem, centred: sp.Symbol) -> Problem:
@@ -140,8 +180,7 @@ def _on_edges(problem: Problem) -> Problem:
     """The problem on the edges of the set of means, for every strength. It must be known that the bounds lie there."""
     patches, t = [], coordinate("t", False)
     for patch in problem.patches:
-        strengths = {x: span for x, span in patch.spans.items() if x == patch.strength}
-        means = replace(patch, spans={x: span for x, span in patch.spans.items() if x not in strengths})
+        means, strengths = patch.means, {x: span for x, span in patch.spans.items() if x == patch.strength}
         if len(means.spans) < 2 or not all(means.holds(c, problem.given) is True for c in means.corners()):
             patches.append(patch)
             continue
@@ -160,7 +199,7 @@ def _candidates(prior: ImprecisePrior, problem: Problem, patch: Patch, x: sp.Exp
             return sp.Piecewise((sp.oo, sp.Eq(e, 0)), (0, True))
         value = constant * student_kernel(n, e, v, power)
         if v.is_number or has_sign(v, ">", problem.given):
-            return value
+            return value if v.is_number else refine(value, problem.given)
         return sp.Piecewise((value, v > 0), (density(e, sp.S.Zero), True))
 
     for corner in patch.corners():

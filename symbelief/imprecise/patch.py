@@ -78,6 +78,11 @@ class Patch:
         return replace(self, strength=strength, spans={**self.spans, **spans})
 
     @property
+    def means(self) -> "Patch":
+        """The patch in which the strength does not range."""
+        return replace(self, spans={x: span for x, span in self.spans.items() if x != self.strength})
+
+    @property
     def tied(self) -> list[sp.Symbol]:
         return list(self.vertices[0])
 

@@ -12,7 +12,7 @@ from symbelief.errors import TooLarge
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.enclosure import ball_sign
-from symbelief.exact.implicit import ImplicitRoot
+from symbelief.exact.implicit import ImplicitNumber, ImplicitRoot
 from symbelief.exact.special import BetaCDF, GammaCDF, substitute
 from symbelief.imprecise.bound import UPPER, Bound, Candidate, Objective
 from symbelief.imprecise.ends import at_corner, is_implicit
@@ -37,7 +37,7 @@ class Problem:
     ``moment(patch, order)`` is the prevision of a power of the gamble, in the coordinates of the patch. ``shown`` puts
     a mean in the form that the user gave. ``shapes`` tells what is proved of the prevision along some coordinates.
     ``edge(end)`` is the limit of the gamble where posteriors collapse as a mean of one component leaves its range.
-    ``places(patch)`` lists points among which both bounds are known to lie, or None.
+    ``places(patch, prevision, side)`` lists points among which a bound is known to lie, or None.
     """
 
     gamble: Cell
@@ -47,14 +47,14 @@ class Problem:
     shown: Callable[[Vector], Any]
     shapes: Mapping[sp.Symbol, Shape] = field(default_factory=dict)
     edge: Callable[[int], sp.Expr] | None = None
-    places: Callable[[Patch], list[Substitution] | None] | None = None
+    places: Callable[[Patch, sp.Expr, int], list[Substitution] | None] | None = None
 
     def bound(self, side: int) -> Bound:
         candidates, objectives, searched = [], [], False
         for patch in self.patches:
             formula, search = self.moment(patch, 1), Search(self, patch, side)
-            places = self.places(patch) if self.places else None
-            found = [(substitute(formula, point), point, "closed form") for point in places or ()]
+            places = self.places(patch, formula, side) if self.places else None
+            found = [(substitute(formula, point), point, _method(point)) for point in places or ()]
             candidates += [self.candidate(patch, *each) for each in found or search.run(formula, {})]
             objectives.append(Objective(formula, patch.ranges))
             searched |= search.looked_inside
@@ -205,6 +205,11 @@ class Search:
         constraints = [relation.xreplace(point) for relation in patch.constraints if tied]
         best = (supremum if self.side == UPPER else infimum)(f, domain, given=[*self.given, *constraints])
         return _tidy(best.value), point | best.at, best.method
+
+
+def _method(point: Substitution) -> str:
+    where = sp.Tuple(*point.values())
+    return "certified" if where.has(ImplicitNumber) else "algebraic" if where.has(sp.CRootOf) else "closed form"
 
 
 def _tidy(value: sp.Expr) -> sp.Expr:
