@@ -85,7 +85,9 @@ def interval(prior: ImprecisePrior, level: sp.Expr, kind: str, theta: sp.Symbol 
     ]
     found = sp.Interval(*(_shortest(cdfs, level) if kind == "shortest" else _level_set(prior, cdfs, level)))
     if isinstance(prior.strength, sp.Interval) and _fall_short(prior._problem(found, prior.conditions), level):
-        raise Undecided(f'a strength inside the range is least favourable, which "{kind}" cannot treat; use "union"')
+        raise Undecided(
+            f'a strength inside the range may be least favourable, which "{kind}" cannot treat; use "union"'
+        )
     return found
 
 

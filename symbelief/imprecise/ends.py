@@ -1,15 +1,19 @@
 """The value of a prevision at an end of a range of priors, which is a limit from inside."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import sympy as sp
 
 from symbelief.errors import Undecided
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
 from symbelief.exact.special import substitute
-from symbelief.imprecise.patch import Patch
+from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.optimize.cases import explore, gather
 from symbelief.optimize.facts import INFINITIES, Facts
 from symbelief.optimize.limits import limit
+from symbelief.optimize.spans import Span
 
 
 def is_implicit(f: sp.Expr) -> bool:
@@ -26,6 +30,16 @@ def at_corner(f: sp.Expr, patch: Patch, corner: Substitution, given: Conditions)
         if x in f.free_symbols:
             f = approach(f, x, value, -1 if value == patch.spans[x].hi else 1, given)
     return f
+
+
+def from_inside(prevision: Callable[[Patch], sp.Expr], patch: Patch, given: Conditions) -> sp.Expr:
+    """The prevision on a patch, as a limit if that is a lone mean on the boundary."""
+    if patch.inward is None:
+        return prevision(patch)
+    step = coordinate("epsilon", True)
+    mean = tuple(y + step * (inner - y) for y, inner in zip(patch.mean, patch.inward, strict=True))
+    line = replace(patch, mean=mean, spans={**patch.spans, step: Span(sp.S.Zero, sp.S.One)}, inward=None)
+    return at_corner(prevision(line), line, {step: sp.S.Zero}, (*given, *patch.ranges))
 
 
 def approach(f: sp.Expr, x: sp.Symbol, end: sp.Expr, direction: int, given: Conditions) -> sp.Expr:

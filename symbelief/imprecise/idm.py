@@ -143,7 +143,8 @@ class IDM(Envelope):
         return JointIDM([self]) * other
 
     def _members(self, event: Event) -> list[Hashable]:
-        return self.frame.members(self.frame.mask(event))
+        mask = self.frame.mask(event)
+        return [self.frame.labels[mask.bit_length() - 1]] if mask.bit_count() == 1 else self.frame.members(mask)
 
     def _count(self, labels: Iterable[Hashable]) -> sp.Expr:
         return sp.Add(*(self._counts[label] for label in labels))
@@ -165,7 +166,18 @@ class IDM(Envelope):
         gamble = as_gamble(f, (), self.free_symbols)
         return gamble, {x: self._labels[x.name] for x in gamble.free_symbols if x.name in self._labels}
 
+    def _weights(self, f: Any) -> list[sp.Expr] | None:
+        """The rational weights in a sum of chances. Such a sum may be very long, and needs no other reading."""
+        weights = {}
+        for weight, x in (term.as_coeff_Mul() for term in f.args) if isinstance(f, sp.Add) else ():
+            if not (weight.is_Rational and x.is_Symbol and x.name in self._labels) or x.name in weights:
+                return None
+            weights[x.name] = weight
+        return [weights.get(name, sp.S.Zero) for name in self._labels] if weights else None
+
     def _bound(self, f: Any, side: int, given: Conditions) -> Bound:
+        if weights := self._weights(f):
+            return chances.linear(self, f, weights, side, given)
         return chances.bound(self, *self._read(f), side, given)
 
     def _problem(self, f: Any, given: Conditions) -> Problem:

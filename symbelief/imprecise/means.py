@@ -18,7 +18,7 @@ from symbelief.models import ExponentialFamily, Multinomial
 from symbelief.models.sample import is_sequence, replaced
 from symbelief.models.spaces import require, symbols_in
 from symbelief.models.value import Value
-from symbelief.notation.display import Display, Name
+from symbelief.notation.display import Display, Formula, Name
 from symbelief.optimize.spans import Span, spans_of
 from symbelief.proof.signs import holds
 
@@ -71,7 +71,9 @@ class MomentBox(MeanSet):
         return Patch((m, m**2 + w), means | variances)
 
     def _display_(self) -> Display:
-        return Display(Name("MomentBox", *self.arguments.values()))
+        m, w = sp.symbols("m_0 w_0")
+        ranges = Formula(m, self.mean, sign="in"), ", ", Formula(w, self.variance, sign="in")
+        return Display(("{", sp.Tuple(m, m**2 + w), ": ", *ranges, "}"))
 
 
 class Polytope(MeanSet):
@@ -111,7 +113,7 @@ class Simplex(MeanSet):
         return Patch.hull([tuple(row) for row in (model.trials * sp.eye(len(model.labels))).tolist()])
 
     def _display_(self) -> Display:
-        return Display(Name("Delta"))
+        return Display("the simplex")
 
 
 def _as_point(point: Any) -> tuple[Any, ...]:
@@ -175,22 +177,31 @@ def _plain(vector: Vector) -> sp.Basic:
 
 def patches_of(means: sp.Set | MeanSet, model: ExponentialFamily) -> list[Patch]:
     """The connected parts of a set of means."""
+    parts = _parts(means, model)
+    centres = ([y.xreplace(patch.centre()) for y in patch.mean] for patch in parts)
+    centre = tuple(sp.Add(*column) / len(parts) for column in zip(*centres, strict=True))
+    return [
+        replace(patch, proper=positive(edges), inward=centre if not patch.spans and 0 in edges else None)
+        for patch in parts
+        for edges in [margins(patch.mean, model)]
+    ]
+
+
+def _parts(means: sp.Set | MeanSet, model: ExponentialFamily) -> list[Patch]:
     if isinstance(means, MeanSet):
-        found = [means.patch(model)]
-    elif isinstance(means, sp.Union):
-        return [patch for part in means.args for patch in patches_of(part, model)]
-    elif isinstance(means, sp.FiniteSet):
-        found = [Patch(model.as_statistic(point, "a mean"), {}) for point in means.args]
-    else:
-        factors = means.args if isinstance(means, sp.ProductSet) else (means,)
-        if len(factors) != len(model.statistic):
-            raise InvalidInput(f"a mean of this model has {len(model.statistic)} components, unlike {means}")
-        found = [_box(spans, model) for spans in product(*map(spans_of, factors))]
-    return [replace(patch, proper=positive(margins(patch, model))) for patch in found]
+        return [means.patch(model)]
+    if isinstance(means, sp.Union):
+        return [patch for part in means.args for patch in _parts(part, model)]
+    if isinstance(means, sp.FiniteSet):
+        return [Patch(model.as_statistic(point, "a mean"), {}) for point in means.args]
+    factors = means.args if isinstance(means, sp.ProductSet) else (means,)
+    if len(factors) != len(model.statistic):
+        raise InvalidInput(f"a mean of this model has {len(model.statistic)} components, unlike {means}")
+    return [_box(spans, model) for spans in product(*map(spans_of, factors))]
 
 
-def margins(patch: Patch, model: ExponentialFamily) -> list[sp.Expr]:
-    return [sp.expand(margin) for margin in model.margins(sp.S.One, patch.mean)]
+def margins(mean: Vector, model: ExponentialFamily) -> list[sp.Expr]:
+    return [sp.expand(margin) for margin in model.margins(sp.S.One, mean)]
 
 
 def _box(spans: tuple[Span, ...], model: ExponentialFamily) -> Patch:
@@ -224,17 +235,14 @@ def _on_simplex(box: Patch, whole: sp.Expr) -> Patch:
 
 def admitted(patch: Patch, model: ExponentialFamily, given: Conditions) -> Conditions:
     """The conditions for a patch to lie in the convex domain of the means, which it may touch but must enter."""
-    complaint = (
-        f"the set of means must lie in the range of the mean of {_plain(model.statistic)}, not on its edge alone"
-    )
-    edges, relations = margins(patch, model), []
+    complaint = f"the set of means must lie in the range of the mean of {_plain(model.statistic)}"
+    edges, relations = margins(patch.mean, model), []
     for corner in patch.corners():
         values = [margin.xreplace(corner) for margin in edges]
         relations += [sp.false if value is sp.nan else value >= 0 for value in values]
         relations += model.ties(sp.S.One, tuple(y.xreplace(corner) for y in patch.mean))
-    centre = [margin.xreplace(patch.centre()) for margin in edges]
-    inside = require(
-        [(value.as_content_primitive()[1] if value.free_symbols else value) > 0 for value in centre], complaint, given
-    )
-    closed = require(relations, complaint, given)
+    closed = require(relations, f"{complaint}; cut off the part outside", given)
+    centre = [margin.xreplace(patch.centre()) for margin in margins(patch.inward or patch.mean, model)]
+    strict = [(value.as_content_primitive()[1] if value.free_symbols else value) > 0 for value in centre]
+    inside = require(strict, f"{complaint}, and not on its edge alone; add a mean inside", given)
     return as_conditions([closed, [relation for relation in inside if not holds(relation, (*given, *closed))]])

@@ -52,7 +52,7 @@ def is_student(prior: ImprecisePrior) -> bool:
 
 def moments(prior: ImprecisePrior, patch: Patch) -> tuple[sp.Expr, sp.Expr]:
     """The updated mean and variance, in the coordinates of a patch."""
-    location, square = prior._updated(patch)
+    location, square = prior.updated(patch)
     variance = square - location**2
     return location, compact(variance) if prior.sample.free_symbols else sp.expand(variance)
 
@@ -77,7 +77,7 @@ def bounds(prior: ImprecisePrior, problem: Problem, x: sp.Expr) -> tuple[Bound, 
         def slope(n: sp.Expr, location: list[sp.Expr], variance: list[sp.Expr]) -> Sequence[sp.Expr]:
             return stationary_cubic(n, (location[0] - x, location[1]), variance)
 
-        problem = _located(prior, replace(problem, moment=density), slope)
+        problem = _located(prior, replace(problem, formula=density), slope)
         return problem.bound(LOWER), problem.bound(UPPER)
     found = [pair for patch in problem.patches for pair in _candidates(prior, problem, patch, x)]
     lower, upper = (
@@ -173,7 +173,7 @@ def _smooth(prior: ImprecisePrior, problem: Problem, centred: sp.Symbol) -> Prob
 
         return sp.Add(*(cdf(span.hi) - cdf(span.lo) for span in spans_of(region)))
 
-    return replace(problem, moment=probability)
+    return replace(problem, formula=probability)
 
 
 def _on_edges(problem: Problem) -> Problem:
@@ -199,7 +199,7 @@ def _candidates(prior: ImprecisePrior, problem: Problem, patch: Patch, x: sp.Exp
             return sp.Piecewise((sp.oo, sp.Eq(e, 0)), (0, True))
         value = constant * student_kernel(n, e, v, power)
         if v.is_number or has_sign(v, ">", problem.given):
-            return value if v.is_number else refine(value, problem.given)
+            return value if v.is_number else refine(_with_abs(value), problem.given)
         return sp.Piecewise((value, v > 0), (density(e, sp.S.Zero), True))
 
     for corner in patch.corners():
@@ -212,13 +212,33 @@ def _candidates(prior: ImprecisePrior, problem: Problem, patch: Patch, x: sp.Exp
         roots = _stationary(stationary_cubic(n, e, v) if any(v) else e, span, problem.given)
         for root in roots or ():
             point = {symbol: value.xreplace({t: root}) for symbol, value in edge.items()}
-            value = density(e[0] + e[1] * root, v[0] + v[1] * root + v[2] * root**2)
+            if any(v) and root.has(sp.CRootOf):
+                value = _placed(
+                    constant * student_kernel(n, e[0] + e[1] * t, v[0] + v[1] * t + v[2] * t**2, power), t, root
+                )
+            else:
+                value = density(e[0] + e[1] * root, v[0] + v[1] * root + v[2] * root**2)
             yield 0, problem.candidate(patch, value, point, "closed form" if root.is_Rational else "algebraic")
         for side in (LOWER, UPPER) if roots is None else ():
             along = student_kernel(n, distance, variance, power).xreplace(edge)
             best, (place,) = deferred(side * along, (t,), sp.And(*span.interior().relations(t)))
             point = {symbol: value.xreplace({t: place}) for symbol, value in edge.items()}
             yield side, problem.candidate(patch, side * constant * best, point, "certified")
+
+
+def _placed(f: sp.Expr, t: sp.Symbol, root: sp.Expr) -> sp.Expr:
+    """f at an algebraic number. SymPy would refine it slowly for each power, and find nothing to simplify."""
+    if f == t or not f.has(t):
+        return root if f == t else f
+    return f.func(*(_placed(part, t, root) for part in f.args), evaluate=False)
+
+
+def _with_abs(value: sp.Expr) -> sp.Expr:
+    """SymPy leaves sqrt(a**2) alone, as it does not know that a is real."""
+    return value.replace(
+        lambda part: part.is_Pow and part.base.is_Pow and part.base.exp == 2,
+        lambda part: sp.Abs(part.base.base) ** (2 * part.exp),
+    )
 
 
 def _edges(patch: Patch, t: sp.Symbol) -> Iterator[tuple[Substitution, Span]]:

@@ -36,6 +36,7 @@ class Patch:
 
     The ``tied`` coordinates are further confined by linear ``constraints`` to a polytope with these ``vertices``.
     ``proper`` holds the relations that keep a prior off the boundary of its family, and ``regular`` its posterior.
+    A lone mean on that boundary stands for the limit of those on the line to it from the mean ``inward``.
     """
 
     mean: Vector
@@ -45,6 +46,7 @@ class Patch:
     vertices: tuple[Substitution, ...] = field(default=({},))
     proper: Conditions = ()
     regular: Conditions = ()
+    inward: Vector | None = None
 
     @staticmethod
     def hull(points: list[Vector], name: str = "t") -> "Patch":

@@ -61,7 +61,8 @@ class ImprecisePrior(Envelope):
     """All the data so far."""
     _strengths: sp.Set
     _means: sp.Set | MeanSet
-    _patches: tuple[Patch, ...]
+    patches: tuple[Patch, ...]
+    """The connected parts of the set before the data."""
 
     def __init__(self, model: ExponentialFamily, strength: Any, mean_statistic: Any, given: Any = ()) -> None:
         check_model(model)
@@ -80,7 +81,7 @@ class ImprecisePrior(Envelope):
         patches = patches_of(means, model)
         conditions = as_conditions([facts, [admitted(patch, model, facts) for patch in patches]])
         self._set(model=model, sample=model.read([]), _strengths=strengths, _means=means, conditions=conditions)
-        self._set(_patches=tuple(patch.with_strength(span) for patch in patches))
+        self._set(patches=tuple(patch.with_strength(span) for patch in patches))
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:
@@ -90,8 +91,16 @@ class ImprecisePrior(Envelope):
         """The set of posteriors. The data takes any form that the model reads."""
         sample = self.model.read([self.sample, self.model.read(data)])
         check_names(self.free_symbols | sample.free_symbols)
+        return self._with(sample)
+
+    @property
+    def before(self) -> ImprecisePrior:
+        """The set of priors without its data."""
+        return self._with(self.model.read([]))
+
+    def _with(self, sample: Sample) -> ImprecisePrior:
         new = object.__new__(ImprecisePrior)
-        new._set(model=self.model, _strengths=self._strengths, _means=self._means, _patches=self._patches)
+        new._set(model=self.model, _strengths=self._strengths, _means=self._means, patches=self.patches)
         new._set(sample=sample, conditions=as_conditions([self.conditions, sample.conditions]))
         return new
 
@@ -116,7 +125,7 @@ class ImprecisePrior(Envelope):
         """The set of the means after the data. With an interval of strengths, not every pair of the two occurs."""
         if self.sample.size == 0 and not self.sample.uncertain:
             return self._means
-        parts = [self._image(patch) for patch in self._patches]
+        parts = [self._image(patch) for patch in self.patches]
         return parts[0] if len(parts) == 1 else sp.Union(*parts)
 
     @property
@@ -176,7 +185,7 @@ class ImprecisePrior(Envelope):
             raise InvalidInput(f"{gamble} is about the observation, not the parameter; ask about it under .next")
         problem = self._pose(gamble, lambda member, order: member.expect(raised(gamble, order)), given)
         if isinstance(gamble, sp.Expr) and not self.sample.uncertain:
-            problem = replace(problem, moment=partial(self._in_the_mean, gamble, problem.moment))
+            problem = replace(problem, formula=partial(self._in_the_mean, gamble, problem.formula))
         if len(model.statistic) > 1:
             return normal.narrowed(self, problem, model.mean_statistic[0]) if normal.is_student(self) else problem
         ((theta, space),) = interior(model.space).items()
@@ -188,7 +197,7 @@ class ImprecisePrior(Envelope):
         form = linear_form(compact(f.xreplace(parameters)), means) if parameters and order == 1 else None
         if form is None:
             return otherwise(patch, order)
-        return sp.Add(form[0], *(form[1].get(y, 0) * mean for y, mean in zip(means, self._updated(patch), strict=True)))
+        return sp.Add(form[0], *(form[1].get(y, 0) * mean for y, mean in zip(means, self.updated(patch), strict=True)))
 
     def _pose(self, gamble: Cell, expect: Callable[[Any, int], sp.Expr], given: Conditions) -> Problem:
         """The problem of bounding ``expect(member, order)``."""
@@ -205,12 +214,12 @@ class ImprecisePrior(Envelope):
             total = tuple(patch.strength * y + part for y, part in zip(patch.mean, sample.total, strict=True))
             return replace(patch, regular=positive([n, *model.margins(n, total)]))
 
-        return Problem(gamble, moment, [with_data(patch) for patch in self._patches], given, self._shown)
+        return Problem(gamble, moment, [with_data(patch) for patch in self.patches], given, self._shown)
 
     def _shaped(self, problem: Problem, shape: Shape) -> Problem:
         """The problem with a shape along a mean of one component."""
         return replace(
-            problem, shapes={p.mean[0]: shape for p in self._patches if len(p.mean) == 1 and p.mean[0] in p.spans}
+            problem, shapes={p.mean[0]: shape for p in self.patches if len(p.mean) == 1 and p.mean[0] in p.spans}
         )
 
     def _ordered(self, problem: Problem, x: sp.Symbol, space: sp.Interval, mean: sp.Expr) -> Problem:
@@ -236,14 +245,15 @@ class ImprecisePrior(Envelope):
             raise InvalidInput("after uncertain data the posteriors are no longer conjugate; ask for bounds instead")
         return self.sample
 
-    def _updated(self, patch: Patch) -> Vector:
+    def updated(self, patch: Patch) -> Vector:
+        """The mean after the data, in the coordinates of a patch."""
         sample = self._precise_sample()
         pairs = zip(patch.mean, sample.total, strict=True)
         return tuple(updated_mean(patch.strength, y, sample.size, total) for y, total in pairs)
 
     def _image(self, patch: Patch) -> sp.Set | MeanSet:
         """The updated means of one patch."""
-        mean = self._updated(patch)
+        mean = self.updated(patch)
         if not patch.spans:
             return sp.FiniteSet(mean[0] if len(mean) == 1 else mean)
         if len(mean) == 1:
@@ -275,17 +285,16 @@ class ImprecisePrior(Envelope):
         parts = [self.model._display_().parts[0], (strength, ", ", Formula(y0, means, sign="in"))]
         if sample.size != 0:
             total = sample.total[0] if len(sample.total) == 1 else sp.Tuple(*sample.total)
-            parts.append(("updated with ", sample.size, " observations, whose statistic sums to ", total))
+            parts.append(("updated with a sample of size ", sample.size, ", whose statistic sums to ", total))
         if sample.uncertain:
-            parts.append(
-                ("updated with ", sp.Add(*(count for _, count in sample.uncertain)), " uncertain observations")
-            )
+            size = sp.Add(*(count for _, count in sample.uncertain))
+            parts.append(("updated with an uncertain sample of size ", size))
         return Display(*parts, provided=self.conditions)
 
     def _derivation_(self) -> Derivation:
         steps = [Step("The priors and the data", shown=self._display_())]
-        for patch in self._patches:
-            mean = self._updated(patch)
+        for patch in self.patches:
+            mean = self.updated(patch)
             pair = (
                 Formula(Name("n"), patch.strength + self.sample.size),
                 ", ",

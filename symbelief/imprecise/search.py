@@ -8,14 +8,14 @@ from typing import Any
 
 import sympy as sp
 
-from symbelief.errors import TooLarge
+from symbelief.errors import TooLarge, Undecided
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.enclosure import ball_sign
-from symbelief.exact.implicit import ImplicitNumber, ImplicitRoot
+from symbelief.exact.implicit import ImplicitIntegral, ImplicitNumber, ImplicitRoot
 from symbelief.exact.special import BetaCDF, GammaCDF, substitute
 from symbelief.imprecise.bound import UPPER, Bound, Candidate, Objective
-from symbelief.imprecise.ends import at_corner, is_implicit
+from symbelief.imprecise.ends import at_corner, from_inside, is_implicit
 from symbelief.imprecise.patch import Patch, Vector
 from symbelief.imprecise.shapes import Shape
 from symbelief.notation.display import Cell
@@ -34,20 +34,23 @@ Found = tuple[sp.Expr, Substitution, str]  # a value, where it lies, and how it 
 class Problem:
     """A gamble and a set of priors.
 
-    ``moment(patch, order)`` is the prevision of a power of the gamble, in the coordinates of the patch. ``shown`` puts
+    ``formula(patch, order)`` is the prevision of a power of the gamble, in the coordinates of the patch. ``shown`` puts
     a mean in the form that the user gave. ``shapes`` tells what is proved of the prevision along some coordinates.
     ``edge(end)`` is the limit of the gamble where posteriors collapse as a mean of one component leaves its range.
     ``places(patch, prevision, side)`` lists points among which a bound is known to lie, or None.
     """
 
     gamble: Cell
-    moment: Callable[[Patch, int], sp.Expr]
+    formula: Callable[[Patch, int], sp.Expr]
     patches: Sequence[Patch]
     given: Conditions
     shown: Callable[[Vector], Any]
     shapes: Mapping[sp.Symbol, Shape] = field(default_factory=dict)
     edge: Callable[[int], sp.Expr] | None = None
     places: Callable[[Patch, sp.Expr, int], list[Substitution] | None] | None = None
+
+    def moment(self, patch: Patch, order: int) -> sp.Expr:
+        return from_inside(lambda inner: self.formula(inner, order), patch, self.given)
 
     def bound(self, side: int) -> Bound:
         candidates, objectives, searched = [], [], False
@@ -202,6 +205,11 @@ class Search:
         domain = {x: region for x, region in patch.domain(f, self.given, point).items() if x in wanted}
         if not domain:
             return f, point, "closed form"
+        if len(domain) > 1 and any(is_implicit(outer.args[0]) for outer in f.atoms(ImplicitIntegral)):
+            raise Undecided(
+                "the prevision is a multiple integral with no closed form, which cannot be searched over several prior "
+                "parameters; ask about a polynomial, one linear inequality or one unknown, or use single priors"
+            )
         constraints = [relation.xreplace(point) for relation in patch.constraints if tied]
         best = (supremum if self.side == UPPER else infimum)(f, domain, given=[*self.given, *constraints])
         return _tidy(best.value), point | best.at, best.method

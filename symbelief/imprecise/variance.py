@@ -68,7 +68,7 @@ def _bound_of(problem: Problem, combine: Callable[[sp.Expr, sp.Expr], sp.Expr], 
         # Where both moments diverge, so does the variance.
         return sp.piecewise_fold(combine(problem.moment(patch, 1), second)).xreplace({sp.nan: sp.oo})
 
-    return replace(problem, moment=moment, shapes={}, edge=None, places=None).bound(side).value
+    return replace(problem, formula=moment, shapes={}, edge=None, places=None).bound(side).value
 
 
 def _corners_suffice(patch: Patch, first: sp.Expr, second: sp.Expr, problem: Problem) -> bool:

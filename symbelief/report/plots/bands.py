@@ -145,7 +145,7 @@ def _guides(result: Any, x: sp.Symbol) -> list[Function]:
 
 def _outer_members(prior: ImprecisePrior) -> Iterator[Any]:
     """The posteriors of priors near the corners of the set. Those at the corners may be improper."""
-    for patch in prior._patches:
+    for patch in prior.patches:
         centre = patch.centre()
         for corner in patch.corners():
             near = {x: (9 * end + centre[x]) / 10 if end.is_finite else centre[x] for x, end in corner.items()}

@@ -29,14 +29,14 @@ def prior_sets(series: Sequence[Series]) -> Chart:
     if any(each.result.sample.uncertain for each in series):
         raise InvalidInput('after uncertain data the posteriors are not conjugate; draw kind="cdf" instead')
     if len(series) == 1 and (after := series[0].result).sample.size != 0:
-        before = ImprecisePrior(model, after._strengths, after._means)
+        before = after.before
         series = [Series(0, "before", before), Series(1, "after", after)]
 
     marks: list[Mark] = []
     data = []
     for each in series:
         label, sample = _label(each), each.result.sample
-        for outline in (_outline(each.result, patch) for patch in each.result._patches):
+        for outline in (_outline(each.result, patch) for patch in each.result.patches):
             kind: Any = "dots" if len(outline) == 1 else "line" if _is_flat(outline) else "area"
             marks.append(Mark(kind, outline, each.position, label))
             label = None
@@ -76,7 +76,7 @@ def _place(model: Any, strength: sp.Expr, mean: Sequence[sp.Expr]) -> Sequence[s
 def _outline(prior: ImprecisePrior, patch: Patch) -> tuple[Point, ...]:
     """The edge of a patch."""
     symbols = list(patch.spans)
-    place = _place(prior.model, patch.strength + prior.sample.size, prior._updated(patch))
+    place = _place(prior.model, patch.strength + prior.sample.size, prior.updated(patch))
     across, up = (function(coordinate, symbols) for coordinate in place)
     corners = [[float(corner[x]) for x in symbols] for corner in patch.corners()]
     if not all(math.isfinite(x) for corner in corners for x in corner):
