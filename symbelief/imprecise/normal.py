@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from symbelief.imprecise.prior import ImprecisePrior
 
 REASON = "The density has no stationary point inside the set; on an edge its stationary points are roots of a cubic"
-# From n and the coefficients of the updated mean and variance along an edge, those of a polynomial with the slope's sign.
+# From n and the coefficients of the updated mean and variance along an edge, a polynomial with the slope's sign.
 Slope = Callable[[sp.Expr, list[sp.Expr], list[sp.Expr]], Sequence[sp.Expr]]
 
 
@@ -146,9 +146,11 @@ def _between_strengths(patch: Patch, f: sp.Expr, side: int, seen: list[sp.Expr])
     t, n, points = coordinate("t", False), patch.strength, []
     faces = [(corner, {}) for corner in patch.means.corners()]
     for face, hull in faces + [(edge, {t: span}) for edge, span in _edges(patch.means, t)]:
-        hull = {**hull, n: patch.spans[n]}
+        hull, part = {**hull, n: patch.spans[n]}, f.xreplace(face)
+        if not part.free_symbols >= hull.keys():  # then its values recur on the rim
+            continue
         sides = sides_of([relation for x, span in hull.items() for relation in span.relations(x)])
-        for found in interior_candidates(f.xreplace(face) ** side, hull, sides or [], seen):
+        for found in interior_candidates(part**side, hull, sides or [], seen):
             inside = dict(found.point)
             points.append({x: value.xreplace(inside) for x, value in face.items()} | {n: inside[n]})
             seen = [*seen, found.value]
@@ -168,7 +170,7 @@ def _smooth(prior: ImprecisePrior, problem: Problem, centred: sp.Symbol) -> Prob
         def cdf(x: sp.Expr) -> sp.Expr:
             if x in INFINITIES:
                 return sp.Integer(x == sp.oo)
-            share = (1 + (x - location) / sp.sqrt(sp.expand((x - location) ** 2 + spread))) / 2
+            share = (1 + compact(x - location) / sp.sqrt(sp.expand((x - location) ** 2 + spread))) / 2
             return BetaCDF((n + 3) / 2, (n + 3) / 2, share, evaluate=False)
 
         return sp.Add(*(cdf(span.hi) - cdf(span.lo) for span in spans_of(region)))

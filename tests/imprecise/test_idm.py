@@ -261,3 +261,8 @@ def test_too_many_draws():
     draws = MARBLES.next.draws(10**6)
     with pytest.raises(sb.TooLarge):
         draws.lower(draws.count("red") > draws.count("blue"))
+
+
+def test_a_multiple_integral_is_declined_with_its_cause():
+    with sb.budget(120), pytest.raises(sb.Undecided, match="multiple integral"):
+        MARBLES.lower(red * blue > 0.1)

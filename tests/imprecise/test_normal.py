@@ -129,3 +129,17 @@ def test_an_interval_of_strengths():
     with sb.budget(120):
         found = sb.ImprecisePrior(MODEL, box[0], sb.MomentBox(*box[1:])).update([1, 2]).predictive_bounds(1)
     assert floats(found) == close(extremes(lambda n, m, w: student(n, [1, 2], m, w).pdf(1), *box))
+
+
+def test_a_tail_over_an_interval_of_strengths():
+    box = (1, 4), (0, 1), (1, 4)
+    prior = sb.ImprecisePrior(MODEL, box[0], sb.MomentBox(*box[1:]))
+    with sb.budget(120):
+        found = prior.update([-2, 4]).next.bounds(prior.next.variable > 2)
+        assert prior.lower(mu > 0) == sp.S.Half
+    assert floats(found) == close(extremes(lambda n, m, w: student(n, [-2, 4], m, w).sf(2), *box))
+
+
+def test_the_root_of_a_square_is_resolved():
+    prior = sb.ImprecisePrior(MODEL, 2, sb.MomentBox(mean=0, variance=(1, 4)))
+    assert prior.predictive_bounds(x, [x > 1, x < 1.5])[1] == 25 * sp.sqrt(5) / (81 * sp.pi * x)

@@ -285,3 +285,39 @@ NORMAL = sb.Normal(mu, variance=v)
 def test_bad_input(call, message):
     with pytest.raises(sb.InvalidInput, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("model", "strength", "means", "data", "law"),
+    [
+        (COIN, 2, (0, 1), sb.Summary(10_000, 3_000), lambda n, t: stats.beta(3_000 + t, 7_000 + n - t)),
+        (sb.Normal(mu, variance=2), 1.5, (-3, 6), [1, 0, 3], lambda n, t: stats.norm((t + 4) / 4.5, 2 / 3)),
+        (sb.Normal(mu, variance=2), 1.5, (-90, 60), [1, 0, 3], lambda n, t: stats.norm((t + 4) / 4.5, 2 / 3)),
+        (sb.Exponential(theta), 2, (1e12, 4e12), [3e12], lambda n, t: stats.gamma(4, scale=1 / (t + 3e12))),
+    ],
+    ids=["large", "apart", "far apart", "tiny"],
+)
+def test_the_shortest_interval_at_any_scale(model, strength, means, data, law):
+    laws = law(strength, strength * np.array(means))
+    with sb.budget(120):
+        lo, hi = ends(sb.ImprecisePrior(model, strength, means).update(data).credible_interval(0.9, "shortest"))
+    assert (laws.cdf(hi) - laws.cdf(lo)).min() == close(0.9)
+    for shift in (hi - lo) * np.array([-1e-4, 1e-4]):
+        assert (laws.cdf(hi + shift) - laws.cdf(lo + shift)).min() < 0.9
+
+
+def test_a_finite_set_may_touch_the_boundary():
+    three = sb.ImprecisePrior(COIN, 2, {0, 0.5, 1})
+    assert three.update([1, 0]).bounds(theta * (1 - theta)) == (R(3, 20), R(1, 5))
+    assert (three.bounds(theta > 0.3), three.upper(1 / theta)) == ((0, 1), oo)
+    assert three.upper_bound(theta).attained is False
+    both = sb.ImprecisePrior(COIN, s, {0, 1}).update(sb.Summary(size=n, total=y))
+    assert both.bounds(theta**2) == SYMBOLIC.bounds(theta**2)
+    with pytest.raises(sb.InvalidInput, match="edge alone"):
+        sb.ImprecisePrior(COIN, 2, {0})
+    with pytest.raises(sb.InvalidInput, match="outside"):
+        sb.ImprecisePrior(COIN, 2, {0, 1.5})
+
+
+def test_before_drops_the_data():
+    assert VACUOUS.update([1, 0]).before == VACUOUS
