@@ -5,6 +5,7 @@ With one parameter, the probability of an interval has one peak along the prior 
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
@@ -19,9 +20,10 @@ from symbelief.exact.implicit import ImplicitRoot
 from symbelief.exact.special import BetaCDF, GammaCDF, substitute
 from symbelief.imprecise import normal
 from symbelief.imprecise.bound import LOWER, UPPER, at_least_as_far, extreme, furthest
-from symbelief.imprecise.ends import at_corner
+from symbelief.imprecise.formulas import updated_mean
 from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.imprecise.search import Problem, Search
+from symbelief.models import ConjugatePrior
 from symbelief.models.spaces import require
 from symbelief.optimize.events import event_set
 from symbelief.optimize.inverse import logarithm
@@ -77,18 +79,35 @@ def interval(prior: ImprecisePrior, level: sp.Expr, kind: str, theta: sp.Symbol 
         return sp.Interval(*ends)
     if len(model.statistic) > 1 or prior.sample.uncertain or (prior.free_symbols | level.free_symbols) - {theta}:
         raise Undecided(f'a "{kind}" interval needs one parameter, precise data and no symbols; use subs, or "union"')
-    cdfs = [
-        Cdf(refine(at_corner(formula, patch, corner, problem.given), problem.given), x, span)
+    if prior.strength.has(sp.oo):
+        raise Undecided(f'a "{kind}" interval needs a greatest strength; give one')
+    members = {
+        Cdf(_cdf_at(problem, patch, corner), x, span): sp.Tuple(patch.strength, *patch.mean).xreplace(corner)
         for patch in problem.patches
-        for formula in [problem.moment(patch, 1)]
         for corner in patch.corners()
-    ]
-    found = sp.Interval(*(_shortest(cdfs, level) if kind == "shortest" else _level_set(prior, cdfs, level)))
+    }
+
+    def density(cdf: Cdf) -> sp.Expr:
+        strength, mean = members[cdf]
+        size, total = prior.sample.size, prior.sample.total[0]
+        posterior = ConjugatePrior(model, strength + size, updated_mean(strength, mean, size, total))
+        return posterior.density.xreplace({theta: x})
+
+    cdfs = list(members)
+    found = sp.Interval(*(_shortest(cdfs, density, level) if kind == "shortest" else _level_set(prior, cdfs, level)))
     if isinstance(prior.strength, sp.Interval) and _fall_short(prior._problem(found, prior.conditions), level):
         raise Undecided(
             f'a strength inside the range may be least favourable, which "{kind}" cannot treat; use "union"'
         )
     return found
+
+
+def _cdf_at(problem: Problem, patch: Patch, corner: Substitution) -> sp.Expr:
+    """The distribution function where some coordinates are at an end."""
+    formula, search = problem.moment(patch, 1), Search(problem, patch, UPPER)
+    for y, value in corner.items():
+        formula = search.at_end(formula, y, 1 if value == patch.spans[y].hi else -1, {})
+    return refine(formula, problem.given)
 
 
 def _fall_short(problem: Problem, level: sp.Expr) -> list[tuple[Patch, Substitution]]:
@@ -108,11 +127,8 @@ def _outer_quantile(
     """The furthest end of the equal-tailed interval of any member."""
     values, given = [], (*prior.conditions, level > 0, level < 1)
     for patch in problem.patches:
-        formula, fixed = problem.moment(patch, 1), {}
-        for y, shape in problem.shapes.items():
-            if y in patch.spans:
-                fixed = {y: patch.spans[y][shape.ends(-side) == (1,)]}
-                formula = refine(at_corner(formula, patch, fixed, problem.given), problem.given)
+        fixed = {y: span[problem.shapes[y].ends(-side) == (1,)] for y, span in patch.spans.items() if y in problem.shapes}
+        formula = _cdf_at(problem, patch, fixed)
         quantile = _student_quantile(prior, patch, theta, level, side) or replace(cdf, formula=formula).quantile(
             (1 + side * level) / 2
         )
@@ -176,7 +192,7 @@ def _cut(height: sp.Expr, x: sp.Symbol, peak: sp.Expr, cdfs: list[Cdf], level: s
     return left, substitute(mirror, {a: left})
 
 
-def _shortest(cdfs: list[Cdf], level: sp.Expr) -> Ends:
+def _shortest(cdfs: list[Cdf], density: Callable[[Cdf], sp.Expr], level: sp.Expr) -> Ends:
     """The width needed under one unimodal distribution dips once as the interval slides, so two of them decide."""
     left, right = (any(cdf.formula == constant for cdf in cdfs) for constant in (1, 0))
     if left or right:
@@ -186,7 +202,7 @@ def _shortest(cdfs: list[Cdf], level: sp.Expr) -> Ends:
         others = (cdf for cdf in cdfs if cdf not in met)
         return [cdf for cdf in others if at_least_as_far(cdf(ends[1]) - cdf(ends[0]), level, LOWER)]
 
-    own = {cdf: _densest(cdf, level) for cdf in cdfs}
+    own = {cdf: _densest(cdf, density(cdf), level) for cdf in cdfs}
     failed = {cdf: short(ends, cdf) for cdf, ends in own.items()}
     for cdf, ends in own.items():
         if not failed[cdf]:
@@ -204,9 +220,9 @@ def _shortest(cdfs: list[Cdf], level: sp.Expr) -> Ends:
     raise Undecided('the posteriors tie for the "shortest" interval; change the level slightly, or use "union"')
 
 
-def _densest(cdf: Cdf, level: sp.Expr) -> Ends:
+def _densest(cdf: Cdf, density: sp.Expr, level: sp.Expr) -> Ends:
     """The interval of highest density."""
-    x, span, density = cdf.x, cdf.span, sp.factor(cdf.formula.diff(cdf.x))
+    x, span = cdf.x, cdf.span
     kernel = density.as_independent(x, as_Add=False)[1]
     height = logarithm(kernel, lambda base: constant_sign(substitute(base, {x: span.sample()})))
     rising = spans_of(event_set(compact(log_derivative(kernel, x)) > 0, x, span.interior().as_set()))

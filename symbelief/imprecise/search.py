@@ -49,6 +49,10 @@ class Problem:
     edge: Callable[[int], sp.Expr] | None = None
     places: Callable[[Patch, sp.Expr, int], list[Substitution] | None] | None = None
 
+    @property
+    def is_event(self) -> bool:
+        return not isinstance(self.gamble, sp.Expr | str)
+
     def moment(self, patch: Patch, order: int) -> sp.Expr:
         return from_inside(lambda inner: self.formula(inner, order), patch, self.given)
 
@@ -136,7 +140,7 @@ class Search:
         if (
             edge
             and x in self.problem.shapes
-            and is_implicit(f)
+            and (is_implicit(f) or (corner[x] in INFINITIES and f.has(BetaCDF, GammaCDF) and self.problem.is_event))
             and (regular := self.patch.is_regular(corner, facts)) is not True
         ):
             inside = substitute(f, {x: span.sample()})

@@ -24,14 +24,14 @@ Moments = tuple[sp.Expr, sp.Expr]  # the previsions of f and of f**2
 
 
 def lower(problem: Problem) -> sp.Expr:
-    if not isinstance(problem.gamble, sp.Expr | str):
+    if problem.is_event:
         ends = [problem.bound(side).value for side in (LOWER, UPPER)]
         return extreme(furthest([p * (1 - p) for p in ends], LOWER, problem.given), LOWER)
     return _bound_of(problem, lambda first, second: second - first**2, LOWER)
 
 
 def upper(problem: Problem) -> sp.Expr:
-    if not isinstance(problem.gamble, sp.Expr | str):
+    if problem.is_event:
         least, most = (problem.bound(side).value for side in (LOWER, UPPER))
         return _mixed((least, least), (most, most), problem.given)
     moments = [(patch, (problem.moment(patch, 1), problem.moment(patch, 2))) for patch in problem.patches]
