@@ -21,8 +21,10 @@ from symbelief.exact.special import BetaCDF, GammaCDF, substitute
 from symbelief.imprecise import normal
 from symbelief.imprecise.bound import LOWER, UPPER, at_least_as_far, extreme, furthest
 from symbelief.imprecise.formulas import updated_mean
+from symbelief.imprecise.means import MomentBox
 from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.imprecise.search import Problem, Search
+from symbelief.imprecise.shapes import Shape
 from symbelief.models import ConjugatePrior
 from symbelief.models.spaces import require
 from symbelief.optimize.events import event_set
@@ -127,12 +129,17 @@ def _outer_quantile(
     """The furthest end of the equal-tailed interval of any member."""
     values, given = [], (*prior.conditions, level > 0, level < 1)
     for patch in problem.patches:
-        fixed = {y: span[problem.shapes[y].ends(-side) == (1,)] for y, span in patch.spans.items() if y in problem.shapes}
+        fixed = {
+            y: span[problem.shapes[y].ends(-side) == (1,)] for y, span in patch.spans.items() if y in problem.shapes
+        }
         formula = _cdf_at(problem, patch, fixed)
         quantile = _student_quantile(prior, patch, theta, level, side) or replace(cdf, formula=formula).quantile(
             (1 + side * level) / 2
         )
-        search = Search(replace(problem, given=as_conditions(given), shapes={}), patch, side)
+        # In a MomentBox the reach of a Student quantile is convex in the prior mean, and grows with the variance.
+        boxed = isinstance(prior._means, MomentBox) and normal.is_student(prior) and theta == prior.model.parameters[0]
+        shapes = dict.fromkeys(patch.means.spans if boxed else (), Shape.DIPPED if side == UPPER else Shape.PEAKED)
+        search = Search(replace(problem, given=as_conditions(given), shapes=shapes, edge=None), patch, side)
         values += [value for value, _, _ in search.run(refine(quantile, given), fixed)]
     return extreme(furthest(values, side, as_conditions(given)), side)
 
