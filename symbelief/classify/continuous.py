@@ -11,7 +11,8 @@ import sympy as sp
 from symbelief.classify.routines import routine_for
 from symbelief.classify.table import MISSING, Column, as_numbers
 from symbelief.errors import InvalidInput
-from symbelief.exact.balls import precision, to_ball
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import to_ball
 from symbelief.exact.numbers import exact
 from symbelief.imprecise import ImprecisePrior, MomentBox
 from symbelief.imprecise.formulas import normal_update, peak_variance, student_excess

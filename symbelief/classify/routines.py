@@ -5,8 +5,9 @@ from typing import Any
 
 import sympy as sp
 
-from symbelief.exact.balls import compile_balls, hull, to_ball
-from symbelief.exact.implicit import ImplicitNumber
+from symbelief.exact.ball_functions import hull
+from symbelief.exact.balls import compile_balls, to_ball
+from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.imprecise import ImprecisePrior
 from symbelief.models import ConjugatePrior
 from symbelief.models.sample import Sample

@@ -1,8 +1,8 @@
 """Numbers in, coefficient rings, special functions, implicit numbers and enclosures."""
 
 from symbelief.exact.budget import budget
-from symbelief.exact.enclosure import enclose
-from symbelief.exact.implicit import ImplicitIntegral, ImplicitRoot, ImplicitSum, is_numerical
+from symbelief.exact.enclosure import enclose, is_numerical
+from symbelief.exact.implicit import ImplicitIntegral, ImplicitRoot, ImplicitSum
 from symbelief.exact.numbers import exact
 from symbelief.exact.special import BetaCDF, GammaCDF
 

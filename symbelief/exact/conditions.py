@@ -42,17 +42,22 @@ def as_conditions(given: Any, symbols: Iterable[sp.Symbol] = ()) -> Conditions:
     """Flatten relations, text and objects that have ``.conditions``, alone or in nested lists, into relations."""
     items = list(_flatten(given))
     known = set(symbols).union(*(item.free_symbols for item in items if isinstance(item, sp.Basic)))
-    parts = (part for item in items for part in _conjuncts(as_relation(item, "a condition", known)))
-    conditions = tuple(dict.fromkeys(part for part in parts if part is not sp.true))
+    conditions = flattened(as_relation(item, "a condition", known) for item in items)
     if sp.false in conditions:
         raise InvalidInput("one of the conditions is false, so that nothing meets them; remove or correct it")
     check_names(known)
     return conditions
 
 
-def _conjuncts(condition: Boolean) -> Conditions:
-    # And.make_args gives a set, whose order changes from one run to the next.
-    return condition.args if isinstance(condition, sp.And) else (condition,)
+def conjuncts(condition: Boolean) -> Conditions:
+    """The parts of a conjunction. `And.make_args` has them in an order that changes from run to run."""
+    return condition.args if isinstance(condition, sp.And) else (sp.sympify(condition, strict=True),)
+
+
+def flattened(given: Iterable[Boolean]) -> Conditions:
+    """The conditions without conjunctions, repeats and plain truths."""
+    parts = (part for condition in given for part in conjuncts(condition))
+    return tuple(dict.fromkeys(part for part in parts if part is not sp.true))
 
 
 def _flatten(given: Any) -> Iterable[Any]:
@@ -113,5 +118,5 @@ def substitute_conditions(conditions: Iterable[Boolean], substitution: Substitut
         if result is sp.false:
             values = ", ".join(f"{key} = {value}" for key, value in substitution.items() if condition.has(key))
             raise InvalidInput(f"{values} breaks the condition {condition}; choose values that meet it")
-        remaining += _conjuncts(result)
-    return tuple(dict.fromkeys(part for part in remaining if part is not sp.true))
+        remaining.append(result)
+    return flattened(remaining)

@@ -14,7 +14,8 @@ from sympy.core.evalf import evalf_subs, evalf_table
 from sympy.polys.polyerrors import BasePolynomialError
 
 from symbelief.errors import InvalidInput, TooLarge, Undecided
-from symbelief.exact.balls import compile_balls, precision, to_rational
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import compile_balls, to_rational
 from symbelief.exact.budget import attempt, budget
 from symbelief.exact.numbers import number
 

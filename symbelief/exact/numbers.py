@@ -15,6 +15,7 @@ from symbelief.exact.parser import parse
 Number = Any
 """Whatever `exact` accepts."""
 
+INFINITIES = (sp.oo, -sp.oo)
 NUMPY_SURE_DIGITS = {2: 3, 4: 6}  # by bytes; wider floats are mostly doubles in disguise
 
 
@@ -32,7 +33,7 @@ def exact(value: Number, symbols: Iterable[sp.Symbol] = ()) -> sp.Basic:
         return _from_python(value)
     if value.is_Rational or value.is_Symbol:
         return value
-    if value.has(sp.nan, sp.zoo):
+    if is_undefined(value):
         raise InvalidInput("a value is NaN or divides by zero; give a number or a symbol")
     return value.xreplace({each: _from_sympy_float(each) for each in value.atoms(sp.Float)})
 
@@ -47,11 +48,15 @@ def number(value: Number, what: str, symbols: Iterable[sp.Symbol] = ()) -> sp.Ex
         raise InvalidInput(f"{what} must be a number or an expression, not {result}")
     if result.is_Rational:
         return result
-    if any(factor in (sp.oo, -sp.oo) for term in sp.Add.make_args(result) for factor in sp.Mul.make_args(term)):
+    if any(factor in INFINITIES for term in sp.Add.make_args(result) for factor in sp.Mul.make_args(term)):
         raise InvalidInput(f"{what} is infinite; give a finite number")
     if result.has(sp.I) or (result.is_number and result.is_extended_real is False):
         raise InvalidInput(f"{what} must be real, not {result}")
     return result
+
+
+def is_undefined(value: sp.Basic) -> bool:
+    return value.has(sp.nan, sp.zoo)
 
 
 def sure_digits(value: Number) -> int | None:

@@ -9,8 +9,8 @@ import sympy as sp
 from symbelief.exact.compact import size
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.enclosure import compare, refine
-from symbelief.exact.implicit import ImplicitNumber
-from symbelief.exact.special import SpecialFunction
+from symbelief.exact.implicit_number import ImplicitNumber
+from symbelief.exact.powers import SpecialFunction
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.notation.display import Cell, Display, Displayable, Formula, Label, Name, Table
 from symbelief.proof.signs import holds

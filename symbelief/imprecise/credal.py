@@ -13,14 +13,14 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput, TooLarge, Undecided
 from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact
-from symbelief.exact.conditions import Conditions, as_substitution, substitute_conditions
+from symbelief.exact.conditions import Conditions, as_substitution, flattened, substitute_conditions
 from symbelief.finite.frame import Event, Frame, as_frame
 from symbelief.finite.mass import Mass
 from symbelief.imprecise.credal_input import Assessment, read_assessments, read_intervals, read_vertices, unions_of
 from symbelief.notation.display import Display, Displayable, Label, Name, Table
 from symbelief.optimize.linear import Cone, Vector, dot
 from symbelief.optimize.wording import plainly
-from symbelief.proof.signs import flattened, holds, satisfiable
+from symbelief.proof.signs import holds, satisfiable
 
 Labels = Frame | Iterable[Hashable]
 MAX_LABELS_FOR_MASS = 10

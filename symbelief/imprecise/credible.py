@@ -17,7 +17,8 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Substitution, as_conditions
 from symbelief.exact.enclosure import constant_sign, enclose
 from symbelief.exact.implicit import ImplicitRoot
-from symbelief.exact.special import BetaCDF, GammaCDF, substitute
+from symbelief.exact.powers import substitute
+from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.imprecise import normal
 from symbelief.imprecise.bound import LOWER, UPPER, at_least_as_far, extreme, furthest
 from symbelief.imprecise.formulas import updated_mean

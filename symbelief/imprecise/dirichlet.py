@@ -6,7 +6,8 @@ import sympy as sp
 from flint import fmpq, fmpq_poly
 
 from symbelief.errors import TooLarge
-from symbelief.exact.special import BetaCDF, power
+from symbelief.exact.powers import power
+from symbelief.exact.special import BetaCDF
 
 MAX_EXACT_SHAPE = 3_000
 LONGEST_HARMONIC_SUM = 200

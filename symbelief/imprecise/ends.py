@@ -8,10 +8,11 @@ import sympy as sp
 from symbelief.errors import Undecided
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
-from symbelief.exact.special import substitute
+from symbelief.exact.numbers import INFINITIES
+from symbelief.exact.powers import substitute
 from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.optimize.cases import explore, gather
-from symbelief.optimize.facts import INFINITIES, Facts
+from symbelief.optimize.facts import Facts
 from symbelief.optimize.limits import limit
 from symbelief.optimize.spans import Span
 

@@ -9,7 +9,7 @@ from itertools import product
 import sympy as sp
 
 from symbelief.exact.conditions import Conditions, Substitution
-from symbelief.optimize.facts import INFINITIES
+from symbelief.exact.numbers import INFINITIES
 from symbelief.optimize.spans import Span
 from symbelief.proof.signs import decide
 

@@ -14,7 +14,7 @@ from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.budget import attempt, budget
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, as_substitution, check_names
 from symbelief.exact.implicit import ImplicitIntegral
-from symbelief.exact.numbers import Number, exact
+from symbelief.exact.numbers import INFINITIES, Number, exact
 from symbelief.finite import Mass
 from symbelief.inference.kernels import on_support, split_support, without_constants
 from symbelief.inference.line import by_cases
@@ -26,7 +26,7 @@ from symbelief.models.value import Value
 from symbelief.notation.display import Formula
 from symbelief.optimize import infimum, supremum
 from symbelief.optimize.events import select
-from symbelief.optimize.facts import INFINITIES, Facts
+from symbelief.optimize.facts import Facts
 from symbelief.optimize.spans import Span, membership, union_of
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import holds, satisfiable

@@ -13,7 +13,7 @@ from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Substitution, as_substitution
 from symbelief.exact.numbers import number
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.inference.iteration import Arithmetic, LocalFit, Numbers, climb, dot
 from symbelief.models import ExponentialFamily, Uncertain
 from symbelief.models.algebra import solve_for

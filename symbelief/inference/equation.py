@@ -13,7 +13,7 @@ from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, as_conditions, as_substitution, check_names
 from symbelief.exact.numbers import Number, number
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.inference.belief import ParameterBelief
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.fiducial import fiducial

@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, TotalConflict
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, substitute_conditions
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.inference.belief import ParameterBelief
 from symbelief.inference.kernels import gathered, on_support, signature, split_support, without_constants
 from symbelief.models import Distribution, Model

@@ -13,7 +13,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import TotalConflict
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, substitute_conditions
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.inference.belief import ParameterBelief
 from symbelief.inference.likelihood import shared_model
 from symbelief.notation.derivation import Derivation, Step, equals

@@ -12,11 +12,12 @@ import sympy as sp
 from flint import arb, ctx
 
 from symbelief.errors import InvalidInput, TooLarge, Undecided
-from symbelief.exact.balls import compile_balls, precision, to_ball
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import compile_balls, to_ball
 from symbelief.exact.budget import remaining
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Substitution
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.models.value import Value
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.notation.display import Display, Formula, Name, Table

@@ -12,7 +12,7 @@ from symbelief.errors import InvalidInput, TotalConflict
 from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names, substitute_conditions
-from symbelief.exact.special import power, substitute
+from symbelief.exact.powers import power, substitute
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.kernels import gathered
 from symbelief.inference.maximum import uncertain_maximum

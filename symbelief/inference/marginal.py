@@ -10,9 +10,9 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions, Substitution
-from symbelief.exact.implicit import ImplicitNumber
+from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import number
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.inference.belief import in_each_case
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.heights import highest

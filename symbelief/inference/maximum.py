@@ -11,7 +11,7 @@ from flint import arb
 from symbelief.exact.balls import to_ball, to_rational
 from symbelief.exact.budget import attempt
 from symbelief.exact.conditions import Substitution
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.inference.em import check_bounded, starting_point, typical_value
 from symbelief.inference.peaks import Hill, Peak, PeakValue, Point, stretched
 from symbelief.models import Binomial, Categorical, Exponential, Normal, Poisson

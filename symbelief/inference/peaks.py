@@ -9,10 +9,10 @@ from typing import Any
 import sympy as sp
 from flint import arb, arb_mat, ctx
 
-from symbelief.exact.ball_functions import UNKNOWN
-from symbelief.exact.balls import Evaluator, compile_balls, precision, to_ball
-from symbelief.exact.implicit import ImplicitNumber
-from symbelief.exact.special import substitute
+from symbelief.exact.ball_functions import UNKNOWN, precision
+from symbelief.exact.balls import Evaluator, compile_balls, to_ball
+from symbelief.exact.implicit_number import ImplicitNumber
+from symbelief.exact.powers import substitute
 
 MAX_NEWTON_STEPS = 80
 SPARE_BITS = (40, 1024, 16384)  # far in a tail, the probability of an interval cancels

@@ -11,7 +11,7 @@ from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.implicit import ImplicitIntegral
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.models.integrals import as_gamble, integrate_cases
 from symbelief.models.spaces import bounds, interior

@@ -13,7 +13,7 @@ from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, as_conditions
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitRoot
 from symbelief.exact.numbers import Number
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.finite import Mass
 from symbelief.inference.belief import ParameterBelief, is_event
 from symbelief.inference.consonant import ConsonantBelief

@@ -13,8 +13,8 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, substitute_conditions
-from symbelief.exact.numbers import number
-from symbelief.exact.special import substitute
+from symbelief.exact.numbers import INFINITIES, number
+from symbelief.exact.powers import substitute
 from symbelief.inference.belief import in_each_case
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.heights import highest
@@ -24,7 +24,7 @@ from symbelief.models.algebra import solve_for
 from symbelief.models.spaces import bounds, hull, interior, require
 from symbelief.notation.derivation import Derivation, Step, derive
 from symbelief.notation.display import Formula, Name
-from symbelief.optimize.facts import INFINITIES, Facts
+from symbelief.optimize.facts import Facts
 from symbelief.optimize.spans import map_cases, spans_of
 from symbelief.proof.refine import refine
 

@@ -12,7 +12,7 @@ import sympy as sp
 
 from symbelief.errors import Undecided
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitRoot
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.inference.line import Cell, at_end
 from symbelief.optimize.facts import Facts
 

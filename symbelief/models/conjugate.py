@@ -12,7 +12,7 @@ from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import as_conditions, check_names, substitute_conditions
 from symbelief.exact.numbers import Number, number
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.models.algebra import completed, joined_powers, shortened, solve_in_turn, with_factored_constants
 from symbelief.models.dirichlet import dirichlet_expectation
 from symbelief.models.distribution import Distribution

@@ -11,7 +11,7 @@ from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact, size
 from symbelief.exact.conditions import Conditions, as_conditions, as_substitution, check_names, substitute_conditions
 from symbelief.exact.numbers import Number, number
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.models.algebra import joined_powers, shortened
 from symbelief.models.divergence import convergent, defined, may_diverge
 from symbelief.models.integrals import as_event, as_gamble, integrate_cases, without

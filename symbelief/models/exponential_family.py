@@ -12,7 +12,7 @@ from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, as_substitution
 from symbelief.exact.numbers import Number, exact, number
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.models.algebra import completed, exponential, solve_in_turn, without_constant
 from symbelief.models.divergence import may_diverge
 from symbelief.models.integrals import integrate_cases

@@ -7,7 +7,7 @@ import sympy as sp
 from sympy.core.cache import cacheit
 
 from symbelief.exact.conditions import Conditions
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.models.integrals import integrate
 from symbelief.models.sample import Point
 from symbelief.models.spaces import ends, within

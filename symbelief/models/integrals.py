@@ -12,7 +12,7 @@ from symbelief.exact.budget import attempt
 from symbelief.exact.conditions import Conditions, as_relation
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
 from symbelief.exact.numbers import exact, number
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.models.algebra import joined_powers
 from symbelief.models.divergence import diverges_at, or_infinite, poles, sign_of, unsure
 from symbelief.models.spaces import Space, bounds, ends, hull, integers, interior, is_discrete

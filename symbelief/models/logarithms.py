@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 from flint import arb
 
-from symbelief.exact.implicit import ImplicitNumber
+from symbelief.exact.implicit_number import ImplicitNumber
 
 MOST_WRITTEN_LOGARITHMS = 12
 

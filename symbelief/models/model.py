@@ -19,7 +19,7 @@ from symbelief.exact.conditions import (
     substitute_conditions,
 )
 from symbelief.exact.numbers import Number, exact, number
-from symbelief.exact.special import power, substitute
+from symbelief.exact.powers import power, substitute
 from symbelief.models import data as reader
 from symbelief.models.algebra import joined_powers
 from symbelief.models.divergence import defined

@@ -7,7 +7,7 @@ import sympy as sp
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.numbers import Number
-from symbelief.exact.special import power
+from symbelief.exact.powers import power
 from symbelief.models.distribution import Distribution
 from symbelief.models.exponential_family import ExponentialFamily
 from symbelief.models.predictive import Predictive

@@ -8,7 +8,7 @@ import sympy as sp
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.models.algebra import shortened
 from symbelief.models.divergence import defined
 from symbelief.models.families.categorical import Categorical

@@ -6,7 +6,7 @@ import sympy as sp
 
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.models.spaces import Space, is_discrete
 from symbelief.proof.prover import prove
 

@@ -8,7 +8,7 @@ from flint import fmpz
 
 from symbelief.errors import SymbeliefError
 from symbelief.exact.enclosure import constant_sign, enclose, is_numerical
-from symbelief.exact.implicit import ImplicitNumber
+from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.notation.boxes import MINUS, PRODUCT, SUM, Box, row
 
 DEFAULT_DIGITS = 6

@@ -8,10 +8,12 @@ from dataclasses import dataclass, replace
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from symbelief.exact.balls import compile_balls, precision
-from symbelief.exact.enclosure import compare
-from symbelief.exact.implicit import ImplicitNumber, is_numerical
-from symbelief.optimize.facts import INFINITIES, Facts
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import compile_balls
+from symbelief.exact.enclosure import compare, is_numerical
+from symbelief.exact.implicit_number import ImplicitNumber
+from symbelief.exact.numbers import INFINITIES
+from symbelief.optimize.facts import Facts
 from symbelief.optimize.spans import spans_of
 
 METHODS = ("closed form", "algebraic", "certified", "numerical")

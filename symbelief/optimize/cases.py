@@ -17,7 +17,9 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.compact import compact
-from symbelief.optimize.facts import Facts, Fork, is_undefined, negation
+from symbelief.exact.numbers import is_undefined
+from symbelief.optimize.facts import Facts, Fork
+from symbelief.proof.cases import negation
 
 
 @dataclass(frozen=True)

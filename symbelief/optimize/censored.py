@@ -10,7 +10,8 @@ from collections.abc import Iterator
 import sympy as sp
 from flint import arb
 
-from symbelief.exact.balls import compile_balls, precision, to_ball
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import compile_balls, to_ball
 from symbelief.optimize.candidates import constant_order
 from symbelief.optimize.inverse import logarithm
 from symbelief.optimize.newton import Balls, gradient_of

@@ -8,7 +8,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.exact.budget import budget
-from symbelief.exact.implicit import ImplicitNumber
+from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.optimize.candidates import Candidate, leaders, representative, top_value
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.ladder import Task

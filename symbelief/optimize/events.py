@@ -12,10 +12,10 @@ from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import attempt
 from symbelief.exact.budget import budget as time_limit
 from symbelief.exact.conditions import as_relation
-from symbelief.exact.numbers import exact, number
-from symbelief.exact.special import substitute
+from symbelief.exact.numbers import exact, is_undefined, number
+from symbelief.exact.powers import substitute
 from symbelief.optimize.cases import explore, gather
-from symbelief.optimize.facts import Facts, is_undefined
+from symbelief.optimize.facts import Facts
 from symbelief.optimize.problem import Problem, as_region
 from symbelief.optimize.shape import Shape
 from symbelief.optimize.slopes import degree, derivative, poles, with_decay_outside

@@ -11,12 +11,11 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import Undecided
 from symbelief.exact.conditions import Conditions
-from symbelief.exact.enclosure import compare
-from symbelief.exact.implicit import is_numerical
-from symbelief.exact.special import substitute
+from symbelief.exact.enclosure import compare, is_numerical
+from symbelief.exact.numbers import INFINITIES
+from symbelief.exact.powers import substitute
+from symbelief.proof.cases import negation
 from symbelief.proof.signs import decide
-
-INFINITIES = (sp.oo, -sp.oo)
 
 
 class Fork(Exception):
@@ -132,14 +131,6 @@ class Facts:
         if positive is None:
             return value if self.is_zero(bottom) or not self.less(sp.S.Zero, bottom) else top
         return top if positive else -top
-
-
-def is_undefined(value: sp.Basic) -> bool:
-    return value.has(sp.nan, sp.zoo)
-
-
-def negation(relation: Boolean) -> Boolean:
-    return relation.negated if relation.is_Relational else sp.Not(relation)
 
 
 @lru_cache(maxsize=4096)

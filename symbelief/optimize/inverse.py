@@ -12,7 +12,7 @@ from flint import fmpq, fmpq_poly
 from symbelief.exact.compact import compact
 from symbelief.exact.enclosure import constant_sign
 from symbelief.exact.implicit import ImplicitRoot
-from symbelief.exact.special import Power, power, substitute
+from symbelief.exact.powers import Power, power, substitute
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.slopes import as_power, degree, derivative
 from symbelief.optimize.spans import Span, rational_bounds

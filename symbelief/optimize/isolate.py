@@ -5,7 +5,8 @@ from typing import NamedTuple
 import sympy as sp
 from flint import arb
 
-from symbelief.exact.balls import compile_balls, precision, to_ball, to_rational
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import compile_balls, to_ball, to_rational
 from symbelief.optimize.ranges import BITS, Range, around, compile_ranges, range_of
 from symbelief.optimize.slopes import MANY_TERMS, derivative, log_derivative
 from symbelief.optimize.spans import Span, joined

@@ -11,13 +11,14 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import attempt
-from symbelief.exact.implicit import ImplicitNumber
-from symbelief.exact.special import substitute
+from symbelief.exact.implicit_number import ImplicitNumber
+from symbelief.exact.numbers import INFINITIES, is_undefined
+from symbelief.exact.powers import substitute
 from symbelief.optimize.candidates import Candidate, leaders, representative
 from symbelief.optimize.cases import explore, leaves
 from symbelief.optimize.censored import lone_peak
 from symbelief.optimize.events import cases_of, first_kink, select
-from symbelief.optimize.facts import INFINITIES, Facts, is_undefined
+from symbelief.optimize.facts import Facts
 from symbelief.optimize.limits import limit, tidy
 from symbelief.optimize.line import line_candidates, unbounded_at
 from symbelief.optimize.numerical import best_found

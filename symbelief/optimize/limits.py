@@ -8,11 +8,14 @@ import sympy as sp
 from flint import arb
 
 from symbelief.errors import Undecided
-from symbelief.exact.balls import compile_balls, precision, to_ball
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import compile_balls, to_ball
 from symbelief.exact.compact import compact, size
-from symbelief.exact.implicit import ImplicitNumber, ImplicitRoot
-from symbelief.exact.special import Power, big_gamma, power, substitute
-from symbelief.optimize.facts import INFINITIES, Facts
+from symbelief.exact.implicit import ImplicitRoot
+from symbelief.exact.implicit_number import ImplicitNumber
+from symbelief.exact.numbers import INFINITIES
+from symbelief.exact.powers import Power, big_gamma, power, substitute
+from symbelief.optimize.facts import Facts
 from symbelief.optimize.series import Expander, NoLeadingTerm, Term
 from symbelief.optimize.slopes import LEVELLING, Need, as_power, degree, guards
 

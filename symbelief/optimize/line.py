@@ -10,9 +10,10 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, Undecided
+from symbelief.exact.numbers import INFINITIES, is_undefined
 from symbelief.optimize.candidates import Candidate
 from symbelief.optimize.events import first_kink, pieces, select
-from symbelief.optimize.facts import INFINITIES, Facts, is_undefined
+from symbelief.optimize.facts import Facts
 from symbelief.optimize.isolate import high_ground
 from symbelief.optimize.limits import defined_value, limit, tidy, value_at
 from symbelief.optimize.shape import Chart, Shape

@@ -9,8 +9,9 @@ from typing import Any
 import sympy as sp
 from flint import arb, arb_mat, ctx
 
-from symbelief.exact.balls import compile_balls, precision, to_ball
-from symbelief.exact.implicit import ImplicitNumber
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import compile_balls, to_ball
+from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.optimize.ranges import TupleProgram
 from symbelief.optimize.slopes import derivative
 

@@ -12,9 +12,10 @@ import sympy as sp
 from flint import arb
 
 from symbelief.errors import Undecided
-from symbelief.exact.balls import compile_balls, precision, to_rational
-from symbelief.exact.implicit import ImplicitNumber
-from symbelief.exact.special import substitute
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import compile_balls, to_rational
+from symbelief.exact.implicit_number import ImplicitNumber
+from symbelief.exact.powers import substitute
 from symbelief.optimize.candidates import Candidate
 from symbelief.optimize.inverse import decimal_bracket
 from symbelief.optimize.newton import Estimate, EstimatedPoint, gradient_of

@@ -13,7 +13,7 @@ from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import attempt
 from symbelief.exact.budget import budget as time_limit
 from symbelief.exact.conditions import Conditions, as_conditions, as_substitution
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Display, Displayable, Formula, Name, Table
 from symbelief.optimize.candidates import Candidate, leaders, method_of, of_winner, representative, top_value

@@ -12,7 +12,7 @@ from flint import fmpq, fmpq_mat
 from sympy.logic.boolalg import Boolean
 
 from symbelief.exact.compact import compact
-from symbelief.exact.special import power, substitute
+from symbelief.exact.powers import power, substitute
 from symbelief.optimize.candidates import Candidate
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.slopes import as_power, degree, derivative

@@ -12,9 +12,8 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions, as_conditions, check_names, substitute_conditions
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
-from symbelief.exact.numbers import exact, number
-from symbelief.exact.special import substitute
-from symbelief.optimize.facts import INFINITIES
+from symbelief.exact.numbers import INFINITIES, exact, number
+from symbelief.exact.powers import substitute
 from symbelief.optimize.spans import integer_hull, membership
 from symbelief.proof.signs import satisfiable
 

@@ -14,9 +14,10 @@ import sympy as sp
 from flint import arb, arb_mat
 
 from symbelief.errors import Undecided
-from symbelief.exact.balls import compile_balls, precision, to_ball, to_rational
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import compile_balls, to_ball, to_rational
 from symbelief.exact.enclosure import constant_sign
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.optimize.candidates import Candidate, constant_order
 from symbelief.optimize.inverse import decimal_bracket, logarithm, simple_fraction
 from symbelief.optimize.isolate import FARTHEST, split_point

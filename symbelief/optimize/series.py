@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from symbelief.exact.special import BetaCDF, GammaCDF, power
+from symbelief.exact.powers import power
+from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.slopes import as_power, guards
 

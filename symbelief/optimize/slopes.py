@@ -11,7 +11,8 @@ import sympy as sp
 from symbelief.errors import Undecided
 from symbelief.exact.compact import compact, size
 from symbelief.exact.implicit import ImplicitRoot
-from symbelief.exact.special import BetaCDF, BetaCDFDerivative, GammaCDF, GammaCDFDerivative, Power
+from symbelief.exact.powers import Power
+from symbelief.exact.special import BetaCDF, BetaCDFDerivative, GammaCDF, GammaCDFDerivative
 
 MAX_DEGREE = 40  # a rational function of a higher degree is treated like any other smooth function
 MANY_TERMS = 12  # a longer sum is left as it is

@@ -10,9 +10,11 @@ from flint import arb
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, Undecided
-from symbelief.exact.balls import precision, to_rational
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import to_rational
 from symbelief.exact.enclosure import refine
-from symbelief.optimize.facts import INFINITIES, Facts
+from symbelief.exact.numbers import INFINITIES
+from symbelief.optimize.facts import Facts
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from symbelief.errors import InvalidInput, TooLarge, Undecided
 from symbelief.exact.budget import attempt, remaining
 from symbelief.exact.budget import budget as time_limit
 from symbelief.exact.compact import compact, size
-from symbelief.exact.conditions import Conditions
+from symbelief.exact.conditions import Conditions, flattened
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.proof.cases import has_cases
 from symbelief.proof.claims import Claims, read_claim
@@ -21,7 +21,7 @@ from symbelief.proof.prover import QUICK_SECONDS, Outcome, prove
 from symbelief.proof.refine import refine
 from symbelief.proof.scope import Scope, scope_of
 from symbelief.proof.search import Search
-from symbelief.proof.signs import flattened, is_defined
+from symbelief.proof.signs import is_defined
 from symbelief.proof.slopes import prove_by_logarithms, prove_by_slope
 from symbelief.proof.splitting import Case, Split
 from symbelief.proof.structure import symbols_of

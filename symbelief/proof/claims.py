@@ -7,10 +7,9 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
-from symbelief.exact.conditions import Conditions, as_conditions, as_relation, check_names
+from symbelief.exact.conditions import Conditions, as_conditions, as_relation, check_names, conjuncts
 from symbelief.exact.numbers import exact
 from symbelief.notation.derivation import equals
-from symbelief.proof.signs import conjuncts
 from symbelief.proof.structure import symbols_of
 
 Claims = list[tuple[str, Boolean]]

@@ -7,9 +7,10 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.exact.conditions import Conditions
+from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.proof.cases import branches, negation
-from symbelief.proof.structure import HOLDS_FOR, INFINITIES, sign_reader
+from symbelief.proof.structure import HOLDS_FOR, sign_reader
 
 ALWAYS_REAL = (
     *(sp.exp, sp.sin, sp.cos, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.sech, sp.asinh, sp.erf, sp.erfc, sp.erfi),

@@ -2,6 +2,7 @@
 
 import sympy as sp
 
+from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import Power, power
 from symbelief.exact.special import BetaCDF, GammaCDF, GammaTail
 from symbelief.proof.cases import CASES, pieces_of
@@ -10,7 +11,7 @@ from symbelief.proof.gammas import LONGEST_SHIFT, GammaForms
 from symbelief.proof.products import gamma_factors, rising
 from symbelief.proof.signs import decide
 from symbelief.proof.splitting import Case
-from symbelief.proof.structure import INFINITIES, difference, has_infinite_part
+from symbelief.proof.structure import difference, has_infinite_part
 
 MOST_PASSES = 4
 MOST_BITS = 400_000  # of a power that is written out

@@ -4,13 +4,13 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import TooLarge
-from symbelief.exact.conditions import Conditions
+from symbelief.exact.conditions import Conditions, flattened
 from symbelief.exact.implicit import ImplicitSum
 from symbelief.notation.derivation import equals
 from symbelief.proof.defined import compared, is_whole
 from symbelief.proof.prover import Outcome, prove
 from symbelief.proof.rational import linear_root
-from symbelief.proof.signs import flattened, has_sign, holds, is_defined
+from symbelief.proof.signs import has_sign, holds, is_defined
 from symbelief.proof.structure import symbols_of
 
 

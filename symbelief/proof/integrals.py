@@ -5,6 +5,7 @@ from dataclasses import replace
 import sympy as sp
 
 from symbelief.exact.compact import compact
+from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import power, substitute
 from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.proof.cases import CASES, pieces_of
@@ -12,7 +13,6 @@ from symbelief.proof.defined import between, compared
 from symbelief.proof.products import NoKernel, Setting, rising, tidy
 from symbelief.proof.rational import cancelled, coefficients, linear_root
 from symbelief.proof.refine import refine
-from symbelief.proof.structure import INFINITIES
 from symbelief.proof.terms import Term, split_terms
 
 HIGHEST_PLAIN_DEGREE = 40  # past this, a product of two powers is a Beta kernel and is not expanded

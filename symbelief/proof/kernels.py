@@ -9,15 +9,15 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import TooLarge
 from symbelief.exact.compact import compact
-from symbelief.exact.conditions import Conditions
+from symbelief.exact.conditions import Conditions, flattened
+from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import substitute
 from symbelief.proof.defined import between, compared, is_whole
 from symbelief.proof.integrals import integrate
 from symbelief.proof.products import NoKernel, Setting, tidy
 from symbelief.proof.rational import coefficients
 from symbelief.proof.refine import refine
-from symbelief.proof.signs import flattened, has_sign
-from symbelief.proof.structure import INFINITIES
+from symbelief.proof.signs import has_sign
 from symbelief.proof.sums import add_up
 from symbelief.proof.terms import Term, split_terms
 

@@ -7,10 +7,11 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.exact.compact import compact
+from symbelief.exact.conditions import flattened
 from symbelief.exact.powers import BigGamma, Power, big_gamma, power
 from symbelief.proof.defined import compared
 from symbelief.proof.rational import cancelled
-from symbelief.proof.signs import flattened, has_sign, holds
+from symbelief.proof.signs import has_sign, holds
 
 LONGEST_GAMMA_SHIFT = 50
 

@@ -6,10 +6,10 @@ from functools import lru_cache
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from symbelief.exact.conditions import Conditions
+from symbelief.exact.conditions import Conditions, flattened
 from symbelief.proof.cases import CASES, has_cases, negation, pieces_of
 from symbelief.proof.defined import where_defined
-from symbelief.proof.signs import decide, flattened, has_sign, holds, is_defined
+from symbelief.proof.signs import decide, has_sign, holds, is_defined
 
 
 def refine(expr: sp.Basic, given: Iterable[Boolean] = ()) -> sp.Basic:

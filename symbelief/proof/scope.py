@@ -10,15 +10,16 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import attempt, remaining
 from symbelief.exact.compact import size
-from symbelief.exact.conditions import Conditions
+from symbelief.exact.conditions import Conditions, flattened
 from symbelief.exact.enclosure import enclose, is_numerical
-from symbelief.exact.implicit import ImplicitNumber
+from symbelief.exact.implicit_number import ImplicitNumber
+from symbelief.exact.numbers import INFINITIES
 from symbelief.proof.closing import closed, has_operators, left_implicit
 from symbelief.proof.defined import has_known_domain, where_decided, where_defined
 from symbelief.proof.points import At, NoValue, Point, Walk, find_point, plain_point, relations_in
-from symbelief.proof.signs import by_form, flattened, holds, satisfiable, with_domains
+from symbelief.proof.signs import by_form, holds, satisfiable, with_domains
 from symbelief.proof.smt import solve
-from symbelief.proof.structure import INFINITIES, symbols_of
+from symbelief.proof.structure import symbols_of
 
 LONGEST_PRUNED = 40  # symbols in a condition that z3 is asked to show redundant
 PRUNING_SECONDS = 0.05

@@ -8,13 +8,15 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, TooLarge, Undecided
-from symbelief.exact.balls import compile_balls, precision
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import compile_balls
 from symbelief.exact.conditions import Conditions
-from symbelief.exact.implicit import ImplicitNumber
+from symbelief.exact.implicit_number import ImplicitNumber
+from symbelief.exact.numbers import INFINITIES
 from symbelief.proof.cases import CASES, has_cases, negation, pieces_of
 from symbelief.proof.points import At, NoValue, Point, Walk, find_point, meets, relations_in, simple_values
 from symbelief.proof.smt import solve
-from symbelief.proof.structure import HOLDS_FOR, INFINITIES, symbols_of
+from symbelief.proof.structure import HOLDS_FOR, symbols_of
 
 BITS = 600
 COSTLY_BITS = 240  # for integrals and other implicit numbers

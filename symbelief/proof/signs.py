@@ -10,7 +10,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import TooLarge
-from symbelief.exact.conditions import Conditions
+from symbelief.exact.conditions import Conditions, flattened
 from symbelief.proof.cases import negation
 from symbelief.proof.defined import compared, where_defined
 from symbelief.proof.points import find_point
@@ -51,17 +51,6 @@ def is_defined(expr: sp.Basic, given: Conditions) -> bool:
 def satisfiable(given: Iterable[Boolean]) -> bool | None:
     """Whether some point meets all the conditions, or None if that is not known."""
     return _satisfiable(with_domains(flattened(given)))
-
-
-def conjuncts(condition: Boolean) -> Conditions:
-    """The parts of a conjunction. `And.make_args` has them in an order that changes from run to run."""
-    return condition.args if isinstance(condition, sp.And) else (sp.sympify(condition, strict=True),)
-
-
-def flattened(given: Iterable[Boolean]) -> Conditions:
-    """The conditions without conjunctions, repeats and plain truths."""
-    parts = (part for condition in given for part in conjuncts(condition))
-    return tuple(dict.fromkeys(part for part in parts if part is not sp.true))
 
 
 def with_domains(given: Conditions) -> Conditions:

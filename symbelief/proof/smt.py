@@ -12,8 +12,9 @@ from flint import fmpz
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import remaining
 from symbelief.exact.enclosure import enclose
+from symbelief.exact.numbers import INFINITIES
 from symbelief.proof.lemmas import facts_about, facts_about_pair
-from symbelief.proof.structure import ANY, HOLDS_FOR, INFINITIES, declared_signs, difference, has_infinite_part
+from symbelief.proof.structure import ANY, HOLDS_FOR, declared_signs, difference, has_infinite_part
 
 HIGHEST_POWER = 40  # z3 does not keep to its time-out on higher degrees
 CONSTANT_DIGITS = 20

@@ -5,11 +5,11 @@ from functools import cached_property
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from symbelief.exact.conditions import Conditions
+from symbelief.exact.conditions import Conditions, flattened
 from symbelief.proof.cases import negation
 from symbelief.proof.defined import compared, where_defined
 from symbelief.proof.rational import Field, linear_root
-from symbelief.proof.signs import decide, flattened, has_sign
+from symbelief.proof.signs import decide, has_sign
 from symbelief.proof.structure import difference, symbols_of
 
 

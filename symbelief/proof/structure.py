@@ -9,6 +9,7 @@ import sympy as sp
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.enclosure import constant_sign
+from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.special import BetaCDF, GammaCDF
 
 Signs = frozenset[int]
@@ -17,7 +18,6 @@ NONNEGATIVE, NONPOSITIVE, NONZERO = ZERO | POSITIVE, ZERO | NEGATIVE, NEGATIVE |
 ANY = NONZERO | ZERO
 # The signs of lhs - rhs for which a relation holds.
 HOLDS_FOR = {"<": NEGATIVE, "<=": NONPOSITIVE, "==": ZERO, "!=": NONZERO, ">=": NONNEGATIVE, ">": POSITIVE}
-INFINITIES = (sp.oo, -sp.oo)
 CHAINED_FACTS = 2
 LONGEST_CHAINED_SUM = 6
 

@@ -10,7 +10,7 @@ from sympy.core.cache import clear_cache
 
 import symbelief as sb
 from symbelief.exact.budget import attempt
-from symbelief.exact.special import power
+from symbelief.exact.powers import power
 from tests.benchmarks.harness import Case, duration
 from tests.optimize.corpus import CORPUS, UNIT, reference, x
 

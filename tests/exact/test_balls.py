@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from symbelief.errors import Undecided
-from symbelief.exact.balls import compile_balls, precision, to_ball, to_rational
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import compile_balls, to_ball, to_rational
 from symbelief.exact.budget import budget
 from symbelief.exact.special import BetaCDF, GammaCDF
 

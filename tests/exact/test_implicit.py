@@ -8,13 +8,14 @@ import sympy as sp
 from sympy import E, Piecewise, exp, log, oo, pi, sqrt
 
 from symbelief.errors import InvalidInput, Undecided
-from symbelief.exact.balls import compile_balls, precision, to_ball
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import compile_balls, to_ball
 from symbelief.exact.budget import budget
-from symbelief.exact.enclosure import constant_sign, enclose
+from symbelief.exact.enclosure import constant_sign, enclose, is_numerical
 from symbelief.exact.implicit import ImplicitIntegral as Integral
-from symbelief.exact.implicit import ImplicitNumber, is_numerical
 from symbelief.exact.implicit import ImplicitRoot as Root
 from symbelief.exact.implicit import ImplicitSum as Sum
+from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.powers import big_gamma, power
 from symbelief.exact.special import BetaCDF
 

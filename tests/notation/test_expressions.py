@@ -8,7 +8,8 @@ from sympy.parsing.sympy_parser import convert_xor, implicit_multiplication, par
 
 from symbelief import latex, text
 from symbelief.exact.implicit import ImplicitRoot
-from symbelief.exact.special import BetaCDF, GammaCDF, power
+from symbelief.exact.powers import power
+from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.notation.display import Display, Formula, Name
 
 p, q, n, x, y, v, mu, theta = sp.symbols("p q n x y v mu theta")

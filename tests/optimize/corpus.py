@@ -6,7 +6,8 @@ import mpmath
 import sympy as sp
 from sympy import Interval, Rational, exp, log, oo, pi, sqrt
 
-from symbelief.exact.special import BetaCDF, GammaCDF, power
+from symbelief.exact.powers import power
+from symbelief.exact.special import BetaCDF, GammaCDF
 
 x, y, z, a, b, n, k, s, v = sp.symbols("x y z a b n k s v")
 half = Rational(1, 2)

@@ -3,7 +3,8 @@ import sympy as sp
 from sympy import Interval, Rational, exp, log, oo
 
 from symbelief import Undecided, enclose, infimum, supremum
-from symbelief.exact.special import BetaCDF, GammaCDF, power
+from symbelief.exact.powers import power
+from symbelief.exact.special import BetaCDF, GammaCDF
 from tests.optimize.corpus import HALF_LINE, OPEN_UNIT, POSITIVE, UNIT, a, bump, half, k, n, s, x
 
 

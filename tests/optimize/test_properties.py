@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symbelief import infimum, level_set, supremum
-from symbelief.exact.balls import compile_balls, precision, to_ball
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import compile_balls, to_ball
 from symbelief.exact.special import BetaCDFDerivative
 from symbelief.optimize.ranges import compile_ranges, range_of
 from symbelief.optimize.spans import spans_of

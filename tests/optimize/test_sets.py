@@ -5,7 +5,7 @@ import sympy as sp
 from sympy import Interval, LambertW, Rational, exp, log, oo, pi, sqrt
 
 from symbelief import InvalidInput, enclose, level_set
-from symbelief.exact.special import power
+from symbelief.exact.powers import power
 from symbelief.optimize.events import event_set
 from symbelief.optimize.spans import map_cases, spans_of
 from tests.optimize.corpus import HALF_LINE, POSITIVE, UNIT, a, b, bump, half, k, n, v, x, y

@@ -12,7 +12,7 @@ import sympy as sp
 from sympy import Abs, Integral, Piecewise, Sum, binomial, exp, gamma, log, oo, pi, sqrt
 
 import symbelief as sb
-from symbelief.exact.implicit import ImplicitNumber
+from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.notation.derivation import Derivation, Step, equals
 from tests.proof.corpus import FALSE, TRUE, a, b, half, inside, k, m, n, p, t, tiny, x, y, z
 

@@ -5,7 +5,7 @@ from typing import Any
 import sympy as sp
 
 from symbelief.exact.numbers import Number
-from symbelief.exact.special import power
+from symbelief.exact.powers import power
 from symbelief.models.families.negative_binomial import NegativeBinomial
 
 

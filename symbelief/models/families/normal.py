@@ -6,7 +6,7 @@ import sympy as sp
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.numbers import Number
-from symbelief.exact.special import big_gamma, power
+from symbelief.exact.powers import big_gamma, power
 from symbelief.models.algebra import logarithm
 from symbelief.models.families.base import NamedExponential
 from symbelief.models.law import Law

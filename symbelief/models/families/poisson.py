@@ -5,7 +5,8 @@ from typing import Any
 import sympy as sp
 
 from symbelief.exact.numbers import Number
-from symbelief.exact.special import GammaCDF, big_gamma, power
+from symbelief.exact.powers import big_gamma, power
+from symbelief.exact.special import GammaCDF
 from symbelief.models.algebra import logarithm
 from symbelief.models.families.base import NamedExponential
 from symbelief.models.law import Law

@@ -8,7 +8,7 @@ import sympy as sp
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.numbers import Number, exact
-from symbelief.exact.special import power
+from symbelief.exact.powers import power
 from symbelief.models.algebra import solve_in_turn
 from symbelief.models.family import Family
 from symbelief.models.sample import Point, Sample, Summary, Vector

@@ -8,8 +8,9 @@ import sympy as sp
 from flint import arb
 
 from symbelief.errors import InvalidInput, Undecided
-from symbelief.exact.balls import compile_balls, precision
-from symbelief.exact.special import substitute
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import compile_balls
+from symbelief.exact.powers import substitute
 from symbelief.report.plots.chart import Point, Range
 
 # Values are midpoints of balls, which do not underflow: a contour at n = 10**6 still shows which way its peak lies.
