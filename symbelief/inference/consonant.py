@@ -15,7 +15,7 @@ from symbelief.errors import InvalidInput, SymbeliefError, TotalConflict, Undeci
 from symbelief.exact.balls import compile_balls, precision, to_ball
 from symbelief.exact.budget import attempt, budget
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names, substitute_conditions
-from symbelief.exact.implicit import ImplicitNumber, ImplicitRoot
+from symbelief.exact.implicit import ImplicitIntegral, ImplicitNumber, ImplicitRoot
 from symbelief.exact.numbers import Number, number
 from symbelief.exact.special import substitute
 from symbelief.finite import Mass
@@ -23,7 +23,7 @@ from symbelief.inference.belief import ParameterBelief, in_each_case
 from symbelief.inference.heights import highest
 from symbelief.inference.kernels import gathered, on_support, relative, signature, split_support
 from symbelief.inference.line import at_end, by_cases, crest, largest, may_jump
-from symbelief.inference.peaks import PeakValue
+from symbelief.inference.peaks import Peak, PeakValue
 from symbelief.inference.steps import likelihood_steps
 from symbelief.models.integrals import as_event, integrate, integrate_cases
 from symbelief.models.proportion import are_proportional
@@ -180,6 +180,8 @@ class ConsonantBelief(ParameterBelief):
     def _implicit_cut(self, level: sp.Expr, facts: Facts) -> sp.Set:
         """On each side of the one peak, the contour crosses the level once or not at all."""
         ((x, mode),), (span,) = self.mle.items(), self._spans(sp.true, facts)
+        if level == 1 and isinstance(mode, Peak):
+            return sp.FiniteSet(mode)
         curve, mode, level = map(facts.reduce, (self._curve, mode, level))
         for side, end, is_open in ((-1, "lo", "left_open"), (1, "hi", "right_open")):
             lo, hi = (mode, getattr(span, end))[::side]
@@ -266,13 +268,16 @@ class ConsonantBelief(ParameterBelief):
         ((x, mode),) = self.mle.items()
         f, mode = facts.reduce(f), facts.reduce(mode)
         peak, start = crest(f, x, self._spans(sp.true, facts), facts), substitute(f, {x: mode})
-        if start.has(sp.nan, sp.zoo, *INFINITIES):
+        # An implicit number is finite, though its definition may mention infinity.
+        if start.xreplace(dict.fromkeys(start.atoms(ImplicitNumber), x)).has(sp.nan, sp.zoo, *INFINITIES):
             raise Undecided(f"{f} is not finite at the mode")
         sign = 1 if peak == sp.oo or (peak != -sp.oo and decide(mode <= peak, facts.given)) else facts.order(peak, mode)
         if sign == 0 or peak == mode:
             return start
         between = sp.Interval(*(mode, peak)[::sign], True, True)
         integrand = gathered(f.diff(x) * facts.reduce(self._curve))
+        if integrand.has(PeakValue):  # no closed form is to be had
+            return start + sign * ImplicitIntegral(integrand, (x, *(mode, peak)[::sign]))
         area = integrate_cases if first_kink(integrand, {x}) else integrate
         # The area under the contour itself shrinks to 0 as the mode reaches a finite end, so that needs no case.
         apart = [sign * mode < sign * peak] if not f.diff(x).has(x) and peak not in INFINITIES else []

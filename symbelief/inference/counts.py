@@ -136,8 +136,8 @@ class OrderStatistics(CountInterval):
     def _laws(self) -> list[Formula]:
         a, b = self._counts
         return [
-            Formula(_ends()[0], Name("Beta", a, b + 1), sign="~"),
-            Formula(_ends()[1], Name("Beta", a + 1, b), sign="~"),
+            Formula(_ends()[0], a) if a == 0 else Formula(_ends()[0], Name("Beta", a, b + 1), sign="~"),
+            Formula(_ends()[1], sp.S.One) if b == 0 else Formula(_ends()[1], Name("Beta", a + 1, b), sign="~"),
         ]
 
 
@@ -163,6 +163,6 @@ class Arrivals(CountInterval):
     def _laws(self) -> list[Formula]:
         (y,), n = self.sample.total, self.sample.size
         return [
-            Formula(_ends()[0], Name("Gamma", y, n), sign="~"),
+            Formula(_ends()[0], y) if y == 0 else Formula(_ends()[0], Name("Gamma", y, n), sign="~"),
             Formula(_ends()[1], Name("Gamma", y + 1, n), sign="~"),
         ]

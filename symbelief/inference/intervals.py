@@ -18,9 +18,10 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, TotalConflict, Undecided
-from symbelief.exact.budget import budget
+from symbelief.exact.budget import attempt, budget
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, substitute_conditions
+from symbelief.exact.implicit import ImplicitNumber
 from symbelief.exact.special import power, substitute
 from symbelief.inference.belief import ParameterBelief, in_each_case
 from symbelief.inference.kernels import gathered, on_support, relative, signature
@@ -216,7 +217,11 @@ class RandomInterval(ParameterBelief):
         return "bands", frozenset(keys.items()), self._possible()
 
     def _display_(self) -> Display:
-        return Display(Formula(Name("pl", *self._space), self._weight(), sign="propto"), provided=self._ranges())
+        name = Name("pl", *self._space)
+        with suppress(Undecided), budget():
+            if (contour := attempt(lambda: self.contour, 1)) is not None and not contour.has(ImplicitNumber):
+                return Display(Formula(name, contour), provided=self._ranges())
+        return Display(Formula(name, self._weight(), sign="propto"), provided=self._ranges())
 
     def _derivation_(self) -> Derivation:
         name, total = Name("pl", *self._space), self._total

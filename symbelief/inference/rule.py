@@ -7,7 +7,8 @@ import sympy as sp
 
 from symbelief.errors import InvalidInput, TotalConflict
 from symbelief.exact.compact import compact
-from symbelief.exact.conditions import as_conditions, check_names
+from symbelief.exact.conditions import Substitution, as_conditions, check_names
+from symbelief.exact.implicit import ImplicitIntegral
 from symbelief.exact.special import substitute
 from symbelief.inference.belief import ParameterBelief, in_each_case
 from symbelief.inference.consonant import ConsonantBelief
@@ -17,6 +18,7 @@ from symbelief.inference.focal import FiniteMixture
 from symbelief.inference.intervals import RandomInterval, as_interval
 from symbelief.inference.kernels import gathered
 from symbelief.inference.likelihood import SampleBelief, joint_space, shared_model
+from symbelief.inference.peaks import Peak
 from symbelief.models import ExponentialFamily
 from symbelief.models.integrals import integrate
 from symbelief.optimize.slopes import log_derivative
@@ -47,33 +49,45 @@ def combined(first: ParameterBelief, second: ParameterBelief) -> ParameterBelief
         return count_belief(model, first.model.read([first.sample, second.sample]), conditions)
     bands = [band for each in pair for band in as_interval(each).bands]
     known: dict[str, Any] = {"model": model}
-    if len(space) > 1 and (agreement := _agreement(first, second)) is not None:
+    if (
+        isinstance(first, SampleBelief)
+        and isinstance(second, SampleBelief)
+        and (agreement := _agreement(first, second)) is not None
+    ):
         known["_total"] = agreement * first._total * second._total
     return RandomInterval._of(bands, space, conditions, first._inside & second._inside, **known)._checked()
 
 
-def _agreement(first: ParameterBelief, second: ParameterBelief) -> sp.Expr | None:
-    """The probability that two cuts meet, for precise samples from one exponential family.
+def _agreement(first: SampleBelief, second: SampleBelief) -> sp.Expr | None:
+    """The probability that two cuts meet. Where they touch, the two contours trace the edge of the levels that do."""
+    s = sp.Dummy("s")
+    if (path := _touching(first, second, s)) is None:
+        return None
+    if first.mle == second.mle:
+        return sp.S.One
+    falling, rising = (substitute(each._curve, path) for each in (first, second))
+    start = substitute(second._curve, first.mle)
+    if sp.Tuple(*path.values()).has(Peak):
+        return start + ImplicitIntegral(falling * rising.diff(s), (s, 0, 1))
+    slope = gathered(falling * rising) * compact(log_derivative(rising, s))
+    return start + integrate(slope, {s: sp.Interval(0, 1)}, as_conditions([first, second]))
 
-    The cuts are convex in the natural parameter, so they touch at the fit to a weighted mean of the two samples. As
-    the weight moves, the two contours there trace the edge of the pairs of levels at which the cuts meet.
-    """
-    if not (isinstance(first, SampleBelief) and isinstance(second, SampleBelief) and first.model == second.model):
-        return None
-    one, other, s = first.sample, second.sample, sp.Dummy("s")
-    if not isinstance(first.model, ExponentialFamily) or one.uncertain or other.uncertain:
-        return None
+
+def _touching(first: SampleBelief, second: SampleBelief, s: sp.Symbol) -> Substitution | None:
+    """Where the cuts touch, from one maximiser (s = 0) to the other; None if unknown, or if bands do it better."""
     if first._estimate is None or second._estimate is None:
         return None
-    means = [(1 - s) * a / one.size + s * b / other.size for a, b in zip(one.total, other.total, strict=True)]
-    if (fit := first.model.parameters_for(tuple(means))) is None:
+    if first._single and second._single:
+        (x,), smooth = first.parameters, all(isinstance(each.model, ExponentialFamily) for each in (first, second))
+        line = (1 - s) * first.mle[x] + s * second.mle[x]
+        return {x: line} if smooth and line.has(Peak) and first.space == second.space else None
+    one, other, model = first.sample, second.sample, first.model
+    if model != second.model or not isinstance(model, ExponentialFamily) or one.uncertain or other.uncertain:
         return None
-    path = {x: compact(value) for x, value in fit.items()}
-    falling, rising = (substitute(each._curve, path) for each in (first, second))
-    slope = gathered(falling * rising) * compact(log_derivative(rising, s))
-    return substitute(second._curve, first.mle) + integrate(
-        slope, {s: sp.Interval(0, 1)}, as_conditions([first, second])
-    )
+    # Cuts are convex in the natural parameter, so they touch at the fit to a weighted mean of the two samples.
+    means = [(1 - s) * a / one.size + s * b / other.size for a, b in zip(one.total, other.total, strict=True)]
+    fit = model.parameters_for(tuple(means))
+    return fit and {x: compact(value) for x, value in fit.items()}
 
 
 def _is_logical(belief: ParameterBelief) -> bool:

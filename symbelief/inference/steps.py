@@ -30,7 +30,8 @@ def likelihood_steps(belief: ConsonantBelief) -> Derivation:
     within = as_conditions([belief.conditions, bounds(interior(belief.space)), belief._inside])
     name = Name("L", *parameters)
     steps = [Step("The likelihood, up to a constant factor", shown=Formula(name, belief._weight(), sign="propto"))]
-    smooth = all(isinstance(region, sp.Interval) for region in belief.space.values())
+    tied = any(len(relation.free_symbols & set(parameters)) > 1 for relation in belief.constraints)
+    smooth = not tied and all(isinstance(region, sp.Interval) for region in belief.space.values())
     scores = {}
     if (
         smooth

@@ -296,6 +296,10 @@ def test_bad_input(call, message):
         call()
 
 
+def test_tied_parameters_get_no_score_step():
+    assert "score" not in str(sb.derive(sb.likelihood_belief(sb.Categorical(["a", "b", "c"]), ["a", "a", "b"])))
+
+
 def test_equality_ignores_form():
     assert sb.ConsonantBelief(1 - (2 * theta - 1) ** 2, coin.space) == tosses(2, 1) != tosses(4, 2)
     assert sb.ConsonantBelief(sp.cos(theta) ** 2, coin.space) == sb.ConsonantBelief(1 - sp.sin(theta) ** 2, coin.space)

@@ -67,6 +67,17 @@ def test_a_contour_with_a_floor_has_unbounded_cuts():
     assert belief.cut(0.1) == sp.Interval(-sp.oo, sp.oo)
 
 
+def test_expectation_and_conflict_around_an_implicit_peak():
+    model, grid = sb.Normal(mu, variance=1), np.linspace(-3, 8, 4001)
+    first, second = (sb.likelihood_belief(model, data) for data in ([1, sp.Interval(0, 3), fuzzy(1, 2, 4)], [4]))
+    shape = sp.lambdify(mu, first.likelihood, ["scipy", "numpy"])
+    cuts = shape(grid) / shape(grid).max() >= ((np.arange(400) + 0.5) / 400)[:, None]
+    ends = np.array([grid[cut].max() for cut in cuts])
+    assert close(first.upper(mu), ends.mean(), 5e-3)
+    assert close(sb.conflict(first, second), 1 - np.exp(-((ends - 4) ** 2) / 2).mean(), 5e-3)
+    assert first.cut(1) == sp.FiniteSet(first.mle[mu])
+
+
 def test_wide_fuzzy_numbers_need_no_variance():
     assert sb.likelihood_belief(normal, [fuzzy(0, 1, 3), fuzzy(1, 2, 3), fuzzy(0, 2, 4)]).mle == {mu: 2, v: 0}
 
