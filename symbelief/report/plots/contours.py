@@ -38,7 +38,7 @@ def contour(series: Sequence[Series], between: Sequence[Range] = (), cuts: Seque
     parameters = shared([tuple(each.result.parameters) for each in series], "parameters")
     if len(parameters) == 1:
         return _of_one(series, parameters[0], between, cuts)
-    is_tied = any(each.result._inside.has(sp.Eq) for each in series)
+    is_tied = any(tie.has(sp.Eq) for each in series for tie in each.result.constraints)
     if len(parameters) > 2 or is_tied or any(map(is_discrete, series[0].result.space.values())):
         raise InvalidInput("a figure shows one parameter, or two that vary freely; take a .marginal first")
     return _of_two(series, parameters, between, cuts or LEVELS)
@@ -49,7 +49,7 @@ def landmarks(belief: Any) -> list[float]:
     if not isinstance(belief, ConsonantBelief):
         return []
     points = [x for (x,) in _peak(belief)]
-    with suppress(Undecided, ValueError):  # without the cut, the peak alone must do
+    with suppress(Undecided):  # without the cut, the peak alone must do
         cut = attempt(lambda: belief.cut(_FOOTHILLS), _SEARCH_SECONDS)
         for span in spans_of(cut) if cut is not None and not cut.has(sp.ConditionSet) else ():
             points += spaced((to_float(span.lo), to_float(span.hi)), 8)
