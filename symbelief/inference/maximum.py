@@ -157,6 +157,6 @@ def _scan(hill: Hill, point: Point, axis: int, sample: Sample) -> tuple[Point, b
 
 def _renamed(expr: sp.Expr, names: dict[sp.Symbol, sp.Dummy]) -> sp.Expr:
     """Rename symbols without evaluating anything again, which would take seconds in a long product."""
-    if not expr.args or not expr.free_symbols:
+    if not expr.args:
         return names.get(expr, expr)
     return expr.func(*(_renamed(part, names) for part in expr.args), evaluate=False)
