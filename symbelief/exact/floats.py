@@ -10,16 +10,16 @@ from symbelief.errors import TooLarge
 Ratio = tuple[int, int]
 
 DOUBLE_DIGITS = 15
-LARGEST_DENOMINATOR = 10_000
-LARGEST_EXPONENT = 100_000
+MAX_DENOMINATOR = 10_000
+MAX_EXPONENT = 100_000
 RELATIVELY_TINY = 1e-9
 COINCIDENCE = 2e-3  # roughly the share of arbitrary floats that may be mistaken for a fraction
 ROUNDING_TRAIL = re.compile("0{5}|9{5}")
 
 
 def decimal_ratio(value: Decimal) -> Ratio:
-    if value and abs(value.adjusted()) > LARGEST_EXPONENT:
-        raise TooLarge(f"{value:.3e} has over {LARGEST_EXPONENT:,} digits; use a symbol for it")
+    if value and abs(value.adjusted()) > MAX_EXPONENT:
+        raise TooLarge(f"{value:.3e} has over {MAX_EXPONENT:,} digits; use a symbol for it")
     return value.as_integer_ratio()
 
 
@@ -56,9 +56,9 @@ def _simple_neighbour(value: float, digits: str, sure_digits: int) -> Ratio | No
         short = f"{value:.{trail.end() - 1}e}"
         if abs(float(short) - value) <= tolerance:
             return Decimal(short).as_integer_ratio()
-    if size < 0.5 / LARGEST_DENOMINATOR:
+    if size < 0.5 / MAX_DENOMINATOR:
         return None
-    largest = min(LARGEST_DENOMINATOR, isqrt(int(COINCIDENCE / tolerance)))
+    largest = min(MAX_DENOMINATOR, isqrt(int(COINCIDENCE / tolerance)))
     # Any fraction this close is a convergent of the continued fraction.
     previous, bottom, rest = 0, 1, size % 1
     while bottom <= largest:

@@ -18,7 +18,7 @@ from symbelief.proof.signs import holds
 LOWER, UPPER = -1, 1
 METHODS = ("closed form", "algebraic", "certified", "numerical")  # from the strongest
 TIE_BITS = 200
-LONGEST_COMPARED = 40  # symbols and numbers in two values that are not rational; longer ones stay in a Min or Max
+MAX_COMPARED_SIZE = 40  # symbols and numbers in two values that are not rational; longer ones stay in a Min or Max
 
 
 class Candidate(NamedTuple):
@@ -146,7 +146,7 @@ def at_least_as_far(a: sp.Expr, b: sp.Expr, side: int, given: Conditions = ()) -
         return _order(a, b) in (0, side)
     if (a - b).is_rational_function():
         return holds(_reaches(a, b, side), given)
-    return size(a - b) <= LONGEST_COMPARED and holds(_reaches(a, b, side), given, seconds=0.1)
+    return size(a - b) <= MAX_COMPARED_SIZE and holds(_reaches(a, b, side), given, seconds=0.1)
 
 
 def _order(a: sp.Expr, b: sp.Expr) -> int | None:

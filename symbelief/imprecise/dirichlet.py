@@ -10,7 +10,7 @@ from symbelief.exact.powers import power
 from symbelief.exact.special import BetaCDF
 
 MAX_EXACT_SHAPE = 3_000
-LONGEST_HARMONIC_SUM = 200
+MAX_HARMONIC_TERMS = 200
 
 
 def moment(shapes: Sequence[sp.Expr], powers: Sequence[int]) -> sp.Expr:
@@ -28,7 +28,7 @@ def expect_surprise(shape: sp.Expr, total: sp.Expr) -> sp.Expr:
     """The expectation of -theta log(theta), for a chance with this shape."""
 
     def digamma(x: sp.Expr) -> sp.Expr:
-        return sp.polygamma(0, x, evaluate=bool(x.is_Integer and total.is_Integer and total < LONGEST_HARMONIC_SUM))
+        return sp.polygamma(0, x, evaluate=bool(x.is_Integer and total.is_Integer and total < MAX_HARMONIC_TERMS))
 
     return shape / total * (digamma(total + 1) - digamma(shape + 1))
 

@@ -12,7 +12,7 @@ from math import prod
 import numpy as np
 import sympy as sp
 
-from symbelief.exact.floats import COINCIDENCE, LARGEST_DENOMINATOR, RELATIVELY_TINY, float_ratio
+from symbelief.exact.floats import COINCIDENCE, MAX_DENOMINATOR, RELATIVELY_TINY, float_ratio
 from symbelief.exact.numbers import exact
 from symbelief.models.logarithms import LogSum
 from symbelief.proof.rational import coefficients
@@ -178,7 +178,7 @@ def _has_trail(digits: np.ndarray, width: int) -> np.ndarray:
 def _is_near_fraction(size: np.ndarray, tolerance: np.ndarray) -> np.ndarray:
     """Whether a convergent of the continued fraction, with a small denominator, is within rounding error."""
     tolerance = 2 * tolerance
-    largest = np.minimum(LARGEST_DENOMINATOR, np.sqrt(4 * COINCIDENCE / np.maximum(tolerance, 1e-30)))
+    largest = np.minimum(MAX_DENOMINATOR, np.sqrt(4 * COINCIDENCE / np.maximum(tolerance, 1e-30)))
     found = np.zeros(len(size), dtype=bool)
     previous, bottom, rest = np.zeros(len(size)), np.ones(len(size)), size - np.floor(size)
     with np.errstate(all="ignore"):

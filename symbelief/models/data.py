@@ -12,14 +12,14 @@ from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.conditions import as_conditions, check_names
 from symbelief.exact.numbers import exact
 from symbelief.finite import Mass
-from symbelief.models.sample import MOST_LISTED_POINTS, Point, Sample, Summary, as_count, is_sequence
+from symbelief.models.sample import MAX_LISTED_POINTS, Point, Sample, Summary, as_count, is_sequence
 from symbelief.models.spaces import symbols_in
 from symbelief.models.uncertain import Uncertain
 
 if TYPE_CHECKING:
     from symbelief.models.model import Model
 
-MOST_DISTINCT_ITEMS = 50_000
+MAX_DISTINCT_ITEMS = 50_000
 
 Place = Callable[[Any], str]
 """Says where in the data an item stands."""
@@ -98,7 +98,7 @@ def _alike(first: Any, second: Any) -> bool:
 
 def _split(items: Any, dimension: int | None) -> tuple[Any, list[Any]]:
     """The plain numbers or vectors of a long list as an array, and the other items."""
-    if len(items) <= MOST_LISTED_POINTS:
+    if len(items) <= MAX_LISTED_POINTS:
         return None, []
     if not isinstance(items, list):
         return items, []
@@ -122,7 +122,7 @@ def _column(model: "Model", values: Any, place: Place) -> Sample | None:
     import numpy as np
 
     ordered = np.sort(values, axis=0)
-    if np.count_nonzero(ordered[1:] != ordered[:-1]) < MOST_LISTED_POINTS:
+    if np.count_nonzero(ordered[1:] != ordered[:-1]) < MAX_LISTED_POINTS:
         return None
     values = values if model.dimension else ordered
     table = values.reshape(len(values), -1)
@@ -130,15 +130,15 @@ def _column(model: "Model", values: Any, place: Place) -> Sample | None:
     parts = (*table.T, table.sum(axis=1), np.isnan(table).any(axis=1))
     extremes = [pick(part) for part in parts for pick in (np.argmin, np.argmax)]
     fractional = np.flatnonzero(model.discrete and (table != np.rint(table)).any(axis=1))
-    witnesses = _as_list(values[[*extremes, *fractional[:MOST_LISTED_POINTS]]])
+    witnesses = _as_list(values[[*extremes, *fractional[:MAX_LISTED_POINTS]]])
     checked = _tallied(model, dict.fromkeys(witnesses, 1), place)[0]
-    total = model._column_total(values) if len(fractional) < MOST_LISTED_POINTS else None
+    total = model._column_total(values) if len(fractional) < MAX_LISTED_POINTS else None
     return None if total is None else Sample(sp.Integer(len(values)), total, conditions=checked.conditions)
 
 
 def _tallied(model: "Model", counts: Mapping[Any, Any], place: Place) -> list[Sample]:
-    if len(counts) > MOST_DISTINCT_ITEMS:
-        raise TooLarge(f"this model takes up to {MOST_DISTINCT_ITEMS:,} distinct values; round them, or give a Summary")
+    if len(counts) > MAX_DISTINCT_ITEMS:
+        raise TooLarge(f"this model takes up to {MAX_DISTINCT_ITEMS:,} distinct values; round them, or give a Summary")
     points: Counter[Point] = Counter()
     uncertain: Counter[Uncertain] = Counter()
     samples = []

@@ -6,7 +6,7 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions
 from symbelief.models.distribution import Distribution
 from symbelief.models.simplex import Shapes
-from symbelief.proof.products import LONGEST_GAMMA_SHIFT, rising
+from symbelief.proof.products import MAX_GAMMA_SHIFT, rising
 
 
 def dirichlet_expectation(gamble: sp.Expr, shapes: Shapes, strength: sp.Expr, given: Conditions) -> sp.Expr:
@@ -28,7 +28,7 @@ def _is_modest_polynomial(gamble: sp.Expr, shapes: Shapes) -> bool:
 def _of_term(term: sp.Expr, shapes: Shapes, strength: sp.Expr, given: Conditions) -> sp.Expr:
     weight, rest = term.as_independent(*term.free_symbols & set(shapes) or [sp.Dummy()], as_Add=False)
     powers = [factor.as_base_exp() for factor in sp.Mul.make_args(rest) if factor != 1]
-    if not all(base in shapes and k.is_Integer and 0 < k <= LONGEST_GAMMA_SHIFT for base, k in powers):
+    if not all(base in shapes and k.is_Integer and 0 < k <= MAX_GAMMA_SHIFT for base, k in powers):
         return _pooled(term, shapes, strength, given)
     moment = sp.Mul(weight, *(rising(shapes[chance], int(k)) for chance, k in powers))
     return compact(moment, rising(strength, sum(int(k) for _, k in powers)))

@@ -26,7 +26,7 @@ from symbelief.proof.rational import coefficients
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import decide, has_sign, satisfiable
 
-LARGEST_PLAIN_EXPONENT = 200
+MAX_PLAIN_EXPONENT = 200
 
 
 class Distribution(Value):
@@ -253,11 +253,11 @@ def _lifted(kernel: sp.Expr, given: Conditions) -> tuple[sp.Expr, dict[sp.Symbol
     factors, values = [], {}
     for factor in sp.Mul.make_args(kernel):
         base, exponent = factor.as_base_exp()
-        if exponent.is_Rational and abs(exponent) > LARGEST_PLAIN_EXPONENT:
+        if exponent.is_Rational and abs(exponent) > MAX_PLAIN_EXPONENT:
             values[large := sp.Dummy("k", positive=True)] = abs(exponent)
             factor = base ** (sp.sign(exponent) * large)
         factors.append(factor)
-    return sp.Mul(*factors), values, (*given, *(large > LARGEST_PLAIN_EXPONENT for large in values))
+    return sp.Mul(*factors), values, (*given, *(large > MAX_PLAIN_EXPONENT for large in values))
 
 
 def _sign_conditions(kernel: sp.Expr, space: Space, given: Conditions) -> Conditions:

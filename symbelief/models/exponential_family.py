@@ -17,7 +17,7 @@ from symbelief.models.algebra import completed, exponential, solve_in_turn, with
 from symbelief.models.divergence import may_diverge
 from symbelief.models.integrals import integrate_cases
 from symbelief.models.law import Law
-from symbelief.models.logarithms import MOST_WRITTEN_LOGARITHMS, LogSum
+from symbelief.models.logarithms import MAX_WRITTEN_LOGARITHMS, LogSum
 from symbelief.models.model import Model
 from symbelief.models.sample import Point, Sample, Summary, Vector, as_vector, is_sequence, replaced
 from symbelief.models.spaces import bounds, ends, interior, is_gapless, require, symbols_in, within
@@ -224,7 +224,7 @@ class ExponentialFamily(Model):
         return tuple(self._summed(part, points) for part in self.statistic)
 
     def _summed(self, f: sp.Expr, points: Sequence[tuple[Point, sp.Expr]]) -> sp.Expr:
-        many = len(points) > MOST_WRITTEN_LOGARITHMS and not self.dimension
+        many = len(points) > MAX_WRITTEN_LOGARITHMS and not self.dimension
         plain = many and all(x.is_Rational and count.is_Integer for x, count in points)
         if plain and f == self.variable**2:  # SymPy takes far longer over a power than over a product
             return sp.Add(*(count * x * x for x, count in points))

@@ -21,7 +21,7 @@ from symbelief.optimize.spans import Span, exclusive_cases, integer_ends, member
 from symbelief.proof.kernels import closed_integral, conditional_integral, conditional_sum
 from symbelief.proof.refine import refine
 
-LONGEST_WRITTEN_SUM = 200
+MAX_WRITTEN_TERMS = 200
 
 Measure = Callable[[sp.Set, Conditions], sp.Expr]
 
@@ -110,7 +110,7 @@ def _sum(f: sp.Expr, k: sp.Symbol, region: sp.Set, given: Conditions) -> sp.Expr
     if isinstance(region, sp.FiniteSet):
         return sp.Add(*(substitute(f, {k: point}) for point in region.args))
     lo, hi = ends(region)
-    if (hi - lo).is_Integer and hi - lo < LONGEST_WRITTEN_SUM:
+    if (hi - lo).is_Integer and hi - lo < MAX_WRITTEN_TERMS:
         return sp.Add(*(substitute(f, {k: lo + step}) for step in range(hi - lo + 1)))
     closed = conditional_sum(f, k, lo, hi, given)
     if closed is not None:

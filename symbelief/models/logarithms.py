@@ -8,7 +8,7 @@ from flint import arb
 
 from symbelief.exact.implicit_number import ImplicitNumber
 
-MOST_WRITTEN_LOGARITHMS = 12
+MAX_WRITTEN_LOGARITHMS = 12
 
 
 class LogSum(ImplicitNumber):

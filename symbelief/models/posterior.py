@@ -11,7 +11,7 @@ from symbelief.exact.powers import power
 from symbelief.models.distribution import Distribution
 from symbelief.models.exponential_family import ExponentialFamily
 from symbelief.models.predictive import Predictive
-from symbelief.models.sample import MOST_LISTED_POINTS, Point, Sample, as_count, is_sequence, replaced
+from symbelief.models.sample import MAX_LISTED_POINTS, Point, Sample, as_count, is_sequence, replaced
 from symbelief.models.spaces import bounds, symbols_in
 
 
@@ -67,7 +67,7 @@ class Posterior(Distribution):
         if not self.model.carrier.has(*symbols_in(self.model.variable)):
             return power(self.model.carrier, sample.size)
         raise InvalidInput(
-            f"this needs the observations themselves, with at most {MOST_LISTED_POINTS:,} distinct values; "
+            f"this needs the observations themselves, with at most {MAX_LISTED_POINTS:,} distinct values; "
             "for the probability of their sum use predictive(total, draws=size)"
         )
 

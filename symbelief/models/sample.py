@@ -19,7 +19,7 @@ Point = Any
 
 Vector = tuple[sp.Expr, ...]
 
-MOST_LISTED_POINTS = 2_000
+MAX_LISTED_POINTS = 2_000
 
 
 class Summary(Value):

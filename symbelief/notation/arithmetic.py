@@ -14,7 +14,7 @@ from symbelief.notation.boxes import GAP, MINUS, OPERATOR, PRODUCT, SUM, Box, at
 if TYPE_CHECKING:
     from symbelief.notation.printer import Printer
 
-_LONGEST_UNBROKEN = 10**10
+_MAX_UNBROKEN = 10**10
 
 
 def _natural(value: int, show: "Printer") -> Box:
@@ -30,7 +30,7 @@ def rational(value: sp.Rational, show: "Printer") -> Box:
     p, q = abs(value.p), value.q
     if q == 1:
         box = _natural(p, show)
-    elif show.small or max(p, q) >= _LONGEST_UNBROKEN:
+    elif show.small or max(p, q) >= _MAX_UNBROKEN:
         box = _over(_natural(p, show), _natural(q, show), show)
     else:  # most cells of a large table
         box = Box(rf"\frac{{{p}}}{{{q}}}", f"{p}/{q}", 0.5 * len(str(max(p, q))) + 0.3, 2, PRODUCT)

@@ -12,8 +12,8 @@ from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.notation.boxes import MINUS, PRODUCT, SUM, Box, row
 
 DEFAULT_DIGITS = 6
-_LONGEST_INTEGER = 10**24
-_LONGEST_FRACTION = 10**20  # numerator times denominator
+_MAX_INTEGER = 10**24
+_MAX_FRACTION = 10**20  # numerator times denominator
 
 
 class Rounded(NamedTuple):
@@ -35,8 +35,8 @@ def is_unreadable(constant: sp.Basic) -> bool:
     if not constant.is_Rational:
         return isinstance(constant, (ImplicitNumber, sp.CRootOf)) or any(map(is_unreadable, constant.args))
     if constant.q == 1:
-        return abs(constant.p) >= _LONGEST_INTEGER
-    return constant.q >= _LONGEST_FRACTION or abs(constant.p) * constant.q >= _LONGEST_FRACTION
+        return abs(constant.p) >= _MAX_INTEGER
+    return constant.q >= _MAX_FRACTION or abs(constant.p) * constant.q >= _MAX_FRACTION
 
 
 def round_rational(value: sp.Rational, digits: int) -> Rounded:

@@ -21,7 +21,7 @@ from symbelief.proof.signs import decide, holds, is_defined
 from symbelief.proof.structure import symbols_of
 
 OPERATORS = (sp.Integral, sp.Sum, sp.Product, sp.Derivative)
-MOST_LISTED_FACTORS = 1000
+MAX_LISTED_FACTORS = 1000
 
 
 @lru_cache(maxsize=2**14)
@@ -170,7 +170,7 @@ def _sum(f: sp.Expr, ranges: list[tuple], given: Conditions) -> sp.Expr:
 def _product(expr: sp.Product, given: Conditions) -> sp.Expr:
     (k, lo, hi), inner = expr.limits[-1], expr.limits[:-1]
     f, count = sp.Product(expr.function, *inner) if inner else expr.function, hi - lo + 1
-    if count.is_Integer and 0 <= count <= MOST_LISTED_FACTORS:
+    if count.is_Integer and 0 <= count <= MAX_LISTED_FACTORS:
         return sp.Mul(*(closed(substitute(f, {k: lo + i}), given) for i in range(count)))
     if hi in INFINITIES or lo in INFINITIES or inner:
         return expr

@@ -7,14 +7,14 @@ from symbelief.exact.powers import Power, power
 from symbelief.exact.special import BetaCDF, GammaCDF, GammaTail
 from symbelief.proof.cases import CASES, pieces_of
 from symbelief.proof.defined import compared
-from symbelief.proof.gammas import LONGEST_SHIFT, GammaForms
+from symbelief.proof.gammas import MAX_SHIFT, GammaForms
 from symbelief.proof.products import gamma_factors, rising
 from symbelief.proof.signs import decide
 from symbelief.proof.splitting import Case
 from symbelief.proof.structure import difference, has_infinite_part
 
-MOST_PASSES = 4
-MOST_BITS = 400_000  # of a power that is written out
+MAX_PASSES = 4
+MAX_BITS = 400_000  # of a power that is written out
 
 
 class Forms(GammaForms):
@@ -27,7 +27,7 @@ class Forms(GammaForms):
 
     def of(self, *exprs: sp.Expr) -> list[sp.Expr]:
         """Forms for the expressions, in the same unknowns."""
-        for _ in range(MOST_PASSES):
+        for _ in range(MAX_PASSES):
             self._memo, before = {}, dict(self.choices)
             forms = list(map(self._form, exprs))
             if self.choices == before:
@@ -102,7 +102,7 @@ class Forms(GammaForms):
         match expr:
             case sp.Pow():
                 return self._of_power(*args)
-            case Power() if abs(args[1]) * max(args[0].p, args[0].q).bit_length() <= MOST_BITS:
+            case Power() if abs(args[1]) * max(args[0].p, args[0].q).bit_length() <= MAX_BITS:
                 return self._form(expr.multiplied_out())
             case sp.exp():
                 return self.exp(self._form(args[0]))
@@ -150,7 +150,7 @@ class Forms(GammaForms):
 
     def _of_binomial(self, n: sp.Expr, k: sp.Expr) -> sp.Expr:
         top, count = self._argument(n), self._argument(k)
-        if count.is_Integer and count <= LONGEST_SHIFT:
+        if count.is_Integer and count <= MAX_SHIFT:
             return rising(top - count + 1, int(count)) / sp.factorial(count) if count >= 0 else sp.S.Zero
         sign = sp.S.One
         if (k.is_Integer or (n.is_integer and k.is_integer)) and self.case.ask(compared(n, "<")):

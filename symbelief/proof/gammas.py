@@ -12,9 +12,9 @@ from symbelief.proof.products import rising
 from symbelief.proof.rational import common_divisor, partial_terms
 from symbelief.proof.signs import has_sign, holds
 
-LONGEST_SHIFT = 60
-HIGHEST_MULTIPLE = 6
-LARGEST_EVALUATED = 20_000
+MAX_SHIFT = 60
+MAX_MULTIPLE = 6
+MAX_EVALUATED_ARGUMENT = 20_000
 
 
 class GammaForms(PowerForms):
@@ -29,18 +29,18 @@ class GammaForms(PowerForms):
         key = (key, rest, constant % 1)
         self.choices[key] = max(direction * constant, self.choices.get(key, direction * constant))
         steps = int(self.choices[key] - direction * constant)
-        return steps if steps <= LONGEST_SHIFT else 0
+        return steps if steps <= MAX_SHIFT else 0
 
     def _multiple(self, key: Hashable, z: sp.Expr) -> sp.Integer | None:
         """The m for which Gauss's multiplication formula takes z to the smallest multiple of its symbols in use."""
         content, primitive = self._parts(z)[1].primitive()
         multiple = content / self.unit((key, primitive), content)
-        return multiple if primitive != 0 and 1 < multiple <= HIGHEST_MULTIPLE else None
+        return multiple if primitive != 0 and 1 < multiple <= MAX_MULTIPLE else None
 
     def reciprocal_gamma(self, z: sp.Expr) -> sp.Expr:
         """1 / gamma(z). It has no poles, so that its recurrence upwards holds everywhere."""
         z = self.settled(z)
-        if z.is_Rational and z.q <= 2 and abs(z) <= LARGEST_EVALUATED:
+        if z.is_Rational and z.q <= 2 and abs(z) <= MAX_EVALUATED_ARGUMENT:
             root = self.power(sp.pi, -sp.S.Half) if z.q == 2 else sp.S.One
             return root / (sp.gamma(z) / sp.sqrt(sp.pi) ** (z.q - 1))
         if multiple := self._multiple(sp.gamma, z):
@@ -78,7 +78,7 @@ class GammaForms(PowerForms):
 
     def upper_gamma(self, a: sp.Expr, x: sp.Expr) -> sp.Expr:
         """The upper incomplete gamma function, for x > 0."""
-        elementary = a.is_Rational and a.q <= 2 and 0 < a <= LONGEST_SHIFT
+        elementary = a.is_Rational and a.q <= 2 and 0 < a <= MAX_SHIFT
         steps = int(sp.ceiling(a)) - 1 if elementary else self._steps((sp.uppergamma, x), a, direction=-1)
         low = self.settled(a - steps)
         if low == 1:
@@ -97,9 +97,9 @@ class GammaForms(PowerForms):
     def beta_cdf(self, a: sp.Expr, b: sp.Expr, x: sp.Expr) -> sp.Expr:
         """I_x(a, b) for positive shapes and 0 < x < 1."""
         y = self.settled(1 - x)
-        if b.is_Integer and b <= LONGEST_SHIFT:
+        if b.is_Integer and b <= MAX_SHIFT:
             return self.power(x, a) * sp.Add(*(rising(a, j) / sp.factorial(j) * y**j for j in range(b)))
-        if (a.is_Integer and a <= LONGEST_SHIFT) or sp.default_sort_key((y, b)) < sp.default_sort_key((x, a)):
+        if (a.is_Integer and a <= MAX_SHIFT) or sp.default_sort_key((y, b)) < sp.default_sort_key((x, a)):
             return 1 - self.beta_cdf(b, a, y)
 
         def step(first: sp.Expr, second: sp.Expr) -> sp.Expr:

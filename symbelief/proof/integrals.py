@@ -15,8 +15,8 @@ from symbelief.proof.rational import cancelled, coefficients, linear_root
 from symbelief.proof.refine import refine
 from symbelief.proof.terms import Term, split_terms
 
-HIGHEST_PLAIN_DEGREE = 40  # past this, a product of two powers is a Beta kernel and is not expanded
-HIGHEST_EXPANDED_DEGREE = 2000
+MAX_PLAIN_DEGREE = 40  # past this, a product of two powers is a Beta kernel and is not expanded
+MAX_EXPANDED_DEGREE = 2000
 
 
 def integrate(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr, setting: Setting) -> sp.Expr:
@@ -93,7 +93,7 @@ class _Kernel:
         self.term = replace(self.term, constant=self.term.constant * sp.exp(natural[0]))
         if len(self.singular) == 1 and len(shape := coefficients(self.singular[0], self.x) or ()) == 3:
             return self._student(*shape)
-        if not self.singular and sum(self.term.powers.values()) <= HIGHEST_PLAIN_DEGREE:
+        if not self.singular and sum(self.term.powers.values()) <= MAX_PLAIN_DEGREE:
             return self._polynomial()
         bases = self._linear_bases(2 if self.bounded else 1)
         return self._beta(*bases) if len(bases) == 2 else self._power(*bases) if bases else self._polynomial()
@@ -132,7 +132,7 @@ class _Kernel:
     def _weights(self, used: list[sp.Expr], x_value: sp.Expr, t: sp.Symbol) -> list[tuple[int, sp.Expr]]:
         """The (degree, coefficient) pairs, in ``t``, of the polynomial that the unused bases make."""
         left = {base: exponent for base, exponent in self.term.powers.items() if base not in used}
-        if any(base in self.singular for base in left) or sum(left.values()) > HIGHEST_EXPANDED_DEGREE:
+        if any(base in self.singular for base in left) or sum(left.values()) > MAX_EXPANDED_DEGREE:
             raise NoKernel
         polynomial = sp.Mul(*(base**exponent for base, exponent in left.items())).xreplace({self.x: x_value})
         if (weights := coefficients(polynomial, t)) is None:
@@ -212,7 +212,7 @@ class _Kernel:
         )
 
     def _gamma(self, level: sp.Expr, growth: sp.Expr) -> sp.Expr:
-        if not self.singular and sum(self.term.powers.values()) <= HIGHEST_PLAIN_DEGREE:
+        if not self.singular and sum(self.term.powers.values()) <= MAX_PLAIN_DEGREE:
             return self._exponential(level, growth)
         bases = self._linear_bases(1)
         if len(bases) != 1:

@@ -25,7 +25,7 @@ from symbelief.proof.terms import Term, split_terms
 Domain = Mapping[sp.Symbol, sp.Set] | Sequence[sp.Symbol]
 Closed = tuple[sp.Expr, Conditions]
 FEW_TERMS = 30
-MOST_LISTED_TERMS = 5000
+MAX_LISTED_TERMS = 5000
 
 
 def closed_integral(f: sp.Expr, domain: Domain, given: Iterable[Boolean] = ()) -> sp.Expr | None:
@@ -180,6 +180,6 @@ def _over_range(f: sp.Expr, k: sp.Symbol, lo: sp.Expr, hi: sp.Expr, setting: Set
         try:
             return add_up(f, k, lo, hi, setting)
         except NoKernel:
-            if not (count.is_Integer and count <= MOST_LISTED_TERMS):
+            if not (count.is_Integer and count <= MAX_LISTED_TERMS):
                 raise
     return compact(sp.Add(*(substitute(f, {k: lo + i}) for i in range(count))))

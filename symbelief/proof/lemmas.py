@@ -11,7 +11,7 @@ import sympy as sp
 from symbelief.exact.special import BetaCDF, GammaCDF
 
 Term = Callable[[sp.Expr], str]
-HIGHEST_ROOT = 12
+MAX_ROOT = 12
 
 _POSITIVE_SHAPES = "(=> (and (> {0} 0) (> {1} 0)) (> {f} 0))"
 _SAME_SIGN = "(and (= (> {0} 0) (> {f} 0)) (= (< {0} 0) (< {f} 0)))"
@@ -81,7 +81,7 @@ def facts_about(expr: sp.Expr, term: Term) -> list[str]:
     templates = FACTS.get(expr.func, [])
     if isinstance(expr, sp.LambertW):
         templates = LAMBERT_FACTS.get(expr.args[1:], [])
-    elif expr.is_Pow and expr.exp.is_Rational and max(abs(expr.exp.p), expr.exp.q) <= HIGHEST_ROOT:
+    elif expr.is_Pow and expr.exp.is_Rational and max(abs(expr.exp.p), expr.exp.q) <= MAX_ROOT:
         root, power = " {f}" * expr.exp.q, " {0}" * abs(expr.exp.p)
         equation = f"(= (* 1{root}) (* 1{power}))" if expr.exp > 0 else f"(= (* 1{root}{power}) 1)"
         templates = ["(>= {f} 0)", f"(=> ({'>=' if expr.exp > 0 else '>'} {{0}} 0) {equation})"]

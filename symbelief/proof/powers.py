@@ -16,7 +16,7 @@ from symbelief.proof.rational import Field, cancelled, common_divisor, partial_t
 from symbelief.proof.signs import holds
 from symbelief.proof.splitting import Case
 
-LARGEST_PRIME_SOUGHT = 10_000
+MAX_PRIME_SOUGHT = 10_000
 
 
 class PowerForms:
@@ -67,7 +67,7 @@ class PowerForms:
         constant, factors = Field(form).factors(form)
         if constant == 0:
             raise ZeroDivisionError
-        primes = sp.factorrat(abs(constant), limit=LARGEST_PRIME_SOUGHT).items()
+        primes = sp.factorrat(abs(constant), limit=MAX_PRIME_SOUGHT).items()
         return sp.Add(*(count * self._log_of_irreducible(sp.S(factor)) for factor, count in [*primes, *factors]))
 
     def _log_of_irreducible(self, factor: sp.Expr) -> sp.Expr:

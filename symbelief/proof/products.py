@@ -13,7 +13,7 @@ from symbelief.proof.defined import compared
 from symbelief.proof.rational import cancelled
 from symbelief.proof.signs import has_sign, holds
 
-LONGEST_GAMMA_SHIFT = 50
+MAX_GAMMA_SHIFT = 50
 
 
 class NoKernel(Exception):
@@ -82,7 +82,7 @@ def tidy(setting: Setting, *factors: sp.Expr, above: Iterable[sp.Expr] = (), bel
     plain, natural = [], sp.S.Zero
     for factor in (part for whole in factors for part in sp.Mul.make_args(whole)):
         base, exponent = factor.args if isinstance(factor, Power) else factor.as_base_exp()
-        modest = exponent.is_Integer and abs(exponent) <= LONGEST_GAMMA_SHIFT
+        modest = exponent.is_Integer and abs(exponent) <= MAX_GAMMA_SHIFT
         if modest and not isinstance(base, sp.binomial) and (gammas := gamma_factors(base)):
             for argument, side in gammas:
                 (tops if side * exponent > 0 else bottoms).extend([argument] * abs(exponent.p))
@@ -115,7 +115,7 @@ def _cancel_gammas(tops: list[sp.Expr], bottoms: list[sp.Expr]) -> list[sp.Expr]
     ]
     quotients = []
     for gap, top, bottom in sorted((pair for pair in gaps if pair[0].is_Integer), key=lambda pair: abs(pair[0])):
-        while abs(gap) <= LONGEST_GAMMA_SHIFT and top in tops and bottom in bottoms:
+        while abs(gap) <= MAX_GAMMA_SHIFT and top in tops and bottom in bottoms:
             tops.remove(top)
             bottoms.remove(bottom)
             quotients.append(rising(bottom, int(gap)))

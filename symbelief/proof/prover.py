@@ -15,7 +15,7 @@ from symbelief.proof.splitting import Case, Split
 from symbelief.proof.structure import difference, has_infinite_part, symbols_of
 
 QUICK_SECONDS = 0.25
-MOST_CASES = 1000
+MAX_CASES = 1000
 CANCELLATION = "cancellation of rational functions"
 SIGNS = "the signs of its parts"
 ALGEBRA = "real algebra (z3)"
@@ -58,7 +58,7 @@ def _by_cases(claim: sp.Rel, given: Conditions, seconds: float) -> Outcome:
     waiting: list[Conditions] = [()]
     done: list[Conditions] = []
     rules: dict[str, None] = {}
-    while waiting and len(done) < MOST_CASES:
+    while waiting and len(done) < MAX_CASES:
         extra = waiting.pop()
         try:
             used = _in_case(claim, Case(flattened([*given, *extra])), seconds)

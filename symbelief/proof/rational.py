@@ -10,9 +10,9 @@ from symbelief.errors import TooLarge
 from symbelief.exact.rings import MAX_EXPONENT, Polynomial, RationalFunctions, irreducible_factors, is_whole_power
 
 # flint cannot be interrupted, so work that could outlast the budget is refused beforehand.
-MOST_TERM_PRODUCTS = 30_000_000
-MOST_TERMS_FACTORED = 3000
-HIGHEST_DEGREE_FACTORED = 400
+MAX_TERM_PRODUCTS = 30_000_000
+MAX_TERMS_FACTORED = 3000
+MAX_DEGREE_FACTORED = 400
 EXPANDED_POWERS = (8, 1000)  # high powers are left whole at first, since they often cancel as they are
 
 
@@ -21,9 +21,7 @@ class Field(RationalFunctions):
 
     def __init__(self, *exprs: sp.Expr, first: Sequence[sp.Expr] = (), highest: int = MAX_EXPONENT) -> None:
         rank = {atom: i for i, atom in enumerate(first)}
-        super().__init__(
-            [*exprs, *first], MOST_TERM_PRODUCTS, lambda x: (rank.get(x, len(rank)), x.sort_key()), highest
-        )
+        super().__init__([*exprs, *first], MAX_TERM_PRODUCTS, lambda x: (rank.get(x, len(rank)), x.sort_key()), highest)
 
     def _convert(self, expr: sp.Expr) -> tuple[Polynomial, Polynomial]:
         """Cancel at every step. A divisor that is identically zero is a ZeroDivisionError."""
@@ -39,7 +37,7 @@ class Field(RationalFunctions):
         """A constant, and irreducible polynomials with their (possibly negative) multiplicities."""
         constant, factors = sp.S.One, []
         for polynomial, side in zip(self.fraction(expr), (1, -1), strict=True):
-            if len(polynomial) > MOST_TERMS_FACTORED or polynomial.total_degree() > HIGHEST_DEGREE_FACTORED:
+            if len(polynomial) > MAX_TERMS_FACTORED or polynomial.total_degree() > MAX_DEGREE_FACTORED:
                 raise TooLarge("the expression is too large to factor; substitute numbers for some of its symbols")
             content, parts = irreducible_factors(polynomial)
             constant *= sp.Integer(content) ** side

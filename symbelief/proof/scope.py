@@ -21,7 +21,7 @@ from symbelief.proof.signs import by_form, holds, satisfiable, with_domains
 from symbelief.proof.smt import solve
 from symbelief.proof.structure import symbols_of
 
-LONGEST_PRUNED = 40  # symbols in a condition that z3 is asked to show redundant
+MAX_PRUNED_SIZE = 40  # symbols in a condition that z3 is asked to show redundant
 PRUNING_SECONDS = 0.05
 CONVERGENCE_TRIES = 8
 
@@ -78,7 +78,7 @@ def _pruned(needed: Boolean, conditions: Conditions) -> Boolean:
     """A condition of definedness, without what the other conditions settle."""
     if isinstance(needed, sp.Or):
         needed = sp.Or(*(part for part in needed.args if where_defined(part) or by_form(part, conditions) is not False))
-    implied = holds(needed, conditions, PRUNING_SECONDS) if size(needed) <= LONGEST_PRUNED else needed in conditions
+    implied = holds(needed, conditions, PRUNING_SECONDS) if size(needed) <= MAX_PRUNED_SIZE else needed in conditions
     return sp.true if implied else needed
 
 

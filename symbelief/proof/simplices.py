@@ -15,8 +15,8 @@ from symbelief.exact.rings import Polynomial
 from symbelief.proof.rational import Field
 from symbelief.proof.structure import ANY, NONNEGATIVE, NONPOSITIVE, Signs, sign_reader
 
-HIGHEST_DEGREE = 6
-MOST_TERMS = 20_000
+MAX_DEGREE = 6
+MAX_TERMS = 20_000
 
 
 def signs_on_simplices(expr: sp.Expr, given: Conditions) -> Signs:
@@ -50,9 +50,9 @@ def _simplices(given: Conditions) -> Iterator[tuple[sp.Expr, tuple[sp.Symbol, ..
 def _homogeneous(polynomial: Polynomial, positions: list[int], one: Polynomial) -> Polynomial:
     """Raise every term to the same degree in some variables, by factors of a sum whose value is 1."""
     by_degree: dict[int, dict] = defaultdict(dict)
-    for powers, coefficient in polynomial.terms() if len(polynomial) <= MOST_TERMS else ():
+    for powers, coefficient in polynomial.terms() if len(polynomial) <= MAX_TERMS else ():
         by_degree[int(sum(powers[i] for i in positions))][powers] = coefficient
     highest = max(by_degree, default=0)
-    if not 0 < highest <= HIGHEST_DEGREE or comb(len(one) + highest, highest) * len(polynomial) > 100 * MOST_TERMS:
+    if not 0 < highest <= MAX_DEGREE or comb(len(one) + highest, highest) * len(polynomial) > 100 * MAX_TERMS:
         return polynomial
     return sum(polynomial.context().from_dict(part) * one ** (highest - degree) for degree, part in by_degree.items())

@@ -17,7 +17,7 @@ from symbelief.proof.rational import Field, linear_root
 from symbelief.proof.signs import holds, is_defined
 from symbelief.proof.structure import difference, has_infinite_part, symbols_of
 
-MOST_ANCHORS = 5
+MAX_ANCHORS = 5
 MONOTONICITY = "the sign of a derivative"
 ORDERS = (sp.Ge, sp.Gt, sp.Le, sp.Lt)
 SMOOTH = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.erf, sp.erfc, sp.atan, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh)
@@ -33,7 +33,7 @@ def prove_by_slope(claim: Boolean, given: Conditions, depth: int = 0) -> Outcome
     gap, operator = claim.gts - claim.lts, ">" if isinstance(claim, sp.Gt | sp.Lt) else ">="
     for x in sp.ordered(symbols_of(gap)):
         if (smooth := _smoothness(gap, x)) is not None:
-            for anchor in list(dict.fromkeys(_anchors(gap, x, given)))[:MOST_ANCHORS]:
+            for anchor in list(dict.fromkeys(_anchors(gap, x, given)))[:MAX_ANCHORS]:
                 if _rises_from(anchor, gap, operator, x, smooth, given, depth):
                     return Outcome((MONOTONICITY, ALGEBRA))
     return Outcome()

@@ -16,9 +16,9 @@ from symbelief.exact.numbers import INFINITIES
 from symbelief.proof.lemmas import facts_about, facts_about_pair
 from symbelief.proof.structure import ANY, HOLDS_FOR, declared_signs, difference, has_infinite_part
 
-HIGHEST_POWER = 40  # z3 does not keep to its time-out on higher degrees
+MAX_POWER = 40  # z3 does not keep to its time-out on higher degrees
 CONSTANT_DIGITS = 20
-MOST_PAIRED_UNKNOWNS = 12
+MAX_PAIRED_UNKNOWNS = 12
 OPERATORS = {"<": "<", "<=": "<=", "==": "=", "!=": "distinct", ">=": ">=", ">": ">"}
 CONNECTIVES = {
     sp.And: "and",
@@ -55,7 +55,7 @@ class Script:
         self._unknowns: list[sp.Expr] = []
         for condition in conditions:
             self._assert(self._formula(condition))
-        for first, second in combinations(self._unknowns[:MOST_PAIRED_UNKNOWNS], 2):
+        for first, second in combinations(self._unknowns[:MAX_PAIRED_UNKNOWNS], 2):
             self._assert(*facts_about_pair(first, second, self.term))
 
     def _assert(self, *formulas: str) -> None:
@@ -109,7 +109,7 @@ class Script:
         if expr.is_Add or expr.is_Mul:
             self.linear &= expr.is_Add or (len(expr.args) == 2 and expr.args[0].is_Rational)
             return f"({'+' if expr.is_Add else '*'} {' '.join(map(self.term, expr.args))})"
-        if expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= HIGHEST_POWER:
+        if expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= MAX_POWER:
             self.linear = False
             product = f"(* 1.0 {' '.join([self.term(expr.base)] * abs(expr.exp.p))})"
             return product if expr.exp >= 0 else f"(/ 1.0 {product})"

@@ -19,7 +19,7 @@ ANY = NONZERO | ZERO
 # The signs of lhs - rhs for which a relation holds.
 HOLDS_FOR = {"<": NEGATIVE, "<=": NONPOSITIVE, "==": ZERO, "!=": NONZERO, ">=": NONNEGATIVE, ">": POSITIVE}
 CHAINED_FACTS = 2
-LONGEST_CHAINED_SUM = 6
+MAX_CHAINED_TERMS = 6
 
 
 @lru_cache(maxsize=2**15)
@@ -103,8 +103,8 @@ class SignReader:
     def _by_facts(self, expr: sp.Expr, depth: int) -> Signs:
         """Write the expression as a multiple of a fact plus a rest: n - y + 1 is (n - y) + 1."""
         signs, parts = ANY, sp.Add.make_args(expr)
-        for coefficient, term in (part.as_coeff_Mul() for part in parts if len(parts) <= LONGEST_CHAINED_SUM):
-            for in_fact, fact, fact_signs in self._facts_with_term.get(term, ())[:LONGEST_CHAINED_SUM]:
+        for coefficient, term in (part.as_coeff_Mul() for part in parts if len(parts) <= MAX_CHAINED_TERMS):
+            for in_fact, fact, fact_signs in self._facts_with_term.get(term, ())[:MAX_CHAINED_TERMS]:
                 ratio = coefficient / in_fact
                 signs &= _plus(_times(self(ratio, 0), fact_signs), self(expr - ratio * fact, depth - 1))
                 if len(signs) <= 1:

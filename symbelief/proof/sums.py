@@ -16,13 +16,13 @@ from symbelief.proof.refine import refine
 from symbelief.proof.signs import holds
 from symbelief.proof.terms import Term, base_and_exponent, split_terms
 
-HIGHEST_DEGREE = 30
+MAX_DEGREE = 30
 
 
 def add_up(f: sp.Expr, k: sp.Symbol, lo: sp.Expr, hi: sp.Expr, setting: Setting) -> sp.Expr:
     """The sum over k = lo, lo + 1, ..., hi, where the caller knows that hi - lo + 1 is a count or infinite."""
     inside = setting.within(compared(k, ">=", lo), *([] if hi is sp.oo else [compared(k, "<=", hi)]))
-    polynomials = {part: sp.expand_func(part) for part in f.atoms(sp.binomial) if part.args[1] in range(HIGHEST_DEGREE)}
+    polynomials = {part: sp.expand_func(part) for part in f.atoms(sp.binomial) if part.args[1] in range(MAX_DEGREE)}
     terms = split_terms(refine(f.xreplace(polynomials), inside.given), k, inside)
     return compact(sp.Add(*(_of_summand(_read(term, k, inside), lo, hi, setting) for term in terms)))
 
@@ -88,7 +88,7 @@ def _read(term: Term, k: sp.Symbol, setting: Setting) -> _Summand:
     powers = [(sp.E, *_line(term.natural, k))] if term.natural != 0 else []
     arguments: list[tuple[sp.Expr, int]] = []
     for base, exponent in term.powers.items():
-        if not exponent.is_Integer or abs(exponent) > HIGHEST_DEGREE:
+        if not exponent.is_Integer or abs(exponent) > MAX_DEGREE:
             raise NoKernel
         if exponent > 0:
             polynomial *= base**exponent

@@ -10,7 +10,7 @@ from symbelief.exact.powers import Power, power
 from symbelief.proof.products import NoKernel, Setting
 from symbelief.proof.rational import Field
 
-MOST_TERMS = 500
+MAX_TERMS = 500
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def base_and_exponent(f: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
 
 
 def _multiply(left: list[Term], right: list[Term]) -> list[Term]:
-    if len(left) * len(right) > MOST_TERMS:
+    if len(left) * len(right) > MAX_TERMS:
         raise NoKernel
     return [one * other for one in left for other in right]
 
@@ -70,7 +70,7 @@ def _of_power(base: sp.Expr, exponent: sp.Expr, x: sp.Symbol, inside: Setting) -
         return [Term(others=(sp.Pow(base, exponent, evaluate=False),))]
     if _is_rational(base, x):
         return [_of_rational_power(base, exponent, x, inside)]
-    if base.is_Add and exponent.is_Integer and 0 < exponent < MOST_TERMS.bit_length():
+    if base.is_Add and exponent.is_Integer and 0 < exponent < MAX_TERMS.bit_length():
         return reduce(_multiply, [split_terms(base, x, inside)] * int(exponent))
     if base.is_Mul or base.is_Pow or isinstance(base, sp.exp):
         constant, varying = base.as_independent(x, as_Add=False)

@@ -13,7 +13,7 @@ from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Cell, Display, Displayable, Formula
 
 Status = Literal["proved", "refuted", "supported", "undecided"]
-LONGEST_SHOWN = 120  # symbols and numbers; longer claims and values are left out of the display
+MAX_SHOWN_SIZE = 120  # symbols and numbers; longer claims and values are left out of the display
 
 
 def _in_words(condition: Boolean) -> Cell:
@@ -65,7 +65,7 @@ class Verdict(Displayable):
         if self.point:
             coordinates = [cell for x, value in self.point for cell in (", ", Formula(x, value))]
             lines.append(("counterexample: ", *coordinates[1:]))
-        if self.values and all(size(value) <= LONGEST_SHOWN for value in self.values):
+        if self.values and all(size(value) <= MAX_SHOWN_SIZE for value in self.values):
             lines.append(("the left side is ", self.values[0], " and the right side is ", self.values[1]))
         if self.factor is not None:
             by = ("a sign",) if self.factor == -1 else ("the factor ", self.factor, " (left over right)")
@@ -73,7 +73,7 @@ class Verdict(Displayable):
         return lines
 
     def _shown_claims(self) -> list[Cell]:
-        if sum(map(size, self.claims)) > LONGEST_SHOWN:
+        if sum(map(size, self.claims)) > MAX_SHOWN_SIZE:
             return []
         named = zip_longest(self.names, self.claims)
         return [(f"{name}: ", claim) if name else claim for name, claim in named if claim.args]

@@ -16,7 +16,7 @@ from symbelief.models.sample import Point, Vector, as_count, as_vector, is_seque
 from symbelief.models.spaces import integers, require
 from symbelief.notation.display import Cell
 
-MOST_OUTCOMES = 10_000
+MAX_OUTCOMES = 10_000
 
 
 class Multinomial(NamedExponential):
@@ -118,8 +118,8 @@ class Multinomial(NamedExponential):
             rest = sp.Add(*(p * (sp.exp(s) - 1) for p, s in zip(self.chances, t, strict=True)))
             moments = (c * sp.diff((1 + rest) ** self.trials, *zip(t, k, strict=True)) for k, c in polynomial.terms())
             return sp.expand(sp.Add(*moments).xreplace(dict.fromkeys(t, sp.S.Zero)))
-        if not self.trials.is_Integer or sp.binomial(self.trials + len(self.labels) - 1, self.trials) > MOST_OUTCOMES:
-            raise TooLarge(f"a gamble that is no polynomial is summed over at most {MOST_OUTCOMES:,} outcomes")
+        if not self.trials.is_Integer or sp.binomial(self.trials + len(self.labels) - 1, self.trials) > MAX_OUTCOMES:
+            raise TooLarge(f"a gamble that is no polynomial is summed over at most {MAX_OUTCOMES:,} outcomes")
         outcomes = sp.multinomial_coefficients(len(self.labels), int(self.trials))
         return sp.Add(*(self._at(gamble * self.density, tuple(map(sp.Integer, outcome))) for outcome in outcomes))
 

@@ -12,7 +12,7 @@ from symbelief.models.families.base import NamedExponential
 from symbelief.models.law import Law
 from symbelief.models.sample import Point, Vector
 from symbelief.models.spaces import integers
-from symbelief.proof.products import LONGEST_GAMMA_SHIFT, rising
+from symbelief.proof.products import MAX_GAMMA_SHIFT, rising
 
 
 class Poisson(NamedExponential):
@@ -51,7 +51,7 @@ class Poisson(NamedExponential):
         return Law("Gamma", self.rate, shape=total[0], rate=strength)
 
     def textbook_predictive(self, strength: sp.Expr, total: Vector, point: Point) -> sp.Expr:
-        shape, short = total[0], point.is_Integer and point <= LONGEST_GAMMA_SHIFT
+        shape, short = total[0], point.is_Integer and point <= MAX_GAMMA_SHIFT
         ways = rising(shape, int(point)) if short else big_gamma(shape + point) / big_gamma(shape)
         chances = power(strength / (strength + 1), shape), power(strength + 1, -point)
         return sp.Mul(ways, self._carrier_at(point), *chances)

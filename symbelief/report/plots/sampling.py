@@ -17,7 +17,7 @@ from symbelief.report.plots.chart import Point, Range
 Function = Callable[..., arb | None]
 _FLAT = 0.004  # a change of less than this share of a function's height is not worth showing
 _SMOOTH = 0.002  # a polyline keeps within about this share of the height
-_MOST_WHOLE_NUMBERS = 120
+_MAX_WHOLE_NUMBERS = 120
 
 
 def function(expr: sp.Expr, variables: Sequence[sp.Symbol]) -> Function:
@@ -57,7 +57,7 @@ def whole_numbers(limits: Range) -> range:
     first, last = math.ceil(limits[0]), math.floor(limits[1])
     if first > last:
         raise InvalidInput(f"no whole number lies between {limits[0]:g} and {limits[1]:g}; change between")
-    return range(first, last + 1, 1 + (last - first) // _MOST_WHOLE_NUMBERS)
+    return range(first, last + 1, 1 + (last - first) // _MAX_WHOLE_NUMBERS)
 
 
 def within(limits: Range, space: sp.Set) -> Range:
