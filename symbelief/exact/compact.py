@@ -23,7 +23,7 @@ def compact(top: sp.Expr | int, bottom: sp.Expr | int = 1) -> sp.Expr:
     above, below = _factors(sp.S(top)), _factors(sp.S(bottom))
     result = _product(above + _inverse(below))
     if any(base.is_Add for base, _ in below):
-        result = min(result, _cancelled(sp.S(top), sp.S(bottom)) or result, key=size)
+        result = min(result, _in_lowest_terms(sp.S(top), sp.S(bottom)) or result, key=size)
     if result.is_number and not result.is_Rational and size(result) < MAX_SURD_SIZE:
         # Surds obey relations that the polynomial ring does not know.
         result = min(sp.expand(sp.radsimp(result)), result, key=size)
@@ -102,7 +102,7 @@ def _factors_of_sum(expr: sp.Expr) -> Factors:
     return factors or ((expr, 1),)
 
 
-def _cancelled(top: sp.Expr, bottom: sp.Expr) -> sp.Expr | None:
+def _in_lowest_terms(top: sp.Expr, bottom: sp.Expr) -> sp.Expr | None:
     """The quotient in lowest terms, if a factor cancels."""
     field = RationalFunctions([top, bottom], MAX_WORK)
     try:

@@ -21,6 +21,7 @@ from symbelief.exact.balls import compile_balls
 from symbelief.exact.estimates import tanh_sinh
 from symbelief.exact.growth import Asymptotic
 from symbelief.exact.integrand import Integrand, tolerance
+from symbelief.exact.numbers import is_undefined
 from symbelief.exact.powers import substitute
 from symbelief.exact.roots import find_root
 
@@ -33,7 +34,7 @@ class Quadrature:
     def __init__(self, f: sp.Expr, limit: sp.Tuple, parameters: Sequence[sp.Symbol], estimate: bool = False) -> None:
         self.f, (self.x, self.lo, self.hi) = f, limit
         self.parameters, self.estimate = tuple(parameters), estimate
-        self.kinks = _kinks(f, self.x)
+        self.kinks = _switch_points(f, self.x)
         self.parts: dict[tuple[sp.Expr, sp.Expr], list[_Piece]] = {}
 
     def __call__(self, *balls: arb) -> arb:
@@ -92,11 +93,11 @@ def _switches(f: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
     return [switch for switch in switches if x in switch.free_symbols]
 
 
-def _kinks(f: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
+def _switch_points(f: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
     """The zeros of the linear switches."""
     slopes = {s: s.diff(x) for s in _switches(f, x) if s.is_polynomial(x)}
     zeros = {sp.expand_mul(-s.subs(x, 0) / slope) for s, slope in slopes.items() if x not in slope.free_symbols}
-    return sorted((zero for zero in zeros if not zero.has(sp.zoo, sp.nan)), key=sp.default_sort_key)
+    return sorted((zero for zero in zeros if not is_undefined(zero)), key=sp.default_sort_key)
 
 
 def _exposed(f: sp.Expr, u: sp.Symbol) -> sp.Expr:

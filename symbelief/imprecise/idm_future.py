@@ -11,7 +11,7 @@ import sympy as sp
 
 from symbelief.errors import InvalidInput, TooLarge, Undecided
 from symbelief.exact.conditions import Conditions, as_conditions, as_substitution
-from symbelief.exact.numbers import Number
+from symbelief.exact.numbers import Number, is_undefined
 from symbelief.finite import Frame, Mass
 from symbelief.finite.frame import Event
 from symbelief.imprecise import chances, dirichlet
@@ -142,7 +142,7 @@ class Draws(Envelope):
             k: payoff.xreplace(dict(zip(symbols, map(sp.Integer, k), strict=True)))
             for k in self._outcomes(len(symbols))
         }
-        if any(value.has(sp.nan, sp.zoo) for value in payoffs.values()):
+        if any(is_undefined(value) for value in payoffs.values()):
             raise InvalidInput(f"{gamble} is undefined for some outcome of the draws; give it a value with Piecewise")
 
         def moment(_: Patch, order: int) -> sp.Expr:

@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.implicit_number import ImplicitNumber
-from symbelief.exact.numbers import number
+from symbelief.exact.numbers import is_undefined, number
 from symbelief.exact.powers import substitute
 from symbelief.inference.belief import in_each_case
 from symbelief.inference.consonant import ConsonantBelief
@@ -75,7 +75,7 @@ class Marginal(ConsonantBelief):
     def mle(self) -> Substitution:
         best = self.joint.mle
         image = {z: substitute(g, best) for z, g in self.quantities.items()}
-        return super().mle if sp.Tuple(*image.values()).has(sp.zoo, sp.nan) else image
+        return super().mle if is_undefined(sp.Tuple(*image.values())) else image
 
     def _pl(self, event: Boolean, facts: Conditions) -> sp.Expr:
         return self.joint._pl(substitute(event, self.quantities), facts)

@@ -5,6 +5,7 @@ import sympy as sp
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
+from symbelief.exact.numbers import is_undefined
 from symbelief.proof.rational import coefficients
 from symbelief.proof.signs import has_sign
 
@@ -80,7 +81,7 @@ def convergent(value: sp.Expr, what: sp.Expr) -> sp.Expr:
 
 def defined(expectation: sp.Expr, gamble: sp.Expr) -> sp.Expr:
     """The expectation of a gamble, if it exists."""
-    if expectation.has(sp.nan, sp.zoo):
+    if is_undefined(expectation):
         raise InvalidInput(f"the expectation of {gamble} does not exist: it is undefined, or infinite on both sides")
     if expectation.has(sp.I):
         raise InvalidInput(f"{gamble} is not real on all of the space; restrict it with a Piecewise")

@@ -23,7 +23,7 @@ class ImplicitSupremum(ImplicitNumber):
             return deferred
         with budget():
             task = Task(args[0], tuple(deferred.bound_symbols), (args[-1],), Facts())
-            best = leaders(task.solve_where_defined(), Facts())
+            best = leaders(task.candidates_where_defined(), Facts())
         return deferred._answer(best)
 
     def _answer(self, best: list[Candidate]) -> sp.Expr:

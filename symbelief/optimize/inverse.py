@@ -75,20 +75,20 @@ class Inverse:
     def __init__(self, x: sp.Symbol, span: Span, facts: Facts, sign_of: Callable[[sp.Expr], int | None]) -> None:
         self.x, self.span, self.facts, self.sign_of = x, span, facts, sign_of
 
-    def solve(self, f: sp.Expr, level: sp.Expr) -> sp.Expr:
+    def root(self, f: sp.Expr, level: sp.Expr) -> sp.Expr:
         x = self.x
         if f == x:
             return level
         if peeled := self.peel(f, level):
-            return self.solve(*peeled)
+            return self.root(*peeled)
         if (root := self.algebraic(f, level)) is not None:
             return root
         if f.is_Mul and (logs := logarithm(f, self.sign_of)) is not None:
-            return self.solve(logs, self.log_of(level))
+            return self.root(logs, self.log_of(level))
         if len(f.args) > MAX_ALGEBRAIC_DEGREE:
             return self.implicit(f - level)
         simpler = self.lambert(f, level) or self.product_of_logs(f, level) or self.in_one_kernel(f, level)
-        return self.solve(*simpler) if simpler else self.implicit(f - level)
+        return self.root(*simpler) if simpler else self.implicit(f - level)
 
     def log_of(self, constant: sp.Expr) -> sp.Expr:
         return logarithm(constant, self.facts.sign)

@@ -46,17 +46,17 @@ class Task:
     whole: frozenset[sp.Symbol] = frozenset()
     may_search: bool = True  # whether the numerical rung is allowed
 
-    def solve_where_defined(self) -> Found:
-        """As `solve`. A reduction can cancel a pole, as in Abs(x)/x; if a candidate lies on one, it is cut out."""
-        found = self.solve()
+    def candidates_where_defined(self) -> Found:
+        """As `candidates`. A reduction can cancel a pole, as in Abs(x)/x; if a candidate lies on one, it is cut out."""
+        found = self.candidates()
         kinked = first_kink(self.f, set(self.variables)) is not None
         suspects = [each for each in found if each.attained is not sp.false or (kinked and each.value != sp.oo)]
         points = [{x: representative(place) for x, place in each.point} for each in suspects]
         hit = [pole for pole in sp.ordered(poles(self.f)) if any(_vanishes(pole, point) for point in points)]
         cuts = [cut for pole in hit if (cut := sp.Ne(pole, 0, evaluate=False)) not in self.events]
-        return replace(self, events=(*self.events, *cuts)).solve_where_defined() if cuts else found
+        return replace(self, events=(*self.events, *cuts)).candidates_where_defined() if cuts else found
 
-    def solve(self) -> Found:
+    def candidates(self) -> Found:
         """Candidates among which the supremum is; none if the domain is empty."""
         events = [part for event in self.events for part in sp.And.make_args(event.to_nnf(simplify=False))]
         outside = [event for event in events if not event.has(*self.variables)]
@@ -118,7 +118,7 @@ class Task:
             if isinstance(event, sp.Or | sp.Ne):
                 parts = event.args if isinstance(event, sp.Or) else (sp.Lt(*event.args), sp.Gt(*event.args))
                 others = [other for other in self.events if other != event]
-                return [each for part in parts for each in replace(self, events=(*others, part)).solve()]
+                return [each for part in parts for each in replace(self, events=(*others, part)).candidates()]
         kink = first_kink(sp.Tuple(self.f, *self.events), set(self.variables))
         if kink is None:
             return None
@@ -127,7 +127,7 @@ class Task:
         for formula, condition in cases_of(kink):
             f, *events = (part.xreplace({kink: formula}) for part in (self.f, *self.events))
             if f != -sp.oo and f is not sp.nan:
-                found += replace(self, f=f, events=(*events, *earlier, condition)).solve()
+                found += replace(self, f=f, events=(*events, *earlier, condition)).candidates()
             earlier.append(sp.Not(condition))
         return found
 
@@ -167,7 +167,7 @@ class Task:
         except TypeError:  # a constraint is undefined there
             return []
         task = replace(self, f=f, variables=rest, events=tuple(events), whole=self.whole - {x})
-        return [self.extended(each, x, solution) for each in task.solve()]
+        return [self.extended(each, x, solution) for each in task.candidates()]
 
     def extended(self, outer: Candidate, x: sp.Symbol, place: sp.Basic) -> Candidate:
         """The candidate with a coordinate for x, which may be a formula in the other coordinates."""
@@ -218,7 +218,7 @@ class Task:
         found = []
         for case, best in leaves(explore(inner, Facts(self.facts.given).assuming(others)), exclusive=True):
             for each in best:
-                for outer in replace(base, f=each.value, events=(*others, case)).solve():
+                for outer in replace(base, f=each.value, events=(*others, case)).candidates():
                     attained = sp.And(each.attained, outer.attained)
                     found.append(replace(self.extended(outer, x, each.point[0][1]), attained=attained))
         return found

@@ -13,7 +13,7 @@ from symbelief.exact.balls import compile_balls, to_ball
 from symbelief.exact.compact import compact, size
 from symbelief.exact.implicit import ImplicitRoot
 from symbelief.exact.implicit_number import ImplicitNumber
-from symbelief.exact.numbers import INFINITIES
+from symbelief.exact.numbers import INFINITIES, is_undefined
 from symbelief.exact.powers import Power, big_gamma, power, substitute
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.series import Expander, NoLeadingTerm, Term
@@ -109,7 +109,7 @@ def _function_at(function: Any, args: list[sp.Expr], facts: Facts) -> sp.Expr | 
     if function in (sp.log, sp.gamma, sp.loggamma, sp.polygamma) and facts.is_zero(args[-1]):
         return None
     value = big_gamma(*args) if function is sp.gamma else function(*args)
-    return None if value.has(sp.nan, sp.zoo) or value in INFINITIES else value
+    return None if is_undefined(value) or value in INFINITIES else value
 
 
 def tidy(value: sp.Expr) -> sp.Expr:

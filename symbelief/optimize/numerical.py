@@ -22,7 +22,7 @@ from symbelief.optimize.newton import Estimate, EstimatedPoint, gradient_of
 from symbelief.optimize.polytopes import Side, Variables
 from symbelief.optimize.search import log_form
 from symbelief.optimize.spans import Span
-from symbelief.proof.smt import solve
+from symbelief.proof.smt import ask_z3
 
 SAMPLES, STARTS = 600, 8
 COSTLY_SAMPLES = 20  # where each value is itself a root or an integral; the best one is the only start
@@ -95,7 +95,7 @@ class _Landscape:
         import numpy as np
 
         generator = random.Random(0)
-        inner = solve([sp.Gt(side.slack, 0, evaluate=False) for side in self.sides], 1).point or {}
+        inner = ask_z3([sp.Gt(side.slack, 0, evaluate=False) for side in self.sides], 1).point or {}
         anchor = np.array([float(inner.get(x, span.sample())) for x, span in zip(self.variables, hull, strict=True)])
         ends, points = [(float(span.lo), float(span.hi)) for span in hull], []
         costly = any(part.free_symbols for part in self.f.atoms(ImplicitNumber))

@@ -171,7 +171,7 @@ def _optimum(problem: Problem, direction: int) -> Optimum:
     def calculate(facts: Facts) -> _Case:
         try:
             task = Task(facts.reduce(f), variables, tuple(map(facts.reduce_event, events)), facts, whole)
-            found = task.solve_where_defined()
+            found = task.candidates_where_defined()
         except InvalidInput as error:
             return _Case([], [], error)
         return _Case(found, leaders(found, facts))

@@ -51,7 +51,7 @@ def interior_candidates(
     variables = tuple(hull)
     logs = log_form(f, variables, sides)
     with precision(BITS):
-        search = _Search(f if logs is None else logs, variables, sides, _poles(f))
+        search = _Search(f if logs is None else logs, variables, sides, _continuity_witness(f))
         for value in seen:
             search.note(to_ball(value) if logs is None else to_ball(value).log())
         whole = tuple(range_of(span.lo, span.hi)._replace(nonzero=0 in span[:2]) for span in hull.values())
@@ -81,7 +81,7 @@ def is_interior(point: dict[sp.Symbol, sp.Expr], sides: list[Side]) -> bool:
     return set(orders) <= {1}
 
 
-def _poles(f: sp.Expr) -> sp.Expr:
+def _continuity_witness(f: sp.Expr) -> sp.Expr:
     """An expression whose range is finite on a box only if f is continuous on it."""
     parts = [part for part in f.atoms(sp.Pow, sp.Function) if part.free_symbols]
     logs = [sp.log(part.base) for part in parts if part.is_Pow and part.exp.free_symbols]

@@ -106,7 +106,7 @@ class Shape:
             return [(span, 1)]
         if not facts.less(level, limit(f, x, *high_end, facts)):
             return [(span, -1)]
-        root = Inverse(x, span, facts, lambda part: self.constant_sign(part, span)).solve(f, level)
+        root = Inverse(x, span, facts, lambda part: self.constant_sign(part, span)).root(f, level)
         return [(span._replace(hi=root), -direction), (Span(root, root), 0), (span._replace(lo=root), direction)]
 
     def constant_sign(self, g: sp.Expr, span: Span) -> int | None:

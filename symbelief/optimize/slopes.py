@@ -162,7 +162,7 @@ def _is_positive(constant: sp.Expr) -> bool:
 
 
 def _polynomial_factors(expr: sp.Expr, x: sp.Symbol) -> Factors:
-    opaque = {part: sp.Dummy() for part in _coefficients(expr, x)}
+    opaque = {part: sp.Dummy() for part in _opaque_parts(expr, x)}
     back = {dummy: part for part, dummy in opaque.items()}
     factors = []
     for side, direction in zip(expr.xreplace(opaque).as_numer_denom(), (1, -1), strict=True):
@@ -172,14 +172,14 @@ def _polynomial_factors(expr: sp.Expr, x: sp.Symbol) -> Factors:
     return factors
 
 
-def _coefficients(expr: sp.Expr, x: sp.Symbol) -> set[sp.Expr]:
+def _opaque_parts(expr: sp.Expr, x: sp.Symbol) -> set[sp.Expr]:
     """The parts of a rational function of x that polynomial arithmetic must not look into."""
     if expr.is_Atom:
         return set()
     if expr.is_Add and x not in expr.free_symbols and any(part.base.is_Add for part in expr.atoms(sp.Pow)):
         return {expr}  # such as s + (m - a)**2, which reads best as it is
     if expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= MAX_DEGREE):
-        return set().union(*(_coefficients(part, x) for part in expr.args))
+        return set().union(*(_opaque_parts(part, x) for part in expr.args))
     return {expr}
 
 

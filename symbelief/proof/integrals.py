@@ -19,21 +19,23 @@ MAX_PLAIN_DEGREE = 40  # past this, a product of two powers is a Beta kernel and
 MAX_EXPANDED_DEGREE = 2000
 
 
-def integrate(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr, setting: Setting) -> sp.Expr:
+def kernel_integral(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr, setting: Setting) -> sp.Expr:
     """The integral over lo < x < hi, where the caller knows that lo <= hi."""
     if lo == hi or f == 0:
         return sp.S.Zero
     if lo is -sp.oo and hi == 0:  # kernels in a power of x are known on the positive side
         mirror = sp.Dummy(positive=True)
-        return integrate(f.xreplace({x: -mirror}), mirror, hi, sp.oo, setting)
+        return kernel_integral(f.xreplace({x: -mirror}), mirror, hi, sp.oo, setting)
     inside = setting.within(*between(x, lo, hi))
     if f.is_Piecewise and not any(condition.has_free(x) for _, condition in f.args):
-        return sp.Piecewise(*((integrate(value, x, lo, hi, setting.within(case)), case) for value, case in f.args))
+        return sp.Piecewise(
+            *((kernel_integral(value, x, lo, hi, setting.within(case)), case) for value, case in f.args)
+        )
     f = refine(f, inside.given)
-    for kink in kinks(f, x):
+    for kink in _linear_kinks(f, x):
         gaps = [side * (kink - end) for side, end in ((1, lo), (-1, hi)) if end not in INFINITIES]
         if all(cancelled(gap) != 0 and setting.knows(gap, ">=") for gap in gaps):
-            return integrate(f, x, lo, kink, setting) + integrate(f, x, kink, hi, setting)
+            return kernel_integral(f, x, lo, kink, setting) + kernel_integral(f, x, kink, hi, setting)
     value = sp.Add(*(_of_term(term, x, lo, hi, inside) for term in split_terms(f, x, inside)))
     if lo in INFINITIES or hi in INFINITIES or f.is_polynomial(x) or setting.knows(hi - lo, ">"):
         return value
@@ -45,7 +47,7 @@ def integrate(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr, setting: Setti
     return sp.Piecewise((0, compared(lo, "==", hi)), (value, True))
 
 
-def kinks(f: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
+def _linear_kinks(f: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
     """The values of ``x`` at which a case of ``f`` ends, or the base of a whole power changes sign."""
     tests = [test for case in f.atoms(*CASES) for _, condition in pieces_of(case) for test in condition.atoms(sp.Rel)]
     bases = [part.base for part in f.atoms(sp.Pow) if part.exp.is_integer and not part.exp.is_number]

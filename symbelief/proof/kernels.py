@@ -10,10 +10,10 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import TooLarge
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, flattened
-from symbelief.exact.numbers import INFINITIES
+from symbelief.exact.numbers import INFINITIES, is_undefined
 from symbelief.exact.powers import substitute
 from symbelief.proof.defined import between, compared, is_whole
-from symbelief.proof.integrals import integrate
+from symbelief.proof.integrals import kernel_integral
 from symbelief.proof.products import NoKernel, Setting, tidy
 from symbelief.proof.rational import coefficients
 from symbelief.proof.refine import refine
@@ -93,7 +93,7 @@ def _closed(route: Callable[[Setting], sp.Expr], bound: list[sp.Symbol], given: 
         value = route(setting)
     except (NoKernel, TooLarge, ZeroDivisionError):
         return None
-    if value.has(sp.nan, sp.zoo) or any(need.has_free(*bound) for need in setting.needs):
+    if is_undefined(value) or any(need.has_free(*bound) for need in setting.needs):
         return None
     return value, tuple(dict.fromkeys(compared(compact(need), ">") for need in setting.needs))
 
@@ -121,14 +121,14 @@ def _integrate_on_any_scale(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr, 
     """In x itself, or else in exp(x) or log(x), as for a natural parameter or a log-normal density."""
     known = len(setting.needs)
     try:
-        return integrate(f, x, lo, hi, setting)
+        return kernel_integral(f, x, lo, hi, setting)
     except NoKernel:
         del setting.needs[known:]
     if f.has(sp.log(x)) and setting.knows(lo, ">="):
         u = sp.Dummy("u", real=True)
         start = -sp.oo if lo == 0 else sp.log(lo)
         setting.require(sp.S.One if lo == 0 else lo, ">")
-        return integrate(f.xreplace({x: sp.exp(u)}) * sp.exp(u), u, start, sp.log(hi), setting)
+        return kernel_integral(f.xreplace({x: sp.exp(u)}) * sp.exp(u), u, start, sp.log(hi), setting)
     u = sp.Dummy("u", positive=True)
 
     def in_u(exponent: sp.Expr) -> sp.Expr:
@@ -137,7 +137,7 @@ def _integrate_on_any_scale(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr, 
 
     if (changed := f.replace(sp.exp, in_u)).has_free(x):
         raise NoKernel
-    return integrate(changed / u, u, sp.exp(lo), sp.exp(hi), setting)
+    return kernel_integral(changed / u, u, sp.exp(lo), sp.exp(hi), setting)
 
 
 def _over_simplex(f: sp.Expr, chances: Sequence[sp.Symbol], setting: Setting) -> sp.Expr:

@@ -18,7 +18,7 @@ from symbelief.proof.closing import closed, has_operators, left_implicit
 from symbelief.proof.defined import has_known_domain, where_decided, where_defined
 from symbelief.proof.points import At, NoValue, Point, Walk, find_point, plain_point, relations_in
 from symbelief.proof.signs import by_form, holds, satisfiable, with_domains
-from symbelief.proof.smt import solve
+from symbelief.proof.smt import ask_z3
 from symbelief.proof.structure import symbols_of
 
 MAX_PRUNED_SIZE = 40  # symbols in a condition that z3 is asked to show redundant
@@ -51,7 +51,7 @@ def scope_of(claims: list[Boolean], given: Conditions) -> Scope:
     symbols = frozenset().union(*map(symbols_of, [*claims, *conditions, *given]))
     point = plain_point(conditions, symbols)
     if point is None:
-        answer = solve([*conditions, *(sp.Eq(x, x, evaluate=False) for x in symbols)], remaining() / 4)
+        answer = ask_z3([*conditions, *(sp.Eq(x, x, evaluate=False) for x in symbols)], remaining() / 4)
         if answer.possible is False:
             raise InvalidInput(_why_empty(stated))
         point = attempt(lambda: find_point(conditions, answer.point, symbols), share=0.5)

@@ -15,7 +15,7 @@ from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import INFINITIES
 from symbelief.proof.cases import CASES, has_cases, negation, pieces_of
 from symbelief.proof.points import At, NoValue, Point, Walk, find_point, meets, relations_in, simple_values
-from symbelief.proof.smt import solve
+from symbelief.proof.smt import ask_z3
 from symbelief.proof.structure import HOLDS_FOR, symbols_of
 
 BITS = 600
@@ -77,7 +77,7 @@ class Search:
     def ask_solver(self, seconds: float, case: Conditions = ()) -> None:
         """Try the point that z3 proposes. It finds failures on a tiny region, or at an irrational point."""
         if self.counterexample is None:
-            hint = solve([*self.given, *case, negation(self.claim)], seconds).point
+            hint = ask_z3([*self.given, *case, negation(self.claim)], seconds).point
             if hint is not None and meets(
                 point := self.start | {x: hint[x] for x in self.start if x in hint}, self.given
             ):
@@ -97,7 +97,7 @@ class Search:
                 return
 
     def _solved(self, given: Conditions, seconds: float) -> Point | None:
-        answer = solve(given, seconds)
+        answer = ask_z3(given, seconds)
         return None if answer.possible is False else find_point(given, answer.point, self.start)
 
     def _landmarks(self) -> list[sp.Rel]:

@@ -16,7 +16,7 @@ from symbelief.proof.defined import compared, where_defined
 from symbelief.proof.points import find_point
 from symbelief.proof.rational import Field
 from symbelief.proof.simplices import signs_on_simplices
-from symbelief.proof.smt import solve
+from symbelief.proof.smt import ask_z3
 from symbelief.proof.structure import HOLDS_FOR, NONZERO, Signs, difference, has_infinite_part, sign_reader, symbols_of
 
 SOLVER_SECONDS = 0.5  # for each question to z3 that the caller gives no time of its own
@@ -62,7 +62,7 @@ def with_domains(given: Conditions) -> Conditions:
 def _satisfiable(given: Conditions) -> bool | None:
     if sp.false in given or not given:
         return not given
-    answer = solve(given, SOLVER_SECONDS)
+    answer = ask_z3(given, SOLVER_SECONDS)
     if answer.possible is None and find_point(given, answer.point) is not None:
         return True
     return answer.possible
@@ -111,7 +111,7 @@ def _holds(relation: Boolean, given: Conditions, seconds: float) -> bool:
     if not symbols_of(relation) and relation.is_Relational and not relation.has(sp.Pow):
         return False  # enclosures have failed, and z3 knows no more
     facts = _connected(with_domains(given) + domain, symbols_of(relation))
-    return solve([*facts, negation(relation)], seconds).possible is False
+    return ask_z3([*facts, negation(relation)], seconds).possible is False
 
 
 def _without_known_factors(relation: sp.Rel, given: Conditions) -> Boolean:

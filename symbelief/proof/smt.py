@@ -150,7 +150,7 @@ def has_fine_assumptions(symbol: sp.Symbol) -> bool:
     return any(getattr(symbol, f"is_{fact}") is not None for fact in ("integer", "rational", "algebraic"))
 
 
-def solve(conditions: Iterable[sp.Basic], seconds: float) -> Answer:
+def ask_z3(conditions: Iterable[sp.Basic], seconds: float) -> Answer:
     """Whether the conditions can hold together, within a time limit."""
     script = Script(conditions)
     text, names = "\n".join(script.lines), {*script.symbols.values(), *script.integers}

@@ -6,6 +6,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.exact.conditions import Conditions, flattened
+from symbelief.exact.numbers import is_undefined
 from symbelief.proof.cases import negation
 from symbelief.proof.defined import compared, where_defined
 from symbelief.proof.rational import Field, linear_root
@@ -62,7 +63,7 @@ class Case:
                 # SymPy's own evaluation is trusted only in rational expressions: it makes 0**-y infinite at y = 0.
                 if all(atom == symbol or symbol not in symbols_of(atom) for atom in Field(expr).atoms):
                     expr = expr.xreplace({symbol: value})
-            if not symbols_of(expr) & values.keys() and not expr.has(sp.nan, sp.zoo):
+            if not symbols_of(expr) & values.keys() and not is_undefined(expr):
                 values |= self._solution(expr)
         return values
 
