@@ -14,7 +14,7 @@ from symbelief.exact.conditions import Conditions
 from symbelief.finite import canonical, rules
 from symbelief.finite.frame import Frame, positions
 from symbelief.finite.kernels import intersect
-from symbelief.finite.presentation import CONFLICT, in_reading_order, table
+from symbelief.finite.presentation import CONFLICT, in_reading_order, is_long, table
 from symbelief.finite.weights import Weights, as_sympy, image_of
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Cell, Formula, Name, Table
@@ -40,7 +40,8 @@ def derivation(frame: Frame, weights: Weights, conditions: Conditions, origin: O
         # The normaliser takes in earlier conflicts, so it is not the K of these steps.
         display = table(frame, weights, conditions, Name("K", sub="all"))
     steps = [*method(_Steps(frame, display.provided), sources, weights), Step("The masses.", shown=display)]
-    return Derivation(title, steps, where=display.where)
+    conflicts = [(CONFLICT, step.claim.rhs) for step in steps if step.name == CONFLICT and is_long(step.claim.rhs)]
+    return Derivation(title, steps, where=(dict(conflicts) | dict(display.where)).items())
 
 
 @dataclass
@@ -57,7 +58,7 @@ class _Steps:
         conflict = joint.share(joint.table[0])
         for mask in in_reading_order(result)[:MAX_ROWS]:
             quotient = sp.Mul(joint.share(joint.table[mask]), sp.Pow(1 - conflict, -1, evaluate=False), evaluate=False)
-            yield self._claim(("Divide by ", 1 - sp.Symbol("K"), "."), quotient, result, mask)
+            yield self._claim(("Divide by ", Formula(1, CONFLICT, sign="-"), "."), quotient, result, mask)
 
     def conjunctive(self, sources: Sequence[Weights], result: Weights, mark: Cell = None) -> Iterator[Step]:
         return self._in_turn(sources, intersect, "intersection.", and_, mark)

@@ -34,14 +34,16 @@ class Frame(Displayable):
     ((0, 'a', 2), (1, 'a', 2))
     """
 
-    __slots__ = ("_bits", "_factors", "_labels", "_name")
+    __slots__ = ("_bits", "_factors", "_labels", "_name", "_whole")
 
     def __init__(self, labels: Iterable[Hashable], name: str | None = None) -> None:
         self._labels, self._name = _as_labels(labels), name
+        self._whole = (1 << len(self._labels)) - 1
         self._factors: tuple[Frame, ...] = ()
         self._bits: dict[Hashable, int] = {}
         for position, label in enumerate(self._labels):
-            _check_label(label)
+            if type(label) is not str:
+                _check_label(label)
             if self._bits.setdefault(label, 1 << position) != 1 << position:
                 raise InvalidInput(f"the label {label!r} is in the frame twice; give each label once")
 
@@ -74,7 +76,7 @@ class Frame(Displayable):
     @property
     def whole(self) -> int:
         """The mask of the whole frame."""
-        return (1 << len(self._labels)) - 1
+        return self._whole
 
     def mask(self, event: Event) -> int:
         """The bit mask of an event. A label of the frame wins over reading it as a collection."""
@@ -106,9 +108,10 @@ class Frame(Displayable):
 
     def bit(self, label: Hashable) -> int:
         """The mask of one label."""
-        if label not in self:
-            raise self._unknown(label)
-        return self._bits[label]
+        try:
+            return self._bits[label]
+        except (KeyError, TypeError):
+            raise self._unknown(label) from None
 
     def members(self, mask: int) -> list[Hashable]:
         """The labels in a mask, in the frame's order."""
@@ -207,7 +210,7 @@ def as_frame(frame: Frame | Iterable[Hashable]) -> Frame:
     """A frame, from itself, from its labels or from a list of its variables."""
     if isinstance(frame, Frame):
         return frame
-    if isinstance(frame, list | tuple) and frame and all(isinstance(each, Frame) for each in frame):
+    if isinstance(frame, (list, tuple)) and frame and all(isinstance(each, Frame) for each in frame):
         return reduce(mul, frame)
     return Frame(frame)
 
@@ -233,9 +236,9 @@ def positions(mask: int) -> list[int]:
 
 
 def _as_labels(labels: Any) -> tuple[Hashable, ...]:
-    if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
+    if isinstance(labels, (str, bytes)) or not hasattr(labels, "__iter__"):
         raise InvalidInput(f"a frame is a list of labels, not {labels!r}; a string is one label, never its characters")
-    if isinstance(labels, set | frozenset):
+    if isinstance(labels, (set, frozenset)):
         labels = sorted(labels, key=lambda label: (0, label) if isinstance(label, int | float) else (1, repr(label)))
     plain = tuple(islice(labels.tolist() if hasattr(labels, "tolist") else labels, MAX_LABELS + 1))
     check_size(len(plain))

@@ -98,10 +98,11 @@ def generalized_bayes(frame: Labels, likelihoods: Any, observed: Any = None, rul
     finish = chosen(LOCAL_RULES, rule, "rule for the generalised Bayesian theorem")
     frame = as_frame(frame)
     table = by_label(likelihoods, frame, "the likelihoods")
-    if missing := frame.members(frame.whole ^ sum(table)):
-        raise InvalidInput(f"there is no likelihood for {missing[0]!r}; give one for every hypothesis")
+    if len(table) < len(frame):
+        missing = frame.members(frame.whole ^ sum(table))[0]
+        raise InvalidInput(f"there is no likelihood for {missing!r}; give one for every hypothesis")
     if observed is None:
-        if any(isinstance(value, Mass) for value in table.values()):
+        if Mass in map(type, table.values()):
             raise InvalidInput("the likelihoods are mass functions; say what was seen with observed=...")
         weights, given = _from_plausibilities(frame, table)
     else:
@@ -122,7 +123,9 @@ def _from_plausibilities(frame: Frame, table: dict[int, Any]) -> special.Checked
 
     whole, symbols = frame.whole, partial(free_symbols, table.values())
     parts = [special.split(whole ^ bit, whole, pl, partial(describe, bit), symbols) for bit, pl in table.items()]
-    limit = MAX_HYPOTHESES if all(weights.is_numeric for weights, _ in parts) else MAX_SYMBOLIC_HYPOTHESES
-    if (uncertain := sum(len(weights) > 1 for weights, _ in parts)) > limit:
-        raise TooLarge(f"the result would have 2**{uncertain} focal sets; coarsen the frame of hypotheses")
-    return intersect([weights for weights, _ in parts], len(frame)), merged(given for _, given in parts)
+    sources, conditions = zip(*parts, strict=True)
+    if len(sources) > MAX_SYMBOLIC_HYPOTHESES:
+        limit = MAX_HYPOTHESES if all(source.is_numeric for source in sources) else MAX_SYMBOLIC_HYPOTHESES
+        if (uncertain := sum(len(source) > 1 for source in sources)) > limit:
+            raise TooLarge(f"the result would have 2**{uncertain} focal sets; coarsen the frame of hypotheses")
+    return intersect(sources, len(frame)), merged(conditions)

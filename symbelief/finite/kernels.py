@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence, Sized
 from math import prod
+from operator import attrgetter
 
 import sympy as sp
 
@@ -19,10 +20,13 @@ MAX_COMMONALITY_SETS = 64
 def intersect(sources: Sequence[Weights], labels: int) -> Weights:
     """Give each product of weights, one from each source, to the intersection of their sets."""
     if len(sources) > 2:
-        sources = sorted(sources, key=lambda source: not source.is_numeric)  # spare SymPy what ints can do
+        sources = sorted(sources, key=attrgetter("is_numeric"), reverse=True)  # spare SymPy what ints can do
     result = sources[0]
     for done, source in enumerate(sources[1:], 1):
-        if result.is_numeric and source.is_numeric and len(result) * len(source) > LOOP_PAIRS:
+        if result.is_numeric and source.is_numeric:
+            if len(result) * len(source) <= LOOP_PAIRS:
+                result = by_loop(result, source)
+                continue
             rest = [other for other in sources[done:] if other.is_numeric]
             if _transform_pays(result, rest, labels):
                 return intersect([by_transform([result, *rest], labels), *sources[done + len(rest) :]], labels)
@@ -33,7 +37,7 @@ def intersect(sources: Sequence[Weights], labels: int) -> Weights:
 def dempster_pair(first: Weights, second: Weights, frame: Sized) -> Weights:
     """The normalised product. Small sources skip the choice of a kernel, which would take longer than the work."""
     left, right = first._table, second._table
-    if left and right and type(first.total) is int is type(second.total) and len(left) * len(right) <= LOOP_PAIRS:
+    if left and right and first.is_numeric and second.is_numeric and len(left) * len(right) <= LOOP_PAIRS:
         table = _products(left, right)
         if surviving := first.total * second.total - table.pop(0, 0):
             return Weights(table, surviving)
@@ -41,12 +45,11 @@ def dempster_pair(first: Weights, second: Weights, frame: Sized) -> Weights:
 
 
 def _intersect_pair(first: Weights, second: Weights, labels: int) -> Weights:
-    pairs = len(first) * len(second)
     numeric = first.is_numeric and second.is_numeric
-    check_pairs(pairs, numeric)
+    check_pairs(len(first) * len(second), numeric)
     if not numeric:
         return _symbolic_pair(first.as_expressions(), second.as_expressions())
-    return by_sorting(first, second, labels) if pairs > LOOP_PAIRS and labels < 64 else by_loop(first, second)
+    return by_sorting(first, second, labels) if labels < 64 else by_loop(first, second)
 
 
 def check_pairs(pairs: int, numeric: bool) -> None:

@@ -144,7 +144,7 @@ class Mass(Displayable):
 
     def items(self) -> ItemsView[frozenset[Hashable], sp.Expr]:
         """Each focal set with its mass."""
-        return dict(zip(self, map(self._weights.share, self._weights.table.values()), strict=True)).items()
+        return dict(zip(self, self._weights.masses(), strict=True)).items()
 
     def bel(self, event: Event) -> sp.Expr:
         """Belief: the mass of the non-empty sets inside the event."""
@@ -358,7 +358,9 @@ def as_masses(sources: Sequence[Any]) -> Sequence[Mass]:
         sources = list(sources[0])
     if not sources:
         raise InvalidInput("there is nothing to combine; give at least one mass function")
-    return [as_mass(source) for source in sources]
+    for source in sources:
+        as_mass(source)
+    return sources
 
 
 def as_mass(m: Any) -> Mass:
@@ -371,9 +373,12 @@ def as_mass(m: Any) -> Mass:
 
 def aligned(sources: Sequence[Mass]) -> tuple[Frame, list[Weights], Conditions]:
     """The common frame of some mass functions, their weights on it, and their conditions together."""
-    frame = as_mass(sources[0])._frame
-    weights = [as_mass(source)._on(frame) for source in sources]
-    return frame, weights, merged([source._given for source in sources])
+    frame, weights, groups = as_mass(sources[0])._frame, [], []
+    for source in sources:
+        weights.append(as_mass(source)._on(frame))
+        if source._given:
+            groups.append(source._given)
+    return frame, weights, merged(groups) if groups else ()
 
 
 def merged(groups: Iterable[Conditions]) -> Conditions:

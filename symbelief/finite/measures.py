@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from math import lcm
+from functools import cache
+from math import isqrt, lcm, prod
 from typing import Any
 
 import sympy as sp
 from flint import fmpz
+from sympy.core.add import _unevaluated_Add
+from sympy.core.mul import _unevaluated_Mul
 
 from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.budget import budget
@@ -64,19 +67,22 @@ def _jousselme(first: Weights, second: Weights, labels: int, given: Conditions) 
     common = lcm(*(size for size, terms in enumerate(by_union) if terms != 0))
     form = sum(terms * (common // size) for size, terms in enumerate(by_union) if terms != 0)
     if numeric:
-        return _root(sp.Rational(form, 2 * common * denominator**2))
+        return _root(form * 2 * common, 2 * common * denominator)
     # A square leaves the root as an absolute value, which the conditions may resolve.
     powers = [factor.as_base_exp() for factor in sp.Mul.make_args(compact(form, 2 * common))]
     outside = sp.Mul(*(sp.Abs(base, evaluate=False) ** (k // 2) for base, k in powers if k.is_even))
     return refine(outside, given) * sp.sqrt(sp.Mul(*(base**k for base, k in powers if not k.is_even)))
 
 
-def _root(square: sp.Rational) -> sp.Expr:
-    """The square root. SymPy's search for square factors would take minutes on a long number."""
-    if square.q < LONGEST_SIMPLIFIED_ROOT:
-        return sp.sqrt(square)
-    root, rest = fmpz(square.p * square.q).sqrtrem()
-    return sp.Pow(square, sp.S.Half, evaluate=False) if rest else sp.Rational(int(root), square.q)
+def _root(radicand: int, divisor: int) -> sp.Expr:
+    """sqrt(radicand) / divisor. SymPy's search for square factors is slow, and would take minutes on a long number."""
+    if (root := isqrt(radicand)) ** 2 == radicand:
+        return sp.Rational(root, divisor)
+    if radicand >= LARGEST_FACTORED:
+        square = sp.Rational(radicand, divisor**2)
+        return sp.sqrt(square) if square.q < LONGEST_SIMPLIFIED_ROOT else sp.Pow(square, sp.S.Half, evaluate=False)
+    inside = prod(int(prime) for prime, power in fmpz(radicand).factor() if power % 2)
+    return _unevaluated_Mul(sp.Rational(isqrt(radicand // inside), divisor), sp.Pow(inside, sp.S.Half, evaluate=False))
 
 
 def _pignistic_distance(first: Weights, second: Weights, labels: int, given: Conditions) -> sp.Expr:
@@ -88,7 +94,10 @@ def _pignistic_distance(first: Weights, second: Weights, labels: int, given: Con
 def weight_of_conflict(*sources: Any) -> sp.Expr:
     """Shafer's weight of conflict, -ln(1 - K). It adds up along a chain of combinations."""
     masses = as_masses(sources)
-    agreement = compact(1 - conflict(masses))
+    agreement = 1 - conflict(masses)
+    if agreement.is_Rational:
+        return -sp.log(agreement, evaluate=agreement.p == 1) if agreement else sp.oo
+    agreement = compact(agreement)
     finite = refine(comparison(agreement, strict=True), merged(m.conditions for m in masses))
     return sp.Piecewise((-sp.log(agreement), finite), (sp.oo, True))
 
@@ -126,8 +135,19 @@ def _bits(terms: Iterable[tuple[Weight, Weight, Weight]], total: Weight, given: 
             primes[int(prime)] += power * weight
     share = Weights({}, total).share
     twos = share(primes.pop(2, 0))
-    parts += [share(weight) * sp.log(prime, evaluate=False) for prime, weight in primes.items()]
-    return twos + sp.Add(*parts) / sp.log(2)
+    logs = [(share(weight), sp.log(prime, evaluate=False)) for prime, weight in primes.items() if weight != 0]
+    if parts or not all(factor.is_Rational for factor in [twos, *(factor for factor, _ in logs)]):
+        return twos + sp.Add(*parts, *(factor * log for factor, log in logs)) / sp.log(2)
+    if not logs:
+        return twos
+    # The same expression, without SymPy's slow search for terms to merge: there are none.
+    nats = _unevaluated_Add(*(_unevaluated_Mul(*each) for each in logs))
+    return _unevaluated_Add(twos, _unevaluated_Mul(nats, _per_bit()))
+
+
+@cache
+def _per_bit() -> sp.Expr:
+    return 1 / sp.log(2)
 
 
 def _nonspecificity(m: Mass) -> sp.Expr:

@@ -60,10 +60,11 @@ def discounted(weights: Weights, shares: Weights, whole: int) -> Weights:
 
 def pignistic(weights: Weights, labels: int) -> Weights:
     weights = weights.normalised()
-    sizes = {mask.bit_count() for mask in weights.table}
-    common = lcm(*sizes) if weights.is_numeric else 1
-    parts = {size: common // size if weights.is_numeric else sp.Rational(1, size) for size in sizes}
-    table = {mask: weight * parts[mask.bit_count()] for mask, weight in weights.table.items()}
+    if not weights.is_numeric:
+        table = {mask: weight / mask.bit_count() for mask, weight in weights.table.items()}
+        return on_labels(label_sums(Weights(table, weights.total), labels), weights.total)
+    common = lcm(*set(map(int.bit_count, weights.table)))
+    table = {mask: common // mask.bit_count() * weight for mask, weight in weights.table.items()}
     return on_labels(label_sums(Weights(table, total := weights.total * common), labels), total)
 
 
@@ -75,11 +76,18 @@ def on_labels(values: Sequence[Weight], total: Weight) -> Weights:
 
 def label_sums(weights: Weights, labels: int) -> list[Weight]:
     """For each label, the sum of the weights of the sets that hold it."""
-    if weights.is_numeric and len(weights) > FEW_SETS and labels < 64:
+    if not weights.is_numeric:
+        entries = weights.table.items()
+        return [sp.Add(*[weight for mask, weight in entries if mask >> position & 1]) for position in range(labels)]
+    if len(weights) > FEW_SETS and labels < 64:
         masks, values = weights.arrays
         return [int(values @ (masks >> position & 1)) for position in range(labels)]
-    entries = weights.table.items()
-    return [weights.sum([weight for mask, weight in entries if mask >> position & 1]) for position in range(labels)]
+    sums = [0] * labels
+    for mask, weight in weights.table.items():
+        while mask:
+            sums[position := mask.bit_length() - 1] += weight
+            mask ^= 1 << position
+    return sums
 
 
 def lower_expectation(weights: Weights, values: Sequence[sp.Expr], conditions: Conditions) -> sp.Expr:

@@ -27,10 +27,14 @@ def in_reading_order(weights: Weights) -> list[int]:
     return sorted(weights.table, key=lambda mask: (mask.bit_count(), positions(mask)))
 
 
+def is_long(conflict: sp.Expr) -> bool:
+    return size(conflict) > LONGEST_INLINE_CONFLICT
+
+
 def table(frame: Frame, weights: Weights, conditions: Conditions, name: Name = CONFLICT) -> Display:
     values = {mask: weights.share(weights.table[mask]) for mask in in_reading_order(weights)}
     where = []
-    if not weights.is_numeric and size(conflict := compact(1 - weights.total)) > LONGEST_INLINE_CONFLICT:
+    if not weights.is_numeric and is_long(conflict := compact(1 - weights.total)):
         # A long normaliser is written once, not in every row.
         where, positive = [(name, conflict)], comparison(compact(weights.total), strict=True)
         conditions = tuple(sp.Lt(conflict, 1, evaluate=False) if c == positive else c for c in conditions)

@@ -1,5 +1,8 @@
 """From a mass function to a probability, and back."""
 
+from itertools import accumulate, pairwise
+from operator import itemgetter
+
 import sympy as sp
 from flint import fmpz
 
@@ -59,5 +62,10 @@ def inverse_pignistic(m: Mass) -> Mass:
     3/5
     """
     p = as_mass(m).pignistic()
+    if p._weights.is_numeric:
+        levels = sorted(p._weights.table.items(), key=itemgetter(1), reverse=True)
+        cuts = zip(accumulate(bit for bit, _ in levels), pairwise([*(level for _, level in levels), 0]), strict=True)
+        table = {cut: cut.bit_count() * (level - below) for cut, (level, below) in cuts if level > below}
+        return Mass._of(p.frame, Weights(table, p._weights.total), p._given)
     gaps = special.cuts(p._weights.shares(), p.conditions)
     return Mass._of(p.frame, Weights.of({mask: mask.bit_count() * gap for mask, gap in gaps.items()}, 1), p._defined)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from math import isfinite, lcm, sqrt
-from numbers import Integral
+from numbers import Rational
 from typing import Any, TypeVar
 
 import sympy as sp
@@ -73,9 +73,9 @@ def by_mask(table: Any, mask_of: Callable[[Any], int], what: str) -> dict[int, N
 
 def by_label(table: Any, frame: Frame, what: str) -> dict[int, Number]:
     """A value for each label, by its bit: from a table, or from a vector in the order of the frame."""
-    if isinstance(table, list | tuple) or (hasattr(table, "tolist") and not hasattr(table, "items") and table.ndim):
-        if len(table) == len(frame) and not any(isinstance(entry, tuple | list) for entry in table):
-            return {1 << position: value for position, value in enumerate(table)}
+    listed = not hasattr(table, "items") and (isinstance(table, list | tuple) or getattr(table, "ndim", 0) == 1)
+    if listed and len(table) == len(frame) and not any(isinstance(entry, tuple | list) for entry in table):
+        return {1 << position: value for position, value in enumerate(table)}
     return by_mask(table, frame.bit, what)
 
 
@@ -105,8 +105,8 @@ def read_masses(
 ) -> tuple[Weights, Conditions]:
     """Weights for masses that are not negative and that sum to 1, or that may be rescaled."""
     conditions = as_conditions(given, free_symbols(values.values())) if given != () else ()
-    ratios = plain_ratios(values)
-    if ratios is None or any(top < 0 for top, _ in ratios.values()):
+    ratios = {mask: ratio for mask, value in values.items() if (ratio := plain_ratio(value)) and ratio[0] >= 0}
+    if len(ratios) < len(values):
         masses = {mask: compact(mass) for mask, mass in exact_values(values, describe, conditions).items()}
         masses = {mask: mass for mask, mass in masses.items() if not is_zero(mass)}
         conditions = not_negative(masses, describe, conditions)
@@ -116,10 +116,11 @@ def read_masses(
     weights = Weights.of_ratios(ratios)
     if not weights.total:
         raise InvalidInput("masses sum to 0, not 1; give some set a positive mass")
-    mask, weight = next(iter(weights.table.items()))
-    top, bottom = ratios[mask][0] * weights.total, ratios[mask][1] * weight
-    if top != bottom and not normalize:
-        _check_rounding(sp.Rational(top, bottom), values.values())
+    if not normalize:
+        mask, weight = next(iter(weights.table.items()))
+        top, bottom = ratios[mask][0] * weights.total, ratios[mask][1] * weight
+        if top != bottom:
+            _check_rounding(sp.Rational(top, bottom), values.values())
     return weights, conditions
 
 
@@ -189,23 +190,15 @@ def _vector_entries(frame: Frame, values: Any, kind: str) -> Sequence[Number]:
     return entries
 
 
-def plain_ratios(values: Mapping[int, Number]) -> dict[int, Ratio] | None:
-    """The usual numbers as ratios, without the cost of SymPy objects; None if there is any other kind."""
-    ratios = {}
-    for mask, value in values.items():
-        if type(value) is int:
-            ratios[mask] = value, 1
-        elif isinstance(value, float) and isfinite(value):
-            ratios[mask] = float_ratio(float(value))
-        elif type(value) is Fraction:
-            ratios[mask] = value.as_integer_ratio()
-        elif isinstance(value, sp.Rational):
-            ratios[mask] = value.p, value.q
-        elif isinstance(value, Integral) and not isinstance(value, bool):
-            ratios[mask] = int(value), 1
-        else:
-            return None
-    return ratios
+def plain_ratio(value: Number) -> Ratio | None:
+    """One of the usual numbers as a ratio, without the cost of a SymPy object; None for any other kind."""
+    if type(value) is int:
+        return value, 1
+    if isinstance(value, float):
+        return float_ratio(float(value)) if isfinite(value) else None
+    if isinstance(value, Rational) and not isinstance(value, bool):
+        return int(value.numerator), int(value.denominator)
+    return None
 
 
 def _symbolic_weights(
@@ -237,7 +230,7 @@ def rescaled(masses: Mapping[int, sp.Expr], total: sp.Expr, conditions: Conditio
 def _check_rounding(total: sp.Expr, typed: Iterable[Number]) -> None:
     """Refuse a sum other than 1, unless the rounding error of floats explains it."""
     digits = [each for value in typed if (each := sure_digits(value))]
-    if not (digits and total.is_number and abs(total - 1) <= (1 + sqrt(len(digits))) / 10 ** min(digits)):
+    if not (digits and total.is_number and float(abs(total - 1)) <= (1 + sqrt(len(digits))) / 10 ** min(digits)):
         raise InvalidInput(
             f"masses sum to {text(total)}, not 1; give the rest to the frame with `...`, or pass normalize=True"
         )

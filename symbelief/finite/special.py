@@ -21,7 +21,7 @@ from symbelief.finite.reading import (
     free_symbols,
     not_negative,
     pairs,
-    plain_ratios,
+    plain_ratio,
     read_masses,
     rescaled,
 )
@@ -41,8 +41,8 @@ def split(kept: int, moved: int, share: Number, what: Callable[[], str], symbols
 
     A plain number needs neither a name for errors nor the symbols that text may mean, so both come as functions.
     """
-    if kept != moved and (ratios := plain_ratios({moved: share})) and 0 < ratios[moved][0] < ratios[moved][1]:
-        top, bottom = ratios[moved]
+    top, bottom = plain_ratio(share) or (0, 1)
+    if kept != moved and 0 < top < bottom:
         divisor = gcd(top, bottom)
         return Weights({kept: (bottom - top) // divisor, moved: top // divisor}, bottom // divisor), ()
     share = number(share, name := what(), symbols())
@@ -120,7 +120,11 @@ def cuts(values: dict[int, sp.Expr], conditions: Conditions) -> dict[int, sp.Exp
         levels[value] = levels.get(value, 0) | bit
 
     def reaches(high: sp.Expr, low: sp.Expr) -> bool:
-        return bool(high >= low if high.is_Rational and low.is_Rational else decide(high >= low, conditions))
+        return bool(
+            high.p * low.q >= low.p * high.q
+            if high.is_Rational and low.is_Rational
+            else decide(high >= low, conditions)
+        )
 
     order = sorted(levels, key=cmp_to_key(lambda a, b: -1 if reaches(a, b) else 1))
     masses, cut = {}, 0

@@ -1,5 +1,6 @@
 """Vectors over all subsets, in binary order, and the one fast transform that links them."""
 
+from contextlib import suppress
 from functools import cache
 from operator import add, sub
 from typing import Any
@@ -92,6 +93,7 @@ def as_array(exact: list[Any], dtype: Any) -> Array:
 def _is_float(dtype: Any) -> bool:
     import numpy as np
 
-    if np.dtype(dtype).kind not in "fO":
-        raise InvalidInput(f"masses cannot have the dtype {np.dtype(dtype)}; ask for float")
-    return np.dtype(dtype).kind == "f"
+    with suppress(TypeError):
+        if (kind := np.dtype(dtype).kind) in "fO":
+            return kind == "f"
+    raise InvalidInput(f"masses cannot have the dtype {dtype!r}; ask for float")

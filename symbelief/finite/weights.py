@@ -32,10 +32,11 @@ class Weights:
     They are held as a dict or as a pair of arrays, and the other form is made when first needed.
     """
 
-    __slots__ = ("_arrays", "_table", "total")
+    __slots__ = ("_arrays", "_table", "is_numeric", "total")
 
     def __init__(self, table: dict[int, Weight] | None, total: Weight, arrays: tuple[Array, Array] | None = None):
         self._table, self.total, self._arrays = table, total, arrays
+        self.is_numeric = type(total) is int  # all masses are rational, and so all weights ints
 
     @staticmethod
     def of(table: Mapping[int, Weight], total: Weight | None = None) -> "Weights":
@@ -62,11 +63,6 @@ class Weights:
             return Weights.of(masses, 1)
         table = {mask: int(numerator) for mask, numerator in numerators(masses).items() if numerator}
         return Weights(table, sum(table.values()))
-
-    @property
-    def is_numeric(self) -> bool:
-        """Whether all masses are rational, and so all weights ints."""
-        return type(self.total) is int
 
     @property
     def table(self) -> dict[int, Weight]:
@@ -97,8 +93,16 @@ class Weights:
         return sp.Rational.from_coprime_ints(weight // divisor, self.total // divisor)
 
     def shares(self) -> dict[int, sp.Expr]:
-        """The masses."""
-        return {mask: self.share(weight) for mask, weight in self.table.items()}
+        """The masses, by mask."""
+        return dict(zip(self.table, self.masses(), strict=True))
+
+    def masses(self) -> list[sp.Expr]:
+        """The masses, in the order of the table."""
+        total, weights = self.total, self.table.values()
+        if type(total) is not int or total >= HUGE:
+            return list(map(self.share, weights))
+        rational = sp.Rational.from_coprime_ints
+        return [rational(weight // (divisor := gcd(weight, total)), total // divisor) for weight in weights]
 
     def by_position(self) -> "Weights":
         """The weights under 0, 1, 2 and so on, in place of their masks."""

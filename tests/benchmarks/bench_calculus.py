@@ -48,7 +48,7 @@ ON_ONE = {
         sb.inverse_pignistic,
         {"pyds": lambda m: pyds.MassFunction.pignistic_inverse(m.pignistic().to_dict())},
     ),
-    "discounting": (methodcaller("discount", 0.1), {"pybelief": methodcaller("discount", 0.9)}),
+    "discounting": (methodcaller("discount", 0.1), {"pybelief": methodcaller("discount", 0.1)}),
     "contextual discounting": (
         lambda m: m.discount(contexts(m.frame, 0.3)),
         {"evtools": lambda m: corrections.theta_contextual_discount(m, contexts(m.frame, 0.7))},
