@@ -5,7 +5,7 @@ from operator import add, mul, sub, truediv
 from typing import Any
 
 from symbelief.errors import TooLarge
-from symbelief.finite.weights import Value, check_length, is_rational, numerators
+from symbelief.finite.weights import Value, is_rational, most_bits, numerators, too_long
 
 MAX_SETS = 2**16
 MAX_SYMBOLIC_SETS = 2**8
@@ -50,9 +50,10 @@ class Lattice:
         return self._run(reversed(self._pairs), dict(values), operation)
 
     def _run(self, pairs: Iterable[tuple[int, int]], values: dict[int, Value], operation: Callable) -> dict[int, Value]:
-        grows = self._numeric and operation in (mul, truediv)  # each pass can double the length of a fraction
+        # Each pass of products can double the length of a fraction.
+        longest = self._numeric and operation in (mul, truediv) and most_bits(len(values))
         for smaller, larger in pairs:
             values[smaller] = value = operation(values[smaller], values[larger])
-            if grows:
-                check_length(value.height_bits(), len(values))
+            if longest and value.height_bits() > longest:
+                raise too_long(len(values))
         return values

@@ -195,16 +195,21 @@ def numerators(values: Mapping[int, Value]) -> dict[int, Any]:
 def widened(common: Any, denominator: Any, count: int) -> Any:
     """A common denominator for ``count`` masses that takes in one more denominator, unless they become too long."""
     common = common.lcm(denominator)
-    check_length(common.bit_length(), count)
+    if common.bit_length() > most_bits(count):
+        raise too_long(count)
     return common
 
 
-def check_length(bits: int, count: int) -> None:
-    if bits > MAX_BITS_EACH or bits * count > MAX_BITS:
-        raise TooLarge(
-            f"this needs {count:,} exact numbers, and they reach {bits * 3 // 10:,} digits; "
-            "round the sources' masses to a few decimals, or approximate the sources"
-        )
+def most_bits(count: int) -> int:
+    """How long each of so many numbers may be."""
+    return min(MAX_BITS_EACH, MAX_BITS // (count or 1))
+
+
+def too_long(count: int) -> TooLarge:
+    return TooLarge(
+        f"this needs {count:,} exact numbers, and some have over {most_bits(count) * 3 // 10:,} digits; "
+        "round the sources' masses to a few decimals, or approximate the sources"
+    )
 
 
 def dtype_for(bound: Weight) -> str:

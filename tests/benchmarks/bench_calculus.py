@@ -1,14 +1,14 @@
 """The other rules, the transforms and the measures beside the float libraries, and local computation."""
 
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from operator import methodcaller, or_
 
 import pyds
 from evtools import combinations, corrections
 
 import symbelief as sb
-from tests.benchmarks.harness import Case
+from tests.benchmarks.harness import Case, best_time, duration, print_table
 from tests.benchmarks.peers import Sources
 
 SOME = frozenset(["h0", "h1"])
@@ -68,36 +68,34 @@ ON_WEIGHTS = {
 }
 
 
-def compared(workloads, size, sources, times):
+def compared(workloads, sources):
     for name, (ours, peers) in workloads.items():
         calls = {peer: partial(call, *sources[peer]) for peer, call in peers.items()}
         # A result that holds a root or a logarithm would otherwise come from SymPy's cache.
         cold = name.startswith(("Jousselme", "weight", "nonspecificity", "Deng", "strife"))
-        yield Case(f"{name}: {size}", partial(ours, *sources["symbelief"]), calls, times, cold=cold)
+        yield Case(name, partial(ours, *sources["symbelief"]), calls, cold=cold)
 
 
 def with_mass_on(sources, subset):
     return Sources(sources.labels, [table | {frozenset(subset): 500} for table in sources.tables])
 
 
-def weight_cases(size, sources, times):
+def weight_cases(sources):
     open_ended = with_mass_on(sources, sources.labels)
-    yield from compared(ON_WEIGHTS, size, open_ended, times)
-    yield from compared(
-        {"bold": (rule("bold"), {"evtools": combinations.bold})}, size, with_mass_on(sources, ()), times
-    )
+    yield from compared(ON_WEIGHTS, open_ended)
+    yield from compared({"bold": (rule("bold"), {"evtools": combinations.bold})}, with_mass_on(sources, ()))
     first, second = open_ended["symbelief"]
     ours = partial(sb.remove, sb.combine(first, second, rule="conjunctive"), second, "conjunctive")
     first, second = open_ended["evtools"]
     theirs = partial(combinations.decombine_crc, combinations.crc(first, second), second)
-    yield Case(f"removing a source: {size}", ours, {"evtools": theirs}, times)
+    yield Case("removing a source", ours, {"evtools": theirs})
 
 
-def bayes(count, times):
+def bayes(count):
     likelihoods = {f"h{i}": (i + 1) / 20 for i in range(count)}
     ours = partial(sb.generalized_bayes, sb.Frame(likelihoods), likelihoods)
     peer = {"pyds": partial(pyds.MassFunction.gbt, likelihoods)}
-    return Case(f"generalised Bayesian theorem: {count} hypotheses", ours, peer, times)
+    yield Case("generalised Bayesian theorem", ours, peer)
 
 
 def chain(length):
@@ -108,15 +106,28 @@ def chain(length):
     return Case(f"`fuse`: a chain of {length} binary variables", ours, within=length / 100)
 
 
-def cases():
-    yield from compared(ON_TWO, "frame of 20, 300 x 300", Sources.random(20, 300), 2)
-    yield from compared(ON_ONE, "frame of 12, 1,000 sets", Sources.random(12, 1000, count=1), 2)
-    yield from weight_cases("frame of 14, 12 sets", Sources.random(14, 12), 2)
-    yield from weight_cases("frame of 8, all sets", Sources.random(8, 255), 2)
-    yield bayes(14, 2)
-    yield from compared(ON_TWO, "frame of 3", Sources.random(3, 3), 1)
-    yield from compared(ON_ONE, "frame of 3", Sources.random(3, 3, count=1), 1)
-    yield from weight_cases("frame of 3", Sources.random(3, 3), 1)
-    yield bayes(3, 1)
-    yield chain(200)
-    yield chain(800)
+def against_peers(case, goal):
+    """Our time, the fastest peer, and how many times faster we are: in bold if that misses the goal."""
+    ours = best_time(case.ours, case.cold)
+    theirs, peer = min((best_time(call), name) for name, call in case.peers.items())
+    ratio = f"{float(f'{theirs / ours:.2g}'):g}x"
+    return duration(ours), peer, ratio if theirs / ours >= goal else f"**{ratio}**"
+
+
+def report():
+    two, one = Sources.random(3, 3), Sources.random(3, 3, count=1)
+    groups = {
+        "frame of 20, 300 x 300 sets": (compared(ON_TWO, Sources.random(20, 300)), compared(ON_TWO, two)),
+        "frame of 12, 1,000 sets": (compared(ON_ONE, Sources.random(12, 1000, count=1)), compared(ON_ONE, one)),
+        "frame of 14, 12 sets": (weight_cases(Sources.random(14, 12)), weight_cases(two)),
+        "frame of 8, all sets": (weight_cases(Sources.random(8, 255)), ()),
+        "14 hypotheses": (bayes(14), bayes(3)),
+    }
+    print("| Operation | Large input | symbelief | Fastest peer | Ratio (goal 2x) | On a frame of 3 (goal 1x) |")
+    print("|---|---|---|---|---|---|")
+    for size, cases in groups.items():
+        for large, small in zip_longest(*cases):
+            cells = [large.name, size, *against_peers(large, 2), against_peers(small, 1)[-1] if small else ""]
+            print(f"| {' | '.join(cells)} |", flush=True)
+    print("\nRatios in bold miss their goal.\n")
+    print_table([chain(200), chain(800)])

@@ -1,5 +1,6 @@
 import gc
 import math
+import pickle
 import random
 import weakref
 from fractions import Fraction
@@ -11,6 +12,7 @@ import pandas as pd
 import pytest
 import sympy as sp
 
+import symbelief as sb
 from symbelief import Frame, InvalidInput, Mass, TooLarge, TotalConflict, combine, conflict, latex
 from tests.finite.strategies import conjunctive_by_definition, same
 
@@ -136,6 +138,56 @@ def test_consonant_masses_have_their_contour():
     assert Mass.consonant(ABC, {"a": 1, "b": p, "c": q}, given=[p >= q])["a"] == 1 - p
 
 
+def test_a_vector_may_stand_for_a_mapping_on_the_labels():
+    values = np.array([0.2, 0.3, 0.5], "float32")
+    assert Mass.bayesian(ABC, values) == Mass(ABC, {"a": 0.2, "b": 0.3, "c": 0.5})
+    assert Mass.consonant(ABC, [1, p, 0]).contour == {"a": 1, "b": p, "c": 0}
+
+
+def test_numbers_are_still_labels_where_they_cannot_be_payoffs():
+    m = Mass([0, 1, 2], {0: 0.3, ...: 0.7})
+    assert [m.lower(event) for event in ([1, 0], {2, 1, 0}, [0, 1, 2])] == [R(3, 10), 1, 1]
+    assert Mass.simple([True, False], True, p).bel([True]) == p
+
+
+def test_a_copy_keeps_the_conditions():
+    m = Mass(ABC, {"a": p, ...: 1 - p}, given=2 * p > 1)
+    assert Mass(ABC, m).conditions == m.conditions
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda m: combine(m, m, rule="pcr6"),
+        lambda m: combine(m, Mass.vacuous(ABC), rule="cautious") & Mass.vacuous(ABC),
+        lambda m: sb.generalized_bayes([1, 2], {1: m, 2: m}, observed=...),
+        lambda m: sb.remove(m, Mass.vacuous(ABC)),
+        lambda m: Mass(ABC, m),
+        sb.plausibility_transform,
+        sb.inverse_pignistic,
+        sb.dsmp,
+    ],
+)
+def test_the_total_conflict_of_an_input_stays_one(use):
+    m = pickle.loads(pickle.dumps(use(Mass.simple(ABC, "a", p) & Mass.simple(ABC, "b", q))))
+    assert (p * q < 1) in m.conditions
+    with pytest.raises(TotalConflict):
+        m.subs({p: 1, q: 1})
+    with pytest.raises(InvalidInput, match="breaks"):
+        m.subs({p: 2, q: 0.5})
+
+
+def test_a_total_conflict_in_disguise_is_found():
+    zero = sp.log(6) - sp.log(2) - sp.log(3)
+    coin = {"a": p, "b": 1 - p}
+    with pytest.raises(TotalConflict):
+        Mass(ABC, {"a": zero, "b": 1 - zero}).condition("a")
+    with pytest.raises(TotalConflict):
+        Mass(ABC, coin).condition("a").subs({p: zero})
+    with pytest.raises(TotalConflict):
+        combine(Mass(ABC, coin, given=p <= 0), Mass.logical(ABC, "a"))
+
+
 def test_special_classes():
     tests = ["is_vacuous", "is_logical", "is_simple", "is_bayesian", "is_consonant", "is_dogmatic", "is_normal"]
 
@@ -185,6 +237,14 @@ def test_a_chain_lets_go_of_its_inputs():
         (lambda: Mass(["Peter", "John"], {"Petr": 1}), "did you mean 'Peter'"),
         (lambda: Mass(ABC, {"ab": 1}), "not a label"),
         (lambda: Mass(ABC, {("a", "b"): 0.5, ("b", "a"): 0.5}), "twice"),
+        (lambda: Mass.vacuous([0, 1]).lower([1, 0]), "payoffs"),
+        (lambda: Mass.vacuous([0, 1]).upper(np.array([0, 1])), "payoffs"),
+        (lambda: Mass.vacuous(ABC).lower((1, 0, p)), "payoffs"),
+        (lambda: Mass.vacuous([0, 1, 2]).bel(np.array([True, False, False])), "collection of labels"),
+        (lambda: Mass.vacuous([0, 1, 2]).bel({0: 0, 1: 1}), "collection of labels"),
+        (lambda: Mass.vacuous(ABC).to_vector(dtype="real"), "ask for float"),
+        (lambda: Mass.bayesian(ABC, [0.5, 0.5]), "mapping"),
+        (lambda: Mass(ABC, {"a": 1}, given=p < 0) & Mass(ABC, {"a": 1}, given=p > 1), "nothing meets"),
         (lambda: Frame(["a", "a"]), "twice"),
         (lambda: Frame("abc"), "one label"),
         (lambda: Frame([1, math.nan]), "NaN"),

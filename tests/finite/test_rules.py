@@ -200,6 +200,37 @@ def test_every_rule_has_steps_that_are_proved(rule, x, y, count):
     assert sb.latex(steps)
 
 
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda m: m.discount(q),
+        lambda m: m.discount(1),
+        lambda m: m.discount({"a": q, "b": 0.5}),
+        lambda m: sb.reinforce(m, {"c": q}).pignistic(),
+        lambda m: sb.reinforce(m, {"c": q}),
+        lambda m: sb.decondition(m, ["a", "b"]),
+        lambda m: m.extend(m.frame * [0, 1]),
+        lambda m: m.extend(m.frame * [0, 1]).marginal([0, 1]),
+        lambda m: m.coarsen([0, 1], {0: ["a", "b"], 1: "c"}),
+        lambda m: m.image([0, 1], {"a": (), "b": 0, "c": ...}),
+    ],
+)
+@pytest.mark.parametrize("x", [0.5, p])
+def test_corrections_and_maps_have_steps_that_are_proved(use, x):
+    m = use(on_abc(a=x / 2, ab=x / 2, abc=1 - x))
+    steps = sb.derive(pickle.loads(pickle.dumps(m)))
+    assert sum(step.claim is not None for step in steps) >= len(m)
+    assert verify(steps)
+    assert sb.latex(steps)
+
+
+def test_a_long_conflict_is_spelled_out_once_and_a_chain_has_its_own():
+    both = Mass.generic(["a", "b"], "g") & Mass.generic(["a", "b"], "h")
+    assert "1 - g_a*h_b" not in str(sb.derive(both))
+    chain = str(sb.derive(both & Mass.simple(["a", "b"], "a", p)))
+    assert chain.count("K = ") == chain.count("K_all = ") == 1
+
+
 DENSE = Mass(range(11), {tuple(i for i in range(11) if n >> i & 1): n**3 + 1 for n in range(1, 2048)}, normalize=True)
 
 

@@ -230,3 +230,12 @@ def test_conditioning_on_the_impossible():
 def test_bad_input_is_named(attempt, cause):
     with pytest.raises(InvalidInput, match=cause):
         attempt(Mass.vacuous(ABC))
+
+
+@given(numeric_masses(), numeric_masses(), st.sampled_from(list(MEASURES)))
+def test_measures_have_the_form_that_sympy_would_give_them(m1, m2, kind):
+    def rebuilt(value):
+        return value.func(*map(rebuilt, value.args)) if value.is_Add or value.is_Mul or value.is_Pow else value
+
+    for value in (sb.uncertainty(m1, kind), sb.distance(m1, m2), sb.weight_of_conflict(m1, m2)):
+        assert value == rebuilt(value)
