@@ -81,13 +81,13 @@ def of_count(idm: IDM, count: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
 
 
 def derivation(idm: IDM) -> Derivation:
-    t, steps = sp.Symbol("t") if "t" not in map(str, idm.free_symbols) else sp.Dummy("t"), []
+    t, steps = sp.Dummy("t"), []
     given = (*idm.conditions, *([t > 0, t < 1] if len(idm.frame) > 1 else [sp.Eq(t, 1)]))
     for label, count in idm._counts.items():
         chance, (lower, upper) = updated_mean(idm.s, t, idm.size, count), of_count(idm, count)
         claim = sp.And(sp.Le(lower, chance, evaluate=False), sp.Le(chance, upper, evaluate=False))
         shown = (Label(label), ": ", Formula(lower, chance, upper, sign="<="))
-        steps.append(Step("The posterior mean of a chance rises with its prior mean t", claim, given, shown=shown))
+        steps.append(Step(("The posterior mean of a chance rises with its prior mean ", t), claim, given, shown=shown))
     return Derivation(
         "The imprecise Dirichlet model", [*steps, Step("Its limits are the bounds", shown=idm._display_())]
     )

@@ -57,7 +57,15 @@ class NextObservation(Envelope):
 
     def cdf_bounds(self, x: Number, given: Any = ()) -> tuple[sp.Expr, sp.Expr]:
         """The lower and upper probability that the next observation is at most x."""
-        return self.bounds(sp.Interval(-sp.oo, number(x, "the value", self.free_symbols)), given)
+        end = number(x, "the value", self.free_symbols)
+        if not end.has(self.variable):
+            return self.bounds(sp.Interval(-sp.oo, end), given)
+        # The value is written in the symbol of the observation, so another stands in for it.
+        twin = sp.Dummy("end", **self.variable.assumptions0)
+        apart = {self.variable: twin}
+        facts = [fact.xreplace(apart) for fact in self._facts(given)]
+        lower, upper = self.cdf_bounds(end.xreplace(apart), facts)
+        return lower.xreplace({twin: self.variable}), upper.xreplace({twin: self.variable})
 
     def subs(self, mapping: Mapping[Any, Number]) -> NextObservation:
         return self.prior.subs(mapping).next

@@ -26,6 +26,8 @@ def as_gamble(f: Any, variables: Collection[sp.Symbol], symbols: set[sp.Symbol])
     if isinstance(gamble, sp.Set):
         if len(variables) != 1:
             raise InvalidInput(f"{gamble} does not say which unknown it confines; write a relation")
+        if gamble.has(*variables):
+            raise InvalidInput(f"the set {gamble} is written in the variable that it is about; use another symbol")
         return membership(next(iter(variables)), gamble)
     return number(gamble, "the gamble") if isinstance(gamble, sp.Expr) else as_relation(gamble, "the event")
 

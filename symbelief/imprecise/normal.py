@@ -98,7 +98,11 @@ def narrowed(prior: ImprecisePrior, problem: Problem, centred: sp.Expr) -> Probl
     if unknowns == {centred} and not isinstance(f, sp.Expr):
         form = linear_form(f.lhs - f.rhs, [centred]) if f.is_Relational else None
         if not (form and centred in form[1] and has_sign(form[1][centred], "!=", problem.given)):
-            return _on_edges(_smooth(prior, problem, centred)) if shape_of(f, centred, problem.given) else problem
+            return (
+                _on_edges(_smooth(prior, problem, centred))
+                if shape_of(f, centred, problem.besides(centred))
+                else problem
+            )
         threshold = -form[0] / form[1][centred]
     elif unknowns != {spread} or not shape_of(f, spread, (*problem.given, spread > 0)).monotone:
         return problem
@@ -159,7 +163,7 @@ def _between_strengths(patch: Patch, f: sp.Expr, side: int, seen: list[sp.Expr])
 
 def _smooth(prior: ImprecisePrior, problem: Problem, centred: sp.Symbol) -> Problem:
     """Write the probability of an event so that it has no kink where the location passes one of its ends."""
-    region = event_set(problem.gamble, centred, sp.Reals, problem.given)
+    region = event_set(problem.gamble, centred, sp.Reals, problem.besides(centred))
     if region is sp.EmptySet or isinstance(region, sp.Piecewise):
         return problem
 

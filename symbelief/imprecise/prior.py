@@ -225,12 +225,12 @@ class ImprecisePrior(Envelope):
     def _ordered(self, problem: Problem, x: sp.Symbol, space: sp.Interval, mean: sp.Expr) -> Problem:
         """Add what follows from a gamble in x, if x is stochastically ordered by a statistic with this mean."""
         gamble, (span,) = problem.gamble, spans_of(space)
-        inside = (*problem.given, *span.relations(x))
+        inside = (*problem.besides(x), *span.relations(x))
         change = shape_of(mean, x, inside)
 
         def edge(end: int) -> sp.Expr:
             way = end if Shape.RISING in change else -end
-            return approach(indicator(gamble), x, span[way > 0], -way, problem.given)
+            return approach(indicator(gamble), x, span[way > 0], -way, problem.besides(x))
 
         problem = self._shaped(problem, shape_of(gamble, x, inside).along(change))
         return replace(problem, edge=edge) if change.monotone and not self.sample.uncertain else problem

@@ -53,6 +53,10 @@ class Problem:
     def is_event(self) -> bool:
         return not isinstance(self.gamble, sp.Expr | str)
 
+    def besides(self, x: sp.Symbol) -> Conditions:
+        """The facts that hold whatever the variable x is. The others are about a user's symbol of the same name."""
+        return tuple(fact for fact in self.given if not fact.has(x))
+
     def moment(self, patch: Patch, order: int) -> sp.Expr:
         return from_inside(lambda inner: self.formula(inner, order), patch, self.given)
 

@@ -321,3 +321,14 @@ def test_a_finite_set_may_touch_the_boundary():
 
 def test_before_drops_the_data():
     assert VACUOUS.update([1, 0]).before == VACUOUS
+
+
+def test_a_symbol_called_x_is_not_the_observation():
+    future = sb.ImprecisePrior(sb.Exponential(theta), 2, Interval(1, 2)).next
+    assert floats(bound.subs(x, 3) for bound in future.cdf_bounds(x)) == close(stats.lomax(3, scale=[4, 2]).cdf(3))
+    with pytest.raises(sb.InvalidInput, match="another symbol"):
+        future.lower(Interval(0, x))
+    counted = sb.ImprecisePrior(sb.Poisson(theta), 2, Interval(0, 9), given=[x > 5]).next
+    assert floats(counted.bounds(Interval(1, 2))) == close(
+        floats(counted.prior.subs({x: 6}).next.bounds(Interval(1, 2)))
+    )
