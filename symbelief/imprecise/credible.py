@@ -22,10 +22,8 @@ from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.imprecise import normal
 from symbelief.imprecise.bound import LOWER, UPPER, at_least_as_far, extreme, furthest
 from symbelief.imprecise.formulas import updated_mean
-from symbelief.imprecise.means import MomentBox
 from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.imprecise.search import Problem, Search
-from symbelief.imprecise.shapes import Shape
 from symbelief.models import ConjugatePrior
 from symbelief.models.spaces import require
 from symbelief.optimize.events import event_set
@@ -137,10 +135,7 @@ def _outer_quantile(
         quantile = _student_quantile(prior, patch, theta, level, side) or replace(cdf, formula=formula).quantile(
             (1 + side * level) / 2
         )
-        # In a MomentBox the reach of a Student quantile is convex in the prior mean, and grows with the variance.
-        boxed = isinstance(prior._means, MomentBox) and normal.is_student(prior) and theta == prior.model.parameters[0]
-        shapes = dict.fromkeys(patch.means.spans if boxed else (), Shape.DIPPED if side == UPPER else Shape.PEAKED)
-        search = Search(replace(problem, given=as_conditions(given), shapes=shapes, edge=None), patch, side)
+        search = Search(replace(problem, given=as_conditions(given), shapes={}), patch, side)
         values += [value for value, _, _ in search.run(refine(quantile, given), fixed)]
     return extreme(furthest(values, side, as_conditions(given)), side)
 
@@ -152,6 +147,8 @@ def _student_quantile(
     model: Any = prior.model
     if not normal.is_student(prior):
         return None
+    if patch.strength in patch.spans and patch.means.spans:
+        raise Undecided("with mean and variance unknown, a credible interval needs one strength or finitely many means")
     n, (location, spread), t = patch.strength + prior.sample.size, normal.moments(prior, patch), coordinate("t", True)
     freedom = n + 3
     if theta == model.mean:

@@ -202,6 +202,8 @@ class ImprecisePrior(Envelope):
     def _pose(self, gamble: Cell, expect: Callable[[Any, int], sp.Expr], given: Conditions) -> Problem:
         """The problem of bounding ``expect(member, order)``."""
         model, sample = self.model, self.sample
+        if mentioned := symbols_in(given) & set(model.parameters):
+            raise InvalidInput(f"`given` cannot condition on the unknown {mentioned.pop()}; state other facts only")
 
         def moment(patch: Patch, order: int) -> sp.Expr:
             if normal.is_student(self):

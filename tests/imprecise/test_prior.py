@@ -332,3 +332,8 @@ def test_a_symbol_called_x_is_not_the_observation():
     assert floats(counted.bounds(Interval(1, 2))) == close(
         floats(counted.prior.subs({x: 6}).next.bounds(Interval(1, 2)))
     )
+
+
+def test_facts_about_the_parameter_are_refused():
+    with pytest.raises(sb.InvalidInput, match="cannot condition"):
+        VACUOUS.lower(theta, given=[theta > 0.5])
