@@ -148,7 +148,7 @@ def _located(prior: ImprecisePrior, problem: Problem, slope: Slope) -> Problem:
 def _between_strengths(patch: Patch, f: sp.Expr, side: int, seen: list[sp.Expr]) -> list[Substitution]:
     """The stationary points inside the range of strengths, at a corner or on an edge of the means, that can be best."""
     t, n, points = coordinate("t", False), patch.strength, []
-    faces = [(corner, {}) for corner in patch.means.corners()]
+    faces: list[tuple[Substitution, dict[sp.Symbol, Span]]] = [(corner, {}) for corner in patch.means.corners()]
     for face, hull in faces + [(edge, {t: span}) for edge, span in _edges(patch.means, t)]:
         hull, part = {**hull, n: patch.spans[n]}, f.xreplace(face)
         if not part.free_symbols >= hull.keys():  # then its values recur on the rim
