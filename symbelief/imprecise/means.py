@@ -71,7 +71,7 @@ class MomentBox(MeanSet):
         return Patch((m, m**2 + w), means | variances)
 
     def _display_(self) -> Display:
-        m, w = sp.symbols("m_0 w_0")
+        m, w = sp.symbols("m_0 w_0", cls=sp.Dummy)
         ranges = Formula(m, self.mean, sign="in"), ", ", Formula(w, self.variance, sign="in")
         return Display(("{", sp.Tuple(m, m**2 + w), ": ", *ranges, "}"))
 
