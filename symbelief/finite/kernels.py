@@ -91,15 +91,27 @@ def by_sorting(first: Weights, second: Weights, labels: int) -> Weights:
     (masks, values), (other_masks, other_values) = first.arrays, second.arrays
     meets = np.bitwise_and.outer(masks, other_masks).ravel()
     products = np.multiply.outer(values.astype(dtype_for(total)), other_values.astype(dtype_for(total))).ravel()
-    if labels + (shift := len(meets).bit_length()) < 64:
-        # A plain sort of mask and index packed together is several times faster than argsort.
-        packed = np.sort(meets << shift | np.arange(len(meets)))
-        meets, order = packed >> shift, packed & ((1 << shift) - 1)
+    if total < INT64_LIMIT and labels + (shift := int(products.max()).bit_length()) < 64:
+        meets, products = _sorted_together(meets, products, shift)
+    elif labels + (shift := len(meets).bit_length()) < 64:
+        meets, order = _sorted_together(meets, np.arange(len(meets)), shift)
+        products = products[order]
     else:
         order = meets.argsort()
-        meets = meets[order]
+        meets, products = meets[order], products[order]
     starts = np.flatnonzero(np.concatenate(([True], meets[1:] != meets[:-1])))
-    return Weights(None, total, (meets[starts], np.add.reduceat(products[order], starts)))
+    return Weights(None, total, (meets[starts], np.add.reduceat(products, starts)))
+
+
+def _sorted_together(keys: Array, values: Array, shift: int) -> tuple[Array, Array]:
+    """Sort both in place, by key. A plain sort of the two packed together is several times faster than argsort."""
+    keys <<= shift
+    keys |= values
+    keys.sort()
+    values[:] = keys
+    values &= (1 << shift) - 1
+    keys >>= shift
+    return keys, values
 
 
 def by_transform(sources: Sequence[Weights], labels: int) -> Weights:
