@@ -11,6 +11,7 @@ import sympy as sp
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.enclosure import constant_sign, enclose
 from symbelief.exact.numbers import Number, number
+from symbelief.exact.rings import as_fmpq
 from symbelief.imprecise.formulas import idm_bounds
 from symbelief.models.sample import as_vector
 from symbelief.optimize import infimum
@@ -98,16 +99,12 @@ def _exceeds_one(ratio: sp.Expr, lo: sp.Rational, hi: sp.Rational) -> bool:
     sides = [flint.fmpq_poly([1]), flint.fmpq_poly([1])]
     for factor in sp.Mul.make_args(ratio):
         base, exponent = (factor, 1) if factor.is_Rational else factor.as_base_exp()
-        line = flint.fmpq_poly([_fmpq(base.coeff(X, 0)), _fmpq(base.coeff(X, 1))])
+        line = flint.fmpq_poly([as_fmpq(base.coeff(X, 0)), as_fmpq(base.coeff(X, 1))])
         sides[bool(exponent < 0)] *= line ** abs(int(exponent))
     excess = (sides[0] - sides[1]).numer()
-    if excess(_fmpq(lo)) <= 0 or excess(_fmpq(hi)) <= 0:
+    if excess(as_fmpq(lo)) <= 0 or excess(as_fmpq(hi)) <= 0:
         return False
     return not sp.Poly([int(each) for each in reversed(excess.coeffs())], X).intervals(inf=lo, sup=hi)
-
-
-def _fmpq(value: sp.Rational) -> Any:
-    return flint.fmpq(value.p, value.q)
 
 
 def credal_dominance(

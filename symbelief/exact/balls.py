@@ -11,11 +11,12 @@ from functools import lru_cache, partial, reduce
 from typing import Any
 
 import sympy as sp
-from flint import acb, arb, ctx, fmpq, fmpz_poly
+from flint import acb, arb, ctx, fmpz_poly
 
 from symbelief.errors import Undecided
 from symbelief.exact import ball_functions as on
 from symbelief.exact.ball_functions import UNKNOWN, hull, monotone, precision
+from symbelief.exact.rings import as_sympy
 
 __all__ = ["Evaluator", "Extension", "Program", "Rule", "compile_balls", "hull", "precision", "to_ball", "to_rational"]
 
@@ -276,5 +277,4 @@ def to_ball(value: sp.Expr) -> arb:
 
 def to_rational(point: arb) -> sp.Rational:
     """The exact value of a ball of radius zero, such as ``ball.mid()`` or ``ball.lower()``."""
-    value: fmpq = point.fmpq()
-    return sp.Rational.from_coprime_ints(int(value.p), int(value.q))
+    return as_sympy(point.fmpq())

@@ -5,11 +5,20 @@ from typing import Any
 
 import flint
 import sympy as sp
+from flint import fmpq
 
 from symbelief.errors import TooLarge
 
 Polynomial = Any  # flint.fmpz_mpoly, which never appears in a public value
 MAX_EXPONENT = 200
+
+
+def as_fmpq(value: sp.Rational) -> fmpq:
+    return fmpq(value.p, value.q)
+
+
+def as_sympy(value: fmpq | sp.Expr | int) -> sp.Expr:
+    return sp.Rational.from_coprime_ints(int(value.p), int(value.q)) if type(value) is fmpq else sp.S(value)
 
 
 def is_whole_power(expr: sp.Expr, highest: int = MAX_EXPONENT) -> bool:

@@ -12,6 +12,7 @@ from flint import fmpq
 from symbelief.exact import ball_functions as on
 from symbelief.exact.powers import MAX_BITS, SpecialFunction, big_gamma, bit_size, power, raised, substitute
 from symbelief.exact.powers import Power as Power
+from symbelief.exact.rings import as_fmpq, as_sympy
 
 MAX_TERMS = 30  # of a sum that is written out
 
@@ -108,10 +109,10 @@ def _can_sum(a: sp.Expr, b: sp.Expr, x: sp.Expr) -> bool:
 
 def _beta_sum(a: sp.Expr, b: sp.Integer, x: sp.Expr) -> sp.Expr:
     if x.is_Rational and a.is_Rational:
-        shape, rest, total = fmpq(a.p, a.q), 1 - fmpq(x.p, x.q), fmpq(1)
+        shape, rest, total = as_fmpq(a), 1 - as_fmpq(x), fmpq(1)
         for j in range(int(b) - 1, 0, -1):
             total = 1 + total * rest * (shape + j - 1) / j
-        return power(x, a) * sp.Rational(int(total.p), int(total.q))
+        return power(x, a) * as_sympy(total)
     return power(x, a) * sp.Add(*(sp.rf(a, j) / sp.factorial(j) * (1 - x) ** j for j in range(int(b))))
 
 

@@ -10,6 +10,7 @@ import sympy as sp
 from symbelief.errors import InvalidInput
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions
+from symbelief.exact.rings import as_fmpq, as_sympy
 from symbelief.finite import canonical
 from symbelief.finite.derivations import MAX_REMEMBERED_SOURCES
 from symbelief.finite.frame import Frame, as_frame
@@ -18,7 +19,7 @@ from symbelief.finite.lattice import Lattice
 from symbelief.finite.mass import Labels, Mass, aligned, as_masses
 from symbelief.finite.reading import by_mask, chosen, exact_values, not_negative
 from symbelief.finite.rules import RULES, by_operation
-from symbelief.finite.weights import Value, Weights, as_fmpq, as_sympy, is_rational, shortened
+from symbelief.finite.weights import Value, Weights, is_rational, shortened
 from symbelief.notation import text
 from symbelief.proof.signs import has_sign
 

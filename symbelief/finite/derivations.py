@@ -11,11 +11,12 @@ from typing import Any
 import sympy as sp
 
 from symbelief.exact.conditions import Conditions
+from symbelief.exact.rings import as_sympy
 from symbelief.finite import canonical, rules
 from symbelief.finite.frame import Frame, positions
 from symbelief.finite.kernels import intersect
 from symbelief.finite.presentation import CONFLICT, in_reading_order, is_long, table
-from symbelief.finite.weights import Weights, as_sympy, image_of
+from symbelief.finite.weights import Weights, image_of
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Cell, Formula, Name, Table
 

@@ -10,7 +10,7 @@ import sympy as sp
 from symbelief.errors import InvalidInput
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.finite.frame import Frame, positions
 from symbelief.finite.reading import free_symbols
 from symbelief.finite.weights import Weight, Weights

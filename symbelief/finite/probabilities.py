@@ -8,13 +8,14 @@ from flint import fmpz
 
 from symbelief.exact.compact import compact
 from symbelief.exact.numbers import Number, number
+from symbelief.exact.rings import as_fmpq, as_sympy
 from symbelief.finite import special
 from symbelief.finite.frame import positions
 from symbelief.finite.guards import with_positive, with_totals
 from symbelief.finite.mass import Mass, as_mass, merged
 from symbelief.finite.operations import label_sums, on_labels
 from symbelief.finite.reading import not_negative
-from symbelief.finite.weights import Weights, as_fmpq, as_sympy, in_one_field, widened
+from symbelief.finite.weights import Weights, in_one_field, widened
 
 
 def plausibility_transform(m: Mass) -> Mass:

@@ -168,14 +168,6 @@ def in_one_field(sources: Sequence[Weights]) -> list[dict[int, Value]]:
     return [source.shares() for source in sources]
 
 
-def as_sympy(value: Value) -> sp.Expr:
-    return sp.Rational.from_coprime_ints(int(value.p), int(value.q)) if type(value) is fmpq else sp.S(value)
-
-
-def as_fmpq(value: sp.Rational) -> fmpq:
-    return fmpq(value.p, value.q)
-
-
 def shortened(values: Mapping[int, Value]) -> dict[int, Value]:
     return {mask: compact(value) if isinstance(value, sp.Expr) else value for mask, value in values.items()}
 

@@ -7,6 +7,7 @@ from flint import fmpq, fmpq_poly
 
 from symbelief.errors import TooLarge
 from symbelief.exact.powers import power
+from symbelief.exact.rings import as_fmpq, as_sympy
 from symbelief.exact.special import BetaCDF
 
 MAX_EXACT_SHAPE = 3_000
@@ -58,10 +59,10 @@ def _residue(c: sp.Rational, shapes: Mapping[sp.Rational, sp.Rational]) -> sp.Ex
     series = fmpq_poly([1] * length)
     for other, shape in shapes.items():
         if other != c:
-            ratio, exponent, terms = other / (other - c), fmpq(shape.p, shape.q), [fmpq(1)]
+            ratio, exponent, terms = other / (other - c), as_fmpq(shape), [fmpq(1)]
             for i in range(1, length):
-                terms.append(terms[-1] * fmpq(ratio.p, ratio.q) * (exponent + i - 1) / i)
+                terms.append(terms[-1] * as_fmpq(ratio) * (exponent + i - 1) / i)
             series = series.mul_low(fmpq_poly(terms), length)
             scale *= power(1 - other / c, -shape)
     last = series[length - 1]
-    return scale * sp.Rational(int(last.p), int(last.q))
+    return scale * as_sympy(last)

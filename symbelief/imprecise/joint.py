@@ -13,6 +13,7 @@ from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.conditions import Conditions, as_conditions
 from symbelief.exact.implicit import ImplicitIntegral
 from symbelief.exact.numbers import Number
+from symbelief.exact.rings import as_fmpq, as_sympy
 from symbelief.exact.special import BetaCDF
 from symbelief.finite.frame import Event
 from symbelief.imprecise import dirichlet
@@ -154,7 +155,7 @@ def _exceeds(first: Shapes, second: Shapes, scale: sp.Rational, shift: sp.Ration
         and d.is_Integer
         and c + d <= dirichlet.MAX_EXACT_SHAPE
     ):
-        return _beta_binomial_tail(fmpq(a.p, a.q), fmpq(b.p, b.q), int(c + d - 1), int(c))
+        return _beta_binomial_tail(as_fmpq(a), as_fmpq(b), int(c + d - 1), int(c))
     inside = ImplicitIntegral(BetaCDF.density(a, b, x) * BetaCDF(c, d, scale * x + shift), (x, lo, hi))
     certain = [(BetaCDF(c, d, scale + shift), sp.Eq(b, 0)), (BetaCDF(b, a, 1 - lo), sp.Eq(c, 0))]
     return sp.Piecewise(*certain, (inside + BetaCDF(b, a, 1 - hi), True))
@@ -165,4 +166,4 @@ def _beta_binomial_tail(a: fmpq, b: fmpq, trials: int, least: int) -> sp.Rationa
     for k in range(trials):
         weights.append(weights[-1] * (trials - k) * (a + k) / ((k + 1) * (b + trials - k - 1)))
     tail = sum(weights[least:], fmpq(0)) / sum(weights, fmpq(0))
-    return sp.Rational(int(tail.p), int(tail.q))
+    return as_sympy(tail)

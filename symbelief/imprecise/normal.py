@@ -15,7 +15,9 @@ import sympy as sp
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.enclosure import compare
-from symbelief.exact.special import BetaCDF, big_gamma, power, substitute
+from symbelief.exact.numbers import INFINITIES
+from symbelief.exact.powers import big_gamma, power, substitute
+from symbelief.exact.special import BetaCDF
 from symbelief.imprecise.bound import LOWER, UPPER, Bound, Candidate, extreme, furthest
 from symbelief.imprecise.formulas import stationary_cubic, student_kernel
 from symbelief.imprecise.gambles import linear_form
@@ -25,7 +27,6 @@ from symbelief.imprecise.shapes import shape_of
 from symbelief.models import ConjugatePrior, Normal
 from symbelief.optimize.deferred import deferred
 from symbelief.optimize.events import event_set
-from symbelief.optimize.facts import INFINITIES
 from symbelief.optimize.polytopes import sides_of
 from symbelief.optimize.search import interior_candidates
 from symbelief.optimize.spans import Span, spans_of

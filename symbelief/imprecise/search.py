@@ -12,15 +12,17 @@ from symbelief.errors import TooLarge, Undecided
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.enclosure import ball_sign
-from symbelief.exact.implicit import ImplicitIntegral, ImplicitNumber, ImplicitRoot
-from symbelief.exact.special import BetaCDF, GammaCDF, substitute
+from symbelief.exact.implicit import ImplicitIntegral, ImplicitRoot
+from symbelief.exact.implicit_number import ImplicitNumber
+from symbelief.exact.numbers import INFINITIES
+from symbelief.exact.powers import substitute
+from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.imprecise.bound import UPPER, Bound, Candidate, Objective
 from symbelief.imprecise.ends import at_corner, from_inside, is_implicit
 from symbelief.imprecise.patch import Patch, Vector
 from symbelief.imprecise.shapes import Shape
 from symbelief.notation.display import Cell
 from symbelief.optimize import infimum, supremum
-from symbelief.optimize.facts import INFINITIES
 from symbelief.optimize.slopes import degree, derivative
 from symbelief.optimize.spans import Span
 from symbelief.proof.signs import has_sign

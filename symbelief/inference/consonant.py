@@ -12,12 +12,14 @@ from flint import arb
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, SymbeliefError, TotalConflict, Undecided
-from symbelief.exact.balls import compile_balls, precision, to_ball
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import compile_balls, to_ball
 from symbelief.exact.budget import attempt, budget
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names, substitute_conditions
-from symbelief.exact.implicit import ImplicitIntegral, ImplicitNumber, ImplicitRoot
-from symbelief.exact.numbers import Number, number
-from symbelief.exact.special import substitute
+from symbelief.exact.implicit import ImplicitIntegral, ImplicitRoot
+from symbelief.exact.implicit_number import ImplicitNumber
+from symbelief.exact.numbers import INFINITIES, Number, number
+from symbelief.exact.powers import substitute
 from symbelief.finite import Mass
 from symbelief.inference.belief import ParameterBelief, in_each_case
 from symbelief.inference.heights import highest
@@ -32,7 +34,7 @@ from symbelief.notation.derivation import Derivation
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.optimize import Optimum, infimum, level_set, supremum
 from symbelief.optimize.events import first_kink
-from symbelief.optimize.facts import INFINITIES, Facts
+from symbelief.optimize.facts import Facts
 from symbelief.optimize.spans import Span, exclusive_cases
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import decide, has_sign, holds

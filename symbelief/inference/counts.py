@@ -9,7 +9,8 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, substitute_conditions
-from symbelief.exact.special import BetaCDF, GammaCDF, power, substitute
+from symbelief.exact.powers import power, substitute
+from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.inference.belief import ParameterBelief
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.intervals import Band, RandomInterval

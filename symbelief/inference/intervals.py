@@ -21,8 +21,9 @@ from symbelief.errors import InvalidInput, TotalConflict, Undecided
 from symbelief.exact.budget import attempt, budget
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, substitute_conditions
-from symbelief.exact.implicit import ImplicitNumber
-from symbelief.exact.special import power, substitute
+from symbelief.exact.implicit_number import ImplicitNumber
+from symbelief.exact.numbers import INFINITIES
+from symbelief.exact.powers import power, substitute
 from symbelief.inference.belief import ParameterBelief, in_each_case
 from symbelief.inference.kernels import gathered, on_support, relative, signature
 from symbelief.inference.line import Cell, at_end, by_cases, cells, crest, largest, may_jump, summit
@@ -32,7 +33,7 @@ from symbelief.models.integrals import integrate
 from symbelief.models.spaces import Space, bounds, interior
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Display, Formula, Name
-from symbelief.optimize.facts import INFINITIES, Facts
+from symbelief.optimize.facts import Facts
 from symbelief.optimize.limits import limit
 from symbelief.optimize.slopes import derivative
 from symbelief.proof.refine import refine

@@ -9,7 +9,7 @@ from symbelief.errors import InvalidInput, TotalConflict
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Substitution, as_conditions, check_names
 from symbelief.exact.implicit import ImplicitIntegral
-from symbelief.exact.special import substitute
+from symbelief.exact.powers import substitute
 from symbelief.inference.belief import ParameterBelief, in_each_case
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.counts import CountInterval, count_belief

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from symbelief.exact.conditions import Conditions, as_conditions
-from symbelief.exact.special import substitute
+from symbelief.exact.numbers import INFINITIES
+from symbelief.exact.powers import substitute
 from symbelief.inference.peaks import Peak
 from symbelief.models.spaces import bounds, interior
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Formula, Name
 from symbelief.optimize.events import first_kink
-from symbelief.optimize.facts import INFINITIES
 from symbelief.optimize.slopes import log_derivative
 from symbelief.proof.prover import prove
 from symbelief.proof.refine import refine

@@ -7,12 +7,13 @@ from fractions import Fraction
 from functools import lru_cache, reduce
 
 import sympy as sp
-from flint import fmpq, fmpq_poly
+from flint import fmpq_poly
 
 from symbelief.exact.compact import compact
 from symbelief.exact.enclosure import constant_sign
 from symbelief.exact.implicit import ImplicitRoot
 from symbelief.exact.powers import Power, power, substitute
+from symbelief.exact.rings import as_fmpq
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.slopes import as_power, degree, derivative
 from symbelief.optimize.spans import Span, rational_bounds
@@ -34,7 +35,7 @@ def real_roots(polynomial: sp.Expr, x: sp.Symbol) -> tuple[int, list[sp.Expr]] |
     poly = polynomial.as_poly(x)
     if poly is None or not (poly.domain.is_ZZ or poly.domain.is_QQ):
         return None
-    roots = fmpq_poly([fmpq(c.p, c.q) for c in reversed(poly.all_coeffs())]).complex_roots()
+    roots = fmpq_poly([as_fmpq(c) for c in reversed(poly.all_coeffs())]).complex_roots()
     count = sum(repeats for root, repeats in roots if root.imag.is_zero())
     return int(sp.sign(poly.LC())), [sp.rootof(poly, index) for index in range(count)]
 

@@ -13,6 +13,7 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.exact.compact import compact
 from symbelief.exact.powers import power, substitute
+from symbelief.exact.rings import as_fmpq, as_sympy
 from symbelief.optimize.candidates import Candidate
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.slopes import as_power, degree, derivative
@@ -59,7 +60,7 @@ def rational_rows(sides: list[Side], variables: Variables) -> list[list[fmpq]] |
     rows = [affine(side.slack, variables) for side in sides]
     if not all(row and all(entry.is_Rational for entry in row) for row in rows):
         return None
-    return [[fmpq(entry.p, entry.q) for entry in row] for row in rows if row]
+    return [[as_fmpq(entry) for entry in row] for row in rows if row]
 
 
 def vertices(sides: list[Side], variables: Variables) -> list[dict[sp.Symbol, sp.Rational]] | None:
@@ -74,7 +75,7 @@ def vertices(sides: list[Side], variables: Variables) -> list[dict[sp.Symbol, sp
             point = matrix.solve(fmpq_mat([[-row[-1]] for row in chosen])).entries()
             if all(sum(a * b for a, b in zip(row, [*point, 1], strict=True)) >= 0 for row in rows):
                 found[tuple(point)] = None
-    return [{x: sp.Rational(int(v.p), int(v.q)) for x, v in zip(variables, point, strict=True)} for point in found]
+    return [{x: as_sympy(v) for x, v in zip(variables, point, strict=True)} for point in found]
 
 
 def _is_bounded(sides: list[Side], variables: Variables) -> bool:

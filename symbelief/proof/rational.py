@@ -7,7 +7,14 @@ import sympy as sp
 from flint import fmpq_mpoly_ctx
 
 from symbelief.errors import TooLarge
-from symbelief.exact.rings import MAX_EXPONENT, Polynomial, RationalFunctions, irreducible_factors, is_whole_power
+from symbelief.exact.rings import (
+    MAX_EXPONENT,
+    Polynomial,
+    RationalFunctions,
+    as_sympy,
+    irreducible_factors,
+    is_whole_power,
+)
 
 # flint cannot be interrupted, so work that could outlast the budget is refused beforehand.
 MAX_TERM_PRODUCTS = 30_000_000
@@ -100,7 +107,7 @@ def partial_terms(expr: sp.Expr, divisor: sp.Expr) -> dict[sp.Expr, sp.Rational]
     for part, under in zip(divmod(scaled / bottom.leading_coefficient(), by), (1, divisor), strict=True):
         for powers, coefficient in part.terms():
             monomial = sp.Mul(*(atom ** int(k) for atom, k in zip(field.atoms, powers, strict=True) if k))
-            terms[monomial / under] = sp.Rational(int(coefficient.p), int(coefficient.q))
+            terms[monomial / under] = as_sympy(coefficient)
     return terms
 
 

@@ -6,7 +6,7 @@ import sympy as sp
 from scipy import optimize, stats
 
 import symbelief as sb
-from symbelief.exact.implicit import is_numerical
+from symbelief.exact.enclosure import is_numerical
 from tests.inference.common import R, close, lam, mu, theta, v
 
 normal = sb.Normal(mu, variance=v)
