@@ -19,6 +19,7 @@ from symbelief.classify.sieve import undominated
 from symbelief.errors import InvalidInput
 from symbelief.exact.numbers import Number, number
 from symbelief.imprecise import ImprecisePrior
+from symbelief.models.data import is_missing
 
 SMALLEST = 1e-50  # keeps s and epsilon well inside the range of floats
 
@@ -166,7 +167,7 @@ class NaiveCredalClassifier(ClassifierMixin, BaseEstimator):
 
 def _labels(y: Any, rows: int) -> np.ndarray:
     plain = np.array(y, object) if isinstance(y, list | tuple) else np.asarray(y)
-    if plain.dtype.kind in "fO" and (gaps := [i for i, label in enumerate(plain.ravel()) if table.is_missing(label)]):
+    if plain.dtype.kind in "fO" and (gaps := [i for i, label in enumerate(plain.ravel()) if is_missing(label)]):
         raise InvalidInput(f"Input y contains NaN or None: row {gaps[0]} has no label; drop that row")
     y = column_or_1d(plain.tolist() if plain.dtype == object else plain, warn=True)
     check_classification_targets(y)

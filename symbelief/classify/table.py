@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_array
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.numbers import exact
+from symbelief.models.data import is_missing
 
 Column = Any  # a pandas Series or a NumPy vector
 MISSING = -1
@@ -26,13 +27,6 @@ def split(table: Any) -> list[Column]:
     if array.dtype.kind in "iu":  # transposing is far quicker on narrow integers
         array = array.astype(np.result_type(*map(np.min_scalar_type, (array.min(), array.max()))), copy=False)
     return list(np.ascontiguousarray(array.T))
-
-
-def is_missing(value: Any) -> bool:
-    try:
-        return value is None or bool(value != value)
-    except TypeError:  # pandas.NA has no truth value
-        return True
 
 
 def holds_numbers(column: Column) -> bool:

@@ -13,10 +13,10 @@ from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.powers import SpecialFunction
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.notation.display import Cell, Display, Displayable, Formula, Label, Name, Table
+from symbelief.optimize.candidates import METHODS
 from symbelief.proof.signs import holds
 
 LOWER, UPPER = -1, 1
-METHODS = ("closed form", "algebraic", "certified", "numerical")  # from the strongest
 TIE_BITS = 200
 MAX_COMPARED_SIZE = 40  # symbols and numbers in two values that are not rational; longer ones stay in a Min or Max
 

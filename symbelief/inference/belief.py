@@ -16,7 +16,7 @@ from symbelief.exact.conditions import Conditions, Substitution, as_conditions, 
 from symbelief.exact.implicit import ImplicitIntegral
 from symbelief.exact.numbers import INFINITIES, Number, exact
 from symbelief.finite import Mass
-from symbelief.inference.kernels import on_support, split_support, without_constants
+from symbelief.inference.kernels import on_support, split_support, without_exponential_constant
 from symbelief.inference.line import by_cases
 from symbelief.models.distribution import Distribution
 from symbelief.models.integrals import as_event, as_gamble, integrate_cases
@@ -256,7 +256,7 @@ class ParameterBelief(Value):
         facts = [*self.conditions, *prior.conditions, *bounds(interior(prior.space)), *prior.constraints]
         weight, inside = split_support(self._weight())
         inside = refine(sp.And(inside, *bounds(self._space)), facts)
-        return prior.times(on_support(without_constants(weight, self._space), inside), self.conditions)
+        return prior.times(on_support(without_exponential_constant(weight, self._space), inside), self.conditions)
 
     def _partition(self, partition: Any, given: Any) -> tuple[dict[Hashable, Boolean], Conditions]:
         if isinstance(partition, list | tuple):

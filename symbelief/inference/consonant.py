@@ -23,10 +23,11 @@ from symbelief.exact.powers import substitute
 from symbelief.finite import Mass
 from symbelief.inference.belief import ParameterBelief, in_each_case
 from symbelief.inference.heights import highest
-from symbelief.inference.kernels import gathered, on_support, relative, signature, split_support
+from symbelief.inference.kernels import on_support, relative, signature, split_support
 from symbelief.inference.line import at_end, by_cases, crest, largest, may_jump
 from symbelief.inference.peaks import Peak, PeakValue
 from symbelief.inference.steps import likelihood_steps
+from symbelief.models.algebra import joined_powers
 from symbelief.models.integrals import as_event, integrate, integrate_cases
 from symbelief.models.proportion import are_proportional
 from symbelief.models.spaces import Space, as_space, bounds, interior, require
@@ -277,7 +278,7 @@ class ConsonantBelief(ParameterBelief):
         if sign == 0 or peak == mode:
             return start
         between = sp.Interval(*(mode, peak)[::sign], True, True)
-        integrand = gathered(f.diff(x) * facts.reduce(self._curve))
+        integrand = joined_powers(f.diff(x) * facts.reduce(self._curve))
         if integrand.has(PeakValue):  # no closed form is to be had
             return start + sign * ImplicitIntegral(integrand, (x, *(mode, peak)[::sign]))
         area = integrate_cases if first_kink(integrand, {x}) else integrate

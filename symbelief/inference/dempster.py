@@ -15,10 +15,10 @@ from symbelief.inference.counts import count_belief
 from symbelief.inference.equation import SamplingEquation
 from symbelief.inference.fiducial import fiducial
 from symbelief.inference.intervals import band_belief
-from symbelief.inference.kernels import gathered
 from symbelief.inference.likelihood import observed
 from symbelief.inference.rule import combined
 from symbelief.models import Binomial, Model, NegativeBinomial, Poisson, Uncertain
+from symbelief.models.algebra import joined_powers
 from symbelief.models.family import Family
 from symbelief.models.sample import Sample
 from symbelief.models.spaces import bounds, interior, within
@@ -90,4 +90,4 @@ def _drift(model: Model, conditions: Conditions) -> sp.Expr:
         inside = [*facts, *within(t, interior({x: model.support})[x])]
         cdf = model.prob(x <= t, inside).xreplace({t: x})
     slope = sp.expand_mul(cdf.diff(parameter) / model.density)
-    return compact(sp.Add(*(gathered(sp.expand_power_base(term, force=True)) for term in sp.Add.make_args(slope))))
+    return compact(sp.Add(*(joined_powers(sp.expand_power_base(term, force=True)) for term in sp.Add.make_args(slope))))

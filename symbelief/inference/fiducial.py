@@ -14,8 +14,9 @@ from symbelief.errors import InvalidInput, TotalConflict
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, substitute_conditions
 from symbelief.exact.powers import substitute
 from symbelief.inference.belief import ParameterBelief
-from symbelief.inference.kernels import gathered, on_support, signature, split_support, without_constants
+from symbelief.inference.kernels import on_support, signature, split_support, without_exponential_constant
 from symbelief.models import Distribution, Model
+from symbelief.models.algebra import joined_powers
 from symbelief.models.family import Family
 from symbelief.models.integrals import integrate_cases
 from symbelief.models.sample import Sample
@@ -40,7 +41,7 @@ class FiducialBelief(ParameterBelief):
     def _of(likelihood: sp.Expr, jacobian: sp.Expr, space: Space, conditions: Any, **known: Any) -> FiducialBelief:
         kernel, inside = split_support(likelihood)
         belief = FiducialBelief.__new__(FiducialBelief)
-        belief._set(likelihood=gathered(kernel), jacobian=jacobian, _space=space, _inside=inside)
+        belief._set(likelihood=joined_powers(kernel), jacobian=jacobian, _space=space, _inside=inside)
         belief._set(conditions=as_conditions(conditions), **known)
         if belief._total == 0:
             raise TotalConflict("no value of the parameter is consistent with all the evidence; check the data")
@@ -54,12 +55,12 @@ class FiducialBelief(ParameterBelief):
 
     @property
     def _kernel(self) -> sp.Expr:
-        return on_support(gathered(self.likelihood * self.jacobian), self._inside)
+        return on_support(joined_powers(self.likelihood * self.jacobian), self._inside)
 
     @cached_property
     def distribution(self) -> Distribution:
         """The fiducial probability."""
-        return Distribution(without_constants(self._kernel, self._space), self._space, given=self.conditions)
+        return Distribution(without_exponential_constant(self._kernel, self._space), self._space, given=self.conditions)
 
     @property
     def density(self) -> sp.Expr:

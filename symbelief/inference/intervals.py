@@ -25,10 +25,11 @@ from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import power, substitute
 from symbelief.inference.belief import ParameterBelief, in_each_case
-from symbelief.inference.kernels import gathered, on_support, relative, signature
+from symbelief.inference.kernels import on_support, relative, signature
 from symbelief.inference.line import Cell, at_end, by_cases, cells, crest, largest, may_jump, summit
 from symbelief.inference.staircase import volume_under
 from symbelief.models import Model
+from symbelief.models.algebra import joined_powers
 from symbelief.models.integrals import integrate
 from symbelief.models.spaces import Space, bounds, interior
 from symbelief.notation.derivation import Derivation, Step, equals
@@ -56,7 +57,9 @@ class RandomInterval(ParameterBelief):
     @classmethod
     def _of(cls, bands: Sequence[Band], space: Space, conditions: Any, inside: Boolean = sp.true, **known: Any) -> Self:
         # Half-lines that point the same way intersect in one half-line, whose band is the product.
-        merged = [Band(gathered(sp.Mul(*(b.upper for b in bands if b.trend == way))), trend=way) for way in (1, -1)]
+        merged = [
+            Band(joined_powers(sp.Mul(*(b.upper for b in bands if b.trend == way))), trend=way) for way in (1, -1)
+        ]
         kept = [band for band in (*merged, *(b for b in bands if not b.trend)) if band.upper - band.lower != 1]
         belief = cls.__new__(cls)
         belief._set(bands=tuple(kept), _space=space, _inside=inside, conditions=as_conditions(conditions), **known)
@@ -85,7 +88,7 @@ class RandomInterval(ParameterBelief):
 
     @property
     def _cover(self) -> sp.Expr:
-        return gathered(sp.Mul(*(band.upper - band.lower for band in self.bands)))
+        return joined_powers(sp.Mul(*(band.upper - band.lower for band in self.bands)))
 
     @cached_property
     def _total(self) -> sp.Expr:
@@ -186,7 +189,7 @@ class RandomInterval(ParameterBelief):
             far, near = (at_end(sp.Mul(*widths), x, cell.span, end, facts) for end in (way, -way))
             return far - near
         rates = [
-            gathered(sp.Mul(direction, derivative(edge, x), *widths[: i // 2], *widths[i // 2 + 1 :], f))
+            joined_powers(sp.Mul(direction, derivative(edge, x), *widths[: i // 2], *widths[i // 2 + 1 :], f))
             for i, (edge, direction) in enumerate(cell.curves)
             if moves[i] > 0
         ]

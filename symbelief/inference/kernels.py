@@ -7,6 +7,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.exact.compact import compact
+from symbelief.models.algebra import joined_powers
 
 
 def split_support(likelihood: sp.Expr) -> tuple[sp.Expr, Boolean]:
@@ -25,20 +26,11 @@ def on_support(formula: sp.Expr, inside: Boolean) -> sp.Expr:
     return formula if inside is sp.true else sp.Piecewise((formula, inside), (0, True))
 
 
-def gathered(product: sp.Expr) -> sp.Expr:
-    """The product with each base once, and one exponential."""
-    exponents: dict[sp.Expr, sp.Expr] = defaultdict(lambda: sp.S.Zero)
-    for factor in sp.Mul.make_args(product):
-        base, exponent = (factor, 1) if factor.is_Number else factor.as_base_exp()
-        exponents[base] += exponent
-    return sp.Mul(*(base**exponent for base, exponent in exponents.items()))
-
-
 def relative(kernel: sp.Expr, top: sp.Expr) -> sp.Expr:
     """kernel / top, as the textbook writes it."""
     if isinstance(top, sp.Piecewise):
         return sp.Piecewise(*((relative(kernel, value), case) for value, case in top.args))
-    return sp.S.One if kernel == top else tidied(gathered(kernel / top))
+    return sp.S.One if kernel == top else tidied(joined_powers(kernel / top))
 
 
 def tidied(product: sp.Expr) -> sp.Expr:
@@ -52,7 +44,7 @@ def tidied(product: sp.Expr) -> sp.Expr:
     return sp.Mul(*map(shorter, sp.Mul.make_args(product)))
 
 
-def without_constants(product: sp.Expr, parameters: Iterable[sp.Symbol]) -> sp.Expr:
+def without_exponential_constant(product: sp.Expr, parameters: Iterable[sp.Symbol]) -> sp.Expr:
     """The product without the terms of its exponent that are free of the parameters."""
     factors = sp.Mul.make_args(product)
     kept = (sp.exp(f.exp.as_independent(*parameters, as_Add=True)[1]) if isinstance(f, sp.exp) else f for f in factors)

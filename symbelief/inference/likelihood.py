@@ -14,10 +14,9 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names, substitute_conditions
 from symbelief.exact.powers import power, substitute
 from symbelief.inference.consonant import ConsonantBelief
-from symbelief.inference.kernels import gathered
 from symbelief.inference.maximum import uncertain_maximum
 from symbelief.models import Bernoulli, Categorical, ConjugatePrior, Distribution, Normal, Summary
-from symbelief.models.algebra import solve_for
+from symbelief.models.algebra import joined_powers, solve_for
 from symbelief.models.family import Family
 from symbelief.models.model import Model
 from symbelief.models.sample import Sample
@@ -185,7 +184,7 @@ def pool(*beliefs: ConsonantBelief) -> ConsonantBelief:
         needed = {relation for sample in samples for relation in model.estimable(sample)}
         return likelihood_belief(model, samples, [relation for relation in conditions if relation not in needed])
     with budget():
-        likelihood = gathered(sp.Mul(*(belief.likelihood for belief in beliefs)))
+        likelihood = joined_powers(sp.Mul(*(belief.likelihood for belief in beliefs)))
         inside = sp.And(*(belief._inside for belief in beliefs))
         if len(space) < sum(len(belief.parameters) for belief in beliefs):
             return ConsonantBelief._of(likelihood, space, conditions, inside, model=model)._checked()

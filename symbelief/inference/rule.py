@@ -16,10 +16,10 @@ from symbelief.inference.counts import CountInterval, count_belief
 from symbelief.inference.fiducial import FiducialBelief, common_jacobian
 from symbelief.inference.focal import FiniteMixture
 from symbelief.inference.intervals import RandomInterval, as_interval
-from symbelief.inference.kernels import gathered
 from symbelief.inference.likelihood import SampleBelief, joint_space, shared_model
 from symbelief.inference.peaks import Peak
 from symbelief.models import ExponentialFamily
+from symbelief.models.algebra import joined_powers
 from symbelief.models.integrals import integrate
 from symbelief.optimize.slopes import log_derivative
 from symbelief.optimize.spans import membership
@@ -69,7 +69,7 @@ def _agreement(first: SampleBelief, second: SampleBelief) -> sp.Expr | None:
     start = substitute(second._curve, first.mle)
     if sp.Tuple(*path.values()).has(Peak):
         return start + ImplicitIntegral(falling * rising.diff(s), (s, 0, 1))
-    slope = gathered(falling * rising) * compact(log_derivative(rising, s))
+    slope = joined_powers(falling * rising) * compact(log_derivative(rising, s))
     return start + integrate(slope, {s: sp.Interval(0, 1)}, as_conditions([first, second]))
 
 

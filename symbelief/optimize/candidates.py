@@ -16,7 +16,7 @@ from symbelief.exact.numbers import INFINITIES
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.spans import spans_of
 
-METHODS = ("closed form", "algebraic", "certified", "numerical")
+METHODS = ("closed form", "algebraic", "certified", "numerical")  # from the strongest
 TIE_BITS = 400
 
 Point = tuple[tuple[sp.Symbol, sp.Basic], ...]
