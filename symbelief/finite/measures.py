@@ -28,8 +28,8 @@ from symbelief.finite.weights import Weight, Weights
 from symbelief.proof.refine import refine
 
 MAX_SYMBOLIC_AGGREGATE_LABELS = 4
-LARGEST_FACTORED = 2**64
-LONGEST_SIMPLIFIED_ROOT = 2**1000
+MAX_FACTORED_INTEGER = 2**64
+MAX_SIMPLIFIED_ROOT = 2**1000
 
 
 def distance(first: Mass, second: Mass, kind: str = "jousselme") -> sp.Expr:
@@ -78,9 +78,9 @@ def _root(radicand: int, divisor: int) -> sp.Expr:
     """sqrt(radicand) / divisor. SymPy's search for square factors is slow, and would take minutes on a long number."""
     if (root := isqrt(radicand)) ** 2 == radicand:
         return sp.Rational(root, divisor)
-    if radicand >= LARGEST_FACTORED:
+    if radicand >= MAX_FACTORED_INTEGER:
         square = sp.Rational(radicand, divisor**2)
-        return sp.sqrt(square) if square.q < LONGEST_SIMPLIFIED_ROOT else sp.Pow(square, sp.S.Half, evaluate=False)
+        return sp.sqrt(square) if square.q < MAX_SIMPLIFIED_ROOT else sp.Pow(square, sp.S.Half, evaluate=False)
     inside = prod(int(prime) for prime, power in fmpz(radicand).factor() if power % 2)
     return _unevaluated_Mul(sp.Rational(isqrt(radicand // inside), divisor), sp.Pow(inside, sp.S.Half, evaluate=False))
 
@@ -131,7 +131,7 @@ def _bits(terms: Iterable[tuple[Weight, Weight, Weight]], total: Weight, given: 
     # Logarithms of primes make equal values look equal.
     primes: Counter[int] = Counter()
     for whole, weight in exponents.items():
-        for prime, power in fmpz(whole).factor() if whole < LARGEST_FACTORED else [(whole, 1)]:
+        for prime, power in fmpz(whole).factor() if whole < MAX_FACTORED_INTEGER else [(whole, 1)]:
             primes[int(prime)] += power * weight
     share = Weights({}, total).share
     twos = share(primes.pop(2, 0))
