@@ -25,6 +25,7 @@ from symbelief.notation.display import Cell
 from symbelief.optimize import infimum, supremum
 from symbelief.optimize.slopes import degree, derivative
 from symbelief.optimize.spans import Span
+from symbelief.proof.cases import in_each_case
 from symbelief.proof.signs import has_sign
 
 MAX_SIMPLICES = 200
@@ -222,7 +223,7 @@ class Search:
             )
         constraints = [relation.xreplace(point) for relation in patch.constraints if tied]
         best = (supremum if self.side == UPPER else infimum)(f, domain, given=[*self.given, *constraints])
-        return _tidy(best.value), point | best.at, best.method
+        return in_each_case(_tidy, best.value), point | best.at, best.method
 
 
 def _method(point: Substitution) -> str:
@@ -231,8 +232,6 @@ def _method(point: Substitution) -> str:
 
 
 def _tidy(value: sp.Expr) -> sp.Expr:
-    if isinstance(value, sp.Piecewise):
-        return sp.Piecewise(*((_tidy(part), condition) for part, condition in value.args), evaluate=False)
     return compact(value) if value.free_symbols and value.is_rational_function() else value
 
 

@@ -28,6 +28,7 @@ from symbelief.optimize import infimum, supremum
 from symbelief.optimize.events import select
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.spans import Span, membership, union_of
+from symbelief.proof.cases import in_each_case
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import holds, satisfiable
 
@@ -290,10 +291,3 @@ def is_event(f: Any, symbols: set[sp.Symbol]) -> bool:
     if hasattr(f, "items"):
         return False
     return f is ... or isinstance(f, bool | set | frozenset | list) or not isinstance(exact(f, symbols), sp.Expr)
-
-
-def in_each_case(function: Any, value: sp.Expr) -> sp.Expr:
-    """Apply a function inside a Piecewise, so that the cases stay outermost."""
-    if isinstance(value, sp.Piecewise):
-        return sp.Piecewise(*((in_each_case(function, part), case) for part, case in value.args), evaluate=False)
-    return function(value)

@@ -21,7 +21,7 @@ from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import INFINITIES, Number, number
 from symbelief.exact.powers import substitute
 from symbelief.finite import Mass
-from symbelief.inference.belief import ParameterBelief, in_each_case
+from symbelief.inference.belief import ParameterBelief
 from symbelief.inference.heights import highest
 from symbelief.inference.kernels import on_support, relative, signature, split_support
 from symbelief.inference.line import at_end, by_cases, crest, largest, may_jump
@@ -37,6 +37,7 @@ from symbelief.optimize import Optimum, infimum, level_set, supremum
 from symbelief.optimize.events import first_kink
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.spans import Span, exclusive_cases
+from symbelief.proof.cases import in_each_case
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import decide, has_sign, holds
 

@@ -7,10 +7,10 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions
-from symbelief.inference.belief import in_each_case
 from symbelief.inference.kernels import on_support
 from symbelief.models.spaces import Space
 from symbelief.optimize import supremum
+from symbelief.proof.cases import in_each_case
 from symbelief.proof.refine import refine
 
 

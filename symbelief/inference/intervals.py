@@ -24,7 +24,7 @@ from symbelief.exact.conditions import Conditions, Substitution, as_conditions, 
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import power, substitute
-from symbelief.inference.belief import ParameterBelief, in_each_case
+from symbelief.inference.belief import ParameterBelief
 from symbelief.inference.kernels import on_support, relative, signature
 from symbelief.inference.line import Cell, at_end, by_cases, cells, crest, largest, may_jump, summit
 from symbelief.inference.staircase import volume_under
@@ -37,6 +37,7 @@ from symbelief.notation.display import Display, Formula, Name
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.limits import limit
 from symbelief.optimize.slopes import derivative
+from symbelief.proof.cases import in_each_case
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import has_sign
 

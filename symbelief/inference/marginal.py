@@ -13,7 +13,6 @@ from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import is_undefined, number
 from symbelief.exact.powers import substitute
-from symbelief.inference.belief import in_each_case
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.heights import highest
 from symbelief.inference.kernels import relative
@@ -23,6 +22,7 @@ from symbelief.notation.derivation import Derivation, Step, derive
 from symbelief.notation.display import Formula, Name
 from symbelief.optimize import infimum, supremum
 from symbelief.optimize.spans import membership
+from symbelief.proof.cases import in_each_case
 
 
 def marginal(belief: ConsonantBelief, quantity: Any, name: sp.Symbol | str) -> ConsonantBelief:

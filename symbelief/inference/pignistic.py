@@ -17,7 +17,8 @@ from symbelief.models.integrals import as_gamble, integrate_cases
 from symbelief.models.spaces import bounds, interior
 from symbelief.models.value import Value
 from symbelief.notation.display import Display
-from symbelief.optimize.spans import map_cases, spans_of
+from symbelief.optimize.spans import spans_of
+from symbelief.proof.cases import in_each_case
 
 
 class Pignistic(Value):
@@ -61,7 +62,7 @@ class Pignistic(Value):
                 areas = (substitute(primitive, {end: s.hi}) - substitute(primitive, {end: s.lo}) for s in spans)
                 return sp.Add(*areas) / sp.Add(*(span.hi - span.lo for span in spans))
 
-            return ImplicitIntegral(map_cases(mean, belief.cut(level, facts)), (level, 0, 1))
+            return ImplicitIntegral(in_each_case(mean, belief.cut(level, facts), evaluate=True), (level, 0, 1))
 
     prob = lower = upper = expect
 

@@ -29,7 +29,8 @@ from symbelief.notation.derivation import Derivation, Step, derive
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.optimize.events import select
 from symbelief.optimize.facts import Facts
-from symbelief.optimize.spans import integer_ends, map_cases, membership, spans_of
+from symbelief.optimize.spans import integer_ends, membership, spans_of
+from symbelief.proof.cases import in_each_case
 
 
 def predict(belief: ParameterBelief, model: Model) -> Mass | NextObservation:
@@ -192,7 +193,7 @@ class NextObservation(Value):
             highs, lows = ([substitute(f, {parameter: end}) for end in span[:2]] for f in (before, after))
             return sp.Max(0, sp.Max(*highs, evaluate=False) - sp.Min(*lows, evaluate=False), evaluate=False)
 
-        return ImplicitIntegral(map_cases(width, belief.cut(level, facts)), (level, 0, 1))
+        return ImplicitIntegral(in_each_case(width, belief.cut(level, facts), evaluate=True), (level, 0, 1))
 
     def _key(self) -> Hashable:
         return self.belief, self.model

@@ -15,7 +15,6 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, substitute_conditions
 from symbelief.exact.numbers import INFINITIES, number
 from symbelief.exact.powers import substitute
-from symbelief.inference.belief import in_each_case
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.heights import highest
 from symbelief.inference.kernels import relative
@@ -25,7 +24,8 @@ from symbelief.models.spaces import bounds, hull, interior, require
 from symbelief.notation.derivation import Derivation, Step, derive
 from symbelief.notation.display import Formula, Name
 from symbelief.optimize.facts import Facts
-from symbelief.optimize.spans import map_cases, spans_of
+from symbelief.optimize.spans import spans_of
+from symbelief.proof.cases import in_each_case
 from symbelief.proof.refine import refine
 
 SCALES = {"log": sp.log, "log-odds": lambda x: sp.log(x / (1 - x)), "logit": lambda x: sp.log(x / (1 - x))}
@@ -163,7 +163,7 @@ class Widened(ConsonantBelief):
             hi = up if region.end in INFINITIES else largest([up, region.end], -1)
             return sp.Interval(refine(lo, facts), refine(hi, facts))
 
-        return map_cases(stretched, self.source._cut(level, facts))
+        return in_each_case(stretched, self.source._cut(level, facts), evaluate=True)
 
     def _again(self, source: ConsonantBelief, values: Substitution) -> ConsonantBelief:
         balls = [ball for x, ball in self.balls.items() if x in source.parameters]

@@ -10,7 +10,7 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Substitution, as_conditions, check_names
 from symbelief.exact.implicit import ImplicitIntegral
 from symbelief.exact.powers import substitute
-from symbelief.inference.belief import ParameterBelief, in_each_case
+from symbelief.inference.belief import ParameterBelief
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.counts import CountInterval, count_belief
 from symbelief.inference.fiducial import FiducialBelief, common_jacobian
@@ -23,6 +23,7 @@ from symbelief.models.algebra import joined_powers
 from symbelief.models.integrals import integrate
 from symbelief.optimize.slopes import log_derivative
 from symbelief.optimize.spans import membership
+from symbelief.proof.cases import in_each_case
 
 
 def combined(first: ParameterBelief, second: ParameterBelief) -> ParameterBelief:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
 import sympy as sp
@@ -132,13 +132,6 @@ def spans_of(region: sp.Set) -> list[Span]:
     else:
         raise InvalidInput(f"{region} is not a finite union of intervals and points")
     return sorted(spans, key=lambda span: span.lo.evalf(30)) if all(span.is_numeric for span in spans) else spans
-
-
-def map_cases(function: Callable[[sp.Set], sp.Basic], region: sp.Basic) -> sp.Basic:
-    """Apply a function to a set, or to each set in a Piecewise of sets."""
-    if isinstance(region, sp.Piecewise):
-        return sp.Piecewise(*((function(part), condition) for part, condition in region.args))
-    return function(region)
 
 
 def membership(x: sp.Expr, region: sp.Basic) -> Boolean:

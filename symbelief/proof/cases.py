@@ -1,7 +1,8 @@
 """Values that are chosen by cases, all read like a Piecewise."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import Any
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
@@ -41,6 +42,14 @@ def branches(expr: sp.Piecewise) -> Iterator[tuple[sp.Expr, Boolean]]:
     for value, condition in expr.args:
         yield value, sp.And(*earlier, condition)
         earlier.append(negation(condition))
+
+
+def in_each_case(function: Callable[[Any], sp.Basic], value: sp.Basic, evaluate: bool = False) -> sp.Basic:
+    """Apply a function inside a Piecewise, so that the cases stay outermost. ``evaluate`` merges equal ones."""
+    if isinstance(value, sp.Piecewise):
+        cases = ((in_each_case(function, part, evaluate), case) for part, case in value.args)
+        return sp.Piecewise(*cases, evaluate=evaluate)
+    return function(value)
 
 
 def negation(condition: Boolean) -> Boolean:

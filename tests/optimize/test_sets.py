@@ -7,7 +7,8 @@ from sympy import Interval, LambertW, Rational, exp, log, oo, pi, sqrt
 from symbelief import InvalidInput, enclose, level_set
 from symbelief.exact.powers import power
 from symbelief.optimize.events import event_set
-from symbelief.optimize.spans import map_cases, spans_of
+from symbelief.optimize.spans import spans_of
+from symbelief.proof.cases import in_each_case
 from tests.optimize.corpus import HALF_LINE, POSITIVE, UNIT, a, b, bump, half, k, n, v, x, y
 
 w = sp.Symbol("w")
@@ -49,7 +50,7 @@ def test_symbolic_events_are_right_in_every_case(event):
 
 
 def test_cases_of_a_set_can_be_mapped():
-    length = map_cases(lambda part: sum(span.hi - span.lo for span in spans_of(part)), event_set(x <= a, x, UNIT))
+    length = in_each_case(lambda part: sum(span.hi - span.lo for span in spans_of(part)), event_set(x <= a, x, UNIT))
     assert [length.subs(a, value) for value in (-1, half, 2)] == [0, half, 1]
 
 
