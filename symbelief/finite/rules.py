@@ -164,6 +164,8 @@ def by_operation(
     operation: Callable[..., Any], sources: Sources, frame: Frame, given: Conditions
 ) -> tuple[Weights, Conditions]:
     """Give each product of masses to the set that the operation makes of the focal sets."""
+    if getattr(operation, "__objclass__", None) is set:  # focal sets are frozensets, which set.union will not take
+        operation = getattr(frozenset, operation.__name__)
     if not _takes(operation, len(sources)) and not _takes(operation, 2):
         raise InvalidInput(f"a rule of your own takes two sets, or one for each of the {len(sources)} sources")
     if len(sources) > 2 and not _takes(operation, len(sources)):

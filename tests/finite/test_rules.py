@@ -272,3 +272,8 @@ def test_bad_input_is_named(attempt, cause):
 def test_work_that_cannot_fit_is_refused(attempt):
     with pytest.raises(TooLarge):
         attempt()
+
+
+def test_a_method_of_set_serves_as_a_rule():
+    first, second = (sb.Mass.simple(["a", "b", "c"], label, 0.5) for label in "ab")
+    assert sb.combine(first, second, rule=set.union) == sb.combine(first, second, rule="disjunctive")
