@@ -10,20 +10,24 @@ from symbelief.decision.acts import Acts, advantage, outcomes, read_acts
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, as_conditions
+from symbelief.exact.implicit import is_numerical
 from symbelief.exact.numbers import Number, number
 from symbelief.finite.mass import Mass
 from symbelief.finite.reading import free_symbols, not_negative
 from symbelief.imprecise.credal import CredalSet
+from symbelief.imprecise.lead import Priors, greatest_lead
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.counts import CountInterval
 from symbelief.inference.fiducial import FiducialBelief
+from symbelief.inference.pignistic import Pignistic
 from symbelief.models import Distribution
+from symbelief.models.predictive import Predictive
 from symbelief.optimize.linear import Cone
 from symbelief.optimize.wording import plainly
 from symbelief.proof.signs import satisfiable
 
 Chosen = dict[Hashable, Boolean]
-PRECISE = (Distribution, FiducialBelief)
+PRECISE = (Distribution, Predictive, FiducialBelief, Pignistic)
 
 
 def decide(
@@ -61,7 +65,8 @@ def _settled(chosen: Chosen, conditions: Conditions) -> set[Hashable] | Chosen:
     possible = {name: when for name, each in chosen.items() if (when := plainly(each, conditions)) is not sp.false}
     for name, when in possible.items():
         if when is not sp.true and not when.free_symbols:
-            raise Undecided(f"{name!r} is too close to another act to be told apart from it, or is not certified")
+            why = "rests on an uncertified number" if is_numerical(when) else "is too close to that of another act"
+            raise Undecided(f"the value of {name!r} {why}; compare the acts' expectations yourself, with sympy.N")
     return set(possible) if all(when is sp.true for when in possible.values()) else possible
 
 
@@ -95,11 +100,10 @@ def _pignistic(model: Any, acts: Acts) -> Chosen:
         model = (finite.to_mass() if isinstance(finite, CredalSet) else finite).pignistic()
     elif _averages_at_midpoints(model, acts):
         return _hurwicz(model, acts)
+    elif hasattr(model, "pignistic"):
+        model = model.pignistic()
     elif not isinstance(model, PRECISE):
-        raise InvalidInput(
-            "pignistic needs a belief function on a finite frame, or one with bounded intervals as focal sets and "
-            "acts that are linear in its parameter; use 'hurwicz', or coarsen the belief first"
-        )
+        raise InvalidInput("pignistic needs a belief function on a finite frame or on a parameter; use 'hurwicz'")
     return _unbeaten(_values(model.lower, acts))
 
 
@@ -137,9 +141,15 @@ def _e_admissibility(model: Any, acts: Acts) -> Chosen:
         return {a: credal.best_for_some_member(acts[a], [acts[b] for b in acts if b != a]) for a in acts}
     # Only maximal rivals matter, and a single one is matched by some member exactly if the act is maximal.
     maximal = _maximality(model, acts)
-    if isinstance(model, PRECISE) or sum(plainly(when, ()) is not sp.false for when in maximal.values()) <= 2:
+    left = {name: acts[name] for name, when in maximal.items() if plainly(when, ()) is not sp.false}
+    if isinstance(model, PRECISE) or len(left) <= 2:
         return maximal
-    raise InvalidInput("with over two maximal acts, e-admissibility needs a model on a finite frame; use 'maximality'")
+    if isinstance(model, Priors):
+        leads = {a: greatest_lead(model, left[a], [left[b] for b in left if b != a]) for a in left}
+        return {name: _at_least(lead, sp.S.Zero) for name, lead in leads.items()}
+    raise InvalidInput(
+        "with over two maximal acts, e-admissibility needs a finite frame or an ImprecisePrior; use 'maximality'"
+    )
 
 
 def _best_for_some_share(mass: Mass, gamble: Acts, rivals: Iterable[Acts]) -> Boolean:

@@ -174,7 +174,8 @@ def _rebuild(kind: type, *arguments: sp.Basic) -> sp.Basic:
 
 def _extreme(kind: type, arguments: tuple[sp.Basic, ...]) -> sp.Basic:
     try:
-        return kind(*arguments)
+        # SymPy's attempts to order LambertW of a symbol are slow, and fail.
+        return kind(*arguments, evaluate=not any(each.has(sp.LambertW) and each.free_symbols for each in arguments))
     except ValueError:  # SymPy takes some real values for complex ones, such as LambertW on the branch -1
         return kind(*arguments, evaluate=False)
 

@@ -89,7 +89,8 @@ class CountInterval(RandomInterval):
 
     def _substituted(self, values: Substitution) -> ParameterBelief:
         kept = substitute_conditions(set(self.conditions) - {self.sample.size > 0}, values)
-        return count_belief(self.model.subs(values), self.sample.subs(values), kept)
+        model = self.model.subs(values)
+        return count_belief(model, model.read(self.sample.subs(values)), kept)
 
     def _display_(self) -> Display:
         interval = Formula(self._subject, sp.Interval(*_ends()), sign="in")

@@ -23,7 +23,7 @@ from symbelief.models.family import Family
 from symbelief.models.integrals import as_gamble
 from symbelief.models.law import Law
 from symbelief.models.posterior import Posterior
-from symbelief.models.sample import Point, Sample, Vector, as_vector, replaced
+from symbelief.models.sample import Point, Sample, Vector, as_count, as_vector, replaced
 from symbelief.models.spaces import bounds, interior, require, symbols_in
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Display, Formula, Name
@@ -208,7 +208,11 @@ class ConjugatePrior(Posterior):
         conditions = substitute_conditions(self.conditions, values)
         strength, total = replaced((self.strength, self.total), values)
         result = ConjugatePrior.__new__(ConjugatePrior)._define(self.model.subs(values), strength, total, conditions)
-        result._set(_origin=self._origin and self._origin.subs(values))
+        if self._origin:
+            origin = self._origin.subs(values)
+            size, _ = as_count(compact(strength - origin.strength), "the size of a sample")
+            result.model.read(Sample(size, tuple(new - old for new, old in zip(total, origin.total, strict=True))))
+            result._set(_origin=origin)
         return result
 
     def _derivation_(self) -> Derivation:

@@ -77,7 +77,10 @@ class Distribution(Value):
         if mass == 0:
             raise NoMass("the density is 0 almost everywhere; give one with positive mass")
         if mass is sp.nan or (mass.has(sp.oo, -sp.oo) and mass.is_infinite):
-            raise InvalidInput(f"{density} does not integrate to a finite number; bound its space or change it")
+            raise InvalidInput(
+                f"{density} does not integrate to a finite number; bound its space, or, if it is an improper prior, "
+                "give its product with the likelihood"
+            )
         self._set(kernel=kernel, _scale=substitute(1 / convergent(mass, density), values))
 
     @property

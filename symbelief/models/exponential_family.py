@@ -10,7 +10,7 @@ from sympy.core.cache import cacheit
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact
-from symbelief.exact.conditions import Conditions, Substitution, as_conditions, as_substitution
+from symbelief.exact.conditions import Conditions, Substitution, as_conditions
 from symbelief.exact.numbers import Number, exact, number
 from symbelief.exact.powers import substitute
 from symbelief.models.algebra import completed, exponential, solve_in_turn, without_constant
@@ -242,6 +242,12 @@ class ExponentialFamily(Model):
         sums = tuple(column_sum(part, self.variable, column) for part in self.statistic)
         return None if None in sums or not is_gapless(self.support) else sums
 
+    def read(self, data: Any) -> Sample:
+        # No condition says this of a symbolic summary, so it is checked once values are in.
+        if isinstance(data, Sample) and data.size == 0:
+            require([sp.Eq(part, 0) for part in data.total], "a sample of size 0 has the total 0; correct one of them")
+        return super().read(data)
+
     def _summarised(self, summary: Summary) -> Sample:
         if summary.total is None:
             raise InvalidInput("a Summary for this family needs total=..., the sum of the sufficient statistic")
@@ -269,7 +275,7 @@ class ExponentialFamily(Model):
         return super().free_symbols | symbols_in(self.natural, self.statistic) - symbols_in(self.variable)
 
     def subs(self, mapping: Mapping[Any, Number]) -> Any:
-        values = as_substitution(mapping, self.free_symbols)
+        values = self._substitution(mapping)
         support, space, given = self._substituted(values)
         if len(space) < len(self._space):
             return super().subs(values)

@@ -122,7 +122,9 @@ class Family(Model):
     def subs(self, mapping: Mapping[Any, Number]) -> "Family":
         values = as_substitution(mapping, self.free_symbols)
         substitute_conditions(self.conditions, values)
-        known = symbols_in([replaced(symbol, values) for symbol in self.free_symbols - set(self._space)])
+        known = symbols_in([replaced(symbol, values) for symbol in self.known])
+        if clash := known & symbols_in(replaced(self.parameters, values)):
+            raise InvalidInput(f"{clash.pop()} would be both known and a parameter; substitute another symbol")
         return type(self)(**replaced(self.arguments, values), known=known)  # type: ignore[call-arg]
 
     @property

@@ -9,7 +9,7 @@ from sympy.core.relational import Relational
 
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import attempt
-from symbelief.exact.conditions import Conditions, as_relation
+from symbelief.exact.conditions import Conditions, as_relation, check_names
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
 from symbelief.exact.numbers import exact, number
 from symbelief.exact.powers import substitute
@@ -129,6 +129,7 @@ def as_event(event: Any, space: Space, symbols: set[sp.Symbol]) -> sp.Basic:
             raise InvalidInput(f"the set {event} is written in the variable that it is about; use another symbol")
         return membership(next(iter(space)), exact(event))
     relation = as_relation(event, "the event", symbols)
+    check_names({*space, *relation.free_symbols})
     if relation.free_symbols and not relation.has(*space):
         raise InvalidInput(f"the event {relation} is not about {', '.join(map(str, space))}; state it in those terms")
     return relation
@@ -140,6 +141,7 @@ def as_gamble(f: Any, space: Space, symbols: set[sp.Symbol]) -> sp.Expr:
         return sp.Add(*(number(y, "a value of the gamble") * as_gamble({x}, space, symbols) for x, y in f.items()))
     value = f if isinstance(f, bool | set | frozenset | list) else exact(f, symbols)
     if isinstance(value, sp.Expr):
+        check_names({*space, *value.free_symbols})  # or a namesake of a variable would pass for a constant
         return number(value, "the gamble")
     return sp.Piecewise((1, as_event(value, space, symbols)), (0, True))
 

@@ -162,8 +162,10 @@ class Model(Value):
         )
 
     def _twins(self, symbols: set[sp.Symbol]) -> Substitution:
-        """A stand-in for each observed variable that the user's own symbols would be taken for."""
-        return {x: sp.Dummy(x.name, dummy_index=1, **x.assumptions0) for x in self._sample_space if x in symbols}
+        """A stand-in for each of the user's symbols that has the name of an observed variable."""
+        names = {x.name for x in symbols_in(self.variable)}
+        namesakes = (x for x in symbols if x.name in names and (not x.is_Dummy or x in self._sample_space))
+        return {x: sp.Dummy(x.name, dummy_index=1, **x.assumptions0) for x in namesakes}
 
     def _gamble(self, f: Any) -> sp.Expr:
         return as_gamble(f, self._sample_space, self.free_symbols | set(self._sample_space))
@@ -210,8 +212,15 @@ class Model(Value):
 
     def subs(self, mapping: Mapping[Any, Number]) -> "Model":
         """The model with values in place of symbols. A parameter that is given a number becomes known."""
-        values = as_substitution(mapping, self.free_symbols)
+        values = self._substitution(mapping)
         return Model(self.density.xreplace(values), self.variable, *self._substituted(values))
+
+    def _substitution(self, mapping: Mapping[Any, Number]) -> Substitution:
+        values = as_substitution(mapping, self.free_symbols)
+        brought = symbols_in([value for symbol, value in values.items() if symbol in self.free_symbols])
+        if clash := brought & {*self._sample_space, *(set(self._space) - set(values))}:
+            raise InvalidInput(f"{clash.pop()} is already a variable of the model; substitute another symbol")
+        return values
 
     def _substituted(self, values: Substitution) -> tuple[sp.Set, Space, Conditions]:
         space = {values.get(symbol, symbol): replaced(region, values) for symbol, region in self._space.items()}
@@ -247,6 +256,8 @@ class Model(Value):
                 "in a continuous model a single value held with less than full confidence has no meaning free of "
                 "units; give an interval around it"
             )
+        if isinstance(self.support, sp.Interval) and not self.support.has(*self._space):
+            observation = observation.with_ends_in(self.support)
         if self.factor(observation) == 0:
             raise InvalidInput(f"no plausible value lies in the support {text(self.support)}; correct the observation")
         return observation

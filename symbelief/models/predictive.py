@@ -50,8 +50,10 @@ class Predictive(Value):
     def expect(self, f: Any, given: Any = ()) -> sp.Expr:
         """The expectation of a gamble or the probability of an event."""
         facts = as_conditions([self.conditions, given], self.prior.free_symbols)
-        if twins := self._twins:  # the x of the gamble is the observation; that of the prior is the user's
-            value = self.subs(twins).expect(f, replaced(facts, twins))
+        # The x of a gamble is the observation; that of the prior, or of a set's ends, is the user's.
+        ends_of_set = f.free_symbols if isinstance(f, sp.Set) else set()
+        if twins := self.prior.model._twins(self.prior.free_symbols | ends_of_set):
+            value = self.subs(twins).expect(f.xreplace(twins) if ends_of_set else f, replaced(facts, twins))
             return substitute(value, {twin: x for x, twin in twins.items()})
         return self.prior._plainly(lambda prior: prior.next._expectation(f, (*facts, *prior.conditions)), facts)
 

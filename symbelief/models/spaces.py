@@ -111,6 +111,8 @@ def as_region(value: Any, what: str) -> sp.Set:
     if value is sp.S.Reals:
         value = sp.Interval(-sp.oo, sp.oo)
     region = exact(value) if isinstance(value, sp.Set | str) else None
+    if isinstance(region, sp.Range) and region.free_symbols and region.step == 1:
+        return integers(region.start, region.stop - 1)
     if region is sp.S.EmptySet or (isinstance(region, sp.Range) and region.is_empty):
         raise InvalidInput(f"{what} is empty; give a set that holds at least one value")
     if not _is_region(region):

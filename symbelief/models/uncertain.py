@@ -101,6 +101,15 @@ class Uncertain(Value):
         contour = sp.exp(-((true_value() - middle) ** 2) / (2 * spread))
         return cls.__new__(cls)._fill([(sp.S.Reals, contour)], conditions)
 
+    def with_ends_in(self, support: sp.Interval) -> "Uncertain":
+        """A symbolic point of censoring is taken to lie in the support, as a symbolic observation is."""
+        spans = [region for region, _ in self.pieces if region is not ...]
+        if len(spans) != 1 or not isinstance(spans[0], sp.Interval) or not spans[0].free_symbols:
+            return self
+        inside = [within(end, support.closure) for end in spans[0].args[:2] if end.free_symbols]
+        kept = [relation for relations in inside for relation in relations if relation is not sp.false]
+        return Uncertain.__new__(Uncertain)._fill(self.pieces, [self.conditions, kept])
+
     def plausibility(self, x: Any) -> sp.Expr:
         """The contour at a value or label."""
         return sp.Add(*(_degree_at(x, region, degree) for region, degree in self.pieces))

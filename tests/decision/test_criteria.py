@@ -81,8 +81,24 @@ def test_a_set_of_priors():
     assert sb.decide(priors, {"bet": theta, "half": theta / 2, "keep": 0.5}, "maximality") == {"bet", "keep"}
     assert sb.decide(priors, {"a": theta, "b": 0, "c": 1}, "e-admissibility") == {"c"}
     assert sb.decide(priors, {"high": theta >= 0.1, "low": sp.Interval(0, 0.01), "none": 0}) == {"high"}
-    with pytest.raises(sb.InvalidInput, match="finite frame"):
-        sb.decide(priors, {"a": theta, "b": 1 - theta, "c": 0.4}, "e-admissibility")
+    chosen = sb.decide(priors, {"a": theta, "b": 1 - theta, "c": u}, "e-admissibility")
+    assert chosen == {"a": u <= R(3, 4), "b": u <= R(3, 4), "c": u >= R(1, 2)}
+
+
+def test_e_admissibility_under_priors_on_three_outcomes_is_that_of_the_credal_set():
+    acts = {"a": [1, 0, 0], "b": [0, 1, 0], "c": [0, 0, 1], "less": 0.3, "tie": R(1, 3)}
+    priors = sb.ImprecisePrior(sb.Categorical(list("abc")), 2, sb.Simplex()).update(list("abc")).next
+    idm = sb.IDM(list("abc"), 2).update(list("abc")).next
+    assert sb.decide(priors, acts, "e-admissibility") == sb.decide(idm, acts, "e-admissibility") == set(acts) - {"less"}
+    del acts["tie"]
+    assert "less" in sb.decide(priors, acts, "maximality") - sb.decide(priors, acts, "e-admissibility")
+
+
+def test_the_pignistic_value_of_an_act_that_is_not_linear():
+    # The mean of theta**2 over [U, 1] is (1 + U + U**2)/3, whose expectation is 11/18.
+    belief = sb.likelihood_belief(sb.Bernoulli(theta), [1])
+    assert sb.decide(belief, {"bet": theta**2, "keep": 0.611}, "pignistic") == {"bet"}
+    assert sb.decide(belief, {"bet": theta**2, "keep": 0.612}, "pignistic") == {"keep"}
 
 
 def test_the_next_observation_is_a_finite_model():

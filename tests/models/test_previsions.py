@@ -116,8 +116,8 @@ def test_a_symbol_called_x_is_not_the_observed_variable(model):
     prior = sb.ConjugatePrior(model, 2, x)
     assert prior.next.density.subs(prior.next.variable, y) == prior.predictive(y)
     assert prior.next.expect(x**2) == sb.ConjugatePrior(model, 2, y).next.expect(x**2).subs(y, x)
-    with pytest.raises(sb.InvalidInput, match="another symbol"):
-        sb.ConjugatePrior(model, 2, 1).next.prob(sp.Interval(0, x))
+    following = sb.ConjugatePrior(model, 2, 1).next
+    assert abs(sp.N(following.prob(sp.Interval(0, x)).subs(x, 2) - following.prob(sp.Interval(0, 2)))) < 1e-12
 
 
 def test_the_predictive_mean_after_symbolic_data():

@@ -12,7 +12,7 @@ from symbelief.exact.powers import power
 from symbelief.models.algebra import solve_in_turn
 from symbelief.models.family import Family
 from symbelief.models.sample import Point, Sample, Summary, Vector
-from symbelief.models.spaces import require
+from symbelief.models.spaces import positive, require
 
 
 class Uniform(Family):
@@ -29,16 +29,27 @@ class Uniform(Family):
         self._begin(known)
         self.arguments["lower"] = lo = self._exact(lower, "lower end")
         self.arguments["upper"] = hi = self._exact(upper, "upper end")
-        if self._is_unknown(lo):
-            self._bind("lower end", lo, sp.Interval.open(-sp.oo, sp.oo if self._is_unknown(hi) else hi))
-        if self._is_unknown(hi):
-            self._bind("upper end", hi, sp.Interval.open(-sp.oo if self._is_unknown(lo) else lo, sp.oo))
+        self._set(lower=lo, upper=hi, density=1 / (hi - lo))
+        if self._moves_both_ends and self._is_unknown(hi - lo):
+            self._bind("width", hi - lo, positive())
+        elif self._moves_both_ends:
+            self._bind("lower end", lo, sp.Interval(-sp.oo, sp.oo))
+        else:
+            if self._is_unknown(lo):
+                self._bind("lower end", lo, sp.Interval.open(-sp.oo, sp.oo if self._is_unknown(hi) else hi))
+            if self._is_unknown(hi):
+                self._bind("upper end", hi, sp.Interval.open(-sp.oo if self._is_unknown(lo) else lo, sp.oo))
         if len(self._space) == 2:
             self._set(constraints=(lo < hi,))
-        elif not self._space:
-            self._require([lo < hi], f"the lower end {lo} must be below the upper end {hi}")
+        elif not self._is_unknown(hi - lo):
+            self._require(
+                [hi - lo > 0 if self._space else lo < hi], f"the lower end {lo} must be below the upper end {hi}"
+            )
         self._observe(sp.Interval(lo, hi))
-        self._set(lower=lo, upper=hi, density=1 / (hi - lo))
+
+    @property
+    def _moves_both_ends(self) -> bool:
+        return len(unknowns := self._unknowns(self.lower)) == 1 and unknowns == self._unknowns(self.upper)
 
     def _cdf(self, x: sp.Expr) -> sp.Expr:
         return (x - self.lower) / (self.upper - self.lower)
@@ -85,14 +96,14 @@ class Uniform(Family):
         ]
 
     def estimable(self, sample: Sample) -> Conditions:
-        if sample.uncertain or sample.size == 0:
+        if sample.uncertain or sample.size == 0 or self._moves_both_ends:
             return ()
         lo, hi = self._tightest(sample)
         complaint = "the likelihood is unbounded, because the data fit an interval of no width; add data"
         return require([sample.size > 0, lo < hi], complaint, sample.conditions)
 
     def maximiser(self, sample: Sample) -> Substitution | None:
-        if sample.uncertain or sample.size == 0 or not self.parameters:
+        if sample.uncertain or sample.size == 0 or not self.parameters or self._moves_both_ends:
             return None
         self.estimable(sample)
         return solve_in_turn(zip((self.lower, self.upper), self._tightest(sample), strict=True), self.parameters)

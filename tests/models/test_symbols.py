@@ -1,0 +1,64 @@
+"""The user's symbols, where they meet a model's own."""
+
+import pytest
+import sympy as sp
+
+import symbelief as sb
+
+a, k, n, rate, t, x, y = sp.symbols("a k n rate t x y")
+POSITIVE_X = sp.Symbol("x", positive=True)
+WAITING = sb.Exponential(rate)
+PRIOR = sb.ConjugatePrior(WAITING, 3, 2)
+
+
+@pytest.mark.parametrize("expect", [WAITING.expect, PRIOR.next.expect, sb.likelihood_belief(WAITING, [1]).next.upper])
+def test_a_namesake_of_the_observation_is_no_constant(expect):
+    for gamble in (POSITIVE_X**2, POSITIVE_X > 1):
+        with pytest.raises(sb.InvalidInput, match="named x"):
+            expect(gamble)
+
+
+@pytest.mark.parametrize("end", [x, POSITIVE_X, t])
+def test_the_end_of_a_set_may_have_any_name(end):
+    tail = sp.Interval(end, sp.oo)
+    assert WAITING.prob(tail).subs(end, 2) == sp.exp(-2 * rate)
+    assert PRIOR.next.prob(tail).subs(end, 2) == PRIOR.next.prob(x > 2)
+    assert WAITING.likelihood([tail]) == sp.exp(-rate * end)
+
+
+def test_a_symbolic_point_of_censoring_lies_in_the_support():
+    belief = sb.likelihood_belief(WAITING, [1, sp.Interval(t, sp.oo)])
+    assert belief.mle == {rate: 1 / (1 + t)}
+    assert belief.subs({t: 0}) == sb.likelihood_belief(WAITING, [1, sp.Interval(0, sp.oo)])
+    with pytest.raises(sb.InvalidInput, match="t >= 0"):
+        belief.subs({t: -1})
+
+
+def test_a_substitution_does_not_capture_a_variable():
+    shifted = sb.Model(sp.exp(a + t - x), x, sp.Interval(a + t, sp.oo), {t: sp.Reals})
+    for model, value in [(shifted, x), (shifted, t), (sb.Normal(t, variance=a, known=[a]), t)]:
+        with pytest.raises(sb.InvalidInput, match="another symbol"):
+            model.subs({a: value})
+
+
+@pytest.mark.parametrize("values", [{n: 0, y: 3}, {n: 2.5, y: 3}])
+def test_values_that_no_sample_has_are_refused(values):
+    model, data = sb.Poisson(rate), sb.Summary(n, y)
+    priors = sb.ConjugatePrior(model, 1, 1), sb.ImprecisePrior(model, 1, (1, 2))
+    beliefs = sb.likelihood_belief(model, data), sb.dempster_belief(model, data)
+    for result in (*beliefs, *(prior.update(data) for prior in priors)):
+        with pytest.raises(sb.InvalidInput, match="size"):
+            result.subs(values)
+
+
+def test_a_support_that_ends_at_a_plain_symbol():
+    serial_numbers = sb.Model(1 / n, k, sp.Range(1, n + 1), {n: sp.S.Naturals})
+    assert sb.likelihood_belief(serial_numbers, [19, 60]).pl(n >= 100) == sp.Rational(9, 25)
+
+
+@pytest.mark.parametrize(
+    ("ends", "data", "half_cut"),
+    [((-t, t), [-2, 1], (2, 2 * sp.sqrt(2))), ((t, 2 * t), [4, 6], (3, 4)), ((t - 1, t + 1), [2, 3], (2, 3))],
+)
+def test_both_ends_of_a_uniform_may_hold_the_unknown(ends, data, half_cut):
+    assert sb.likelihood_belief(sb.Uniform(*ends), data).cut(0.5) == sp.Interval(*half_cut)
