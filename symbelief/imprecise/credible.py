@@ -27,7 +27,7 @@ from symbelief.imprecise.search import Problem, Search
 from symbelief.models import ConjugatePrior
 from symbelief.models.spaces import require
 from symbelief.optimize.events import event_set
-from symbelief.optimize.inverse import logarithm
+from symbelief.optimize.inverse import log_abs
 from symbelief.optimize.slopes import degree, log_derivative
 from symbelief.optimize.spans import Span, spans_of
 from symbelief.proof.refine import refine
@@ -229,7 +229,7 @@ def _densest(cdf: Cdf, density: sp.Expr, level: sp.Expr) -> Ends:
     """The interval of highest density."""
     x, span = cdf.x, cdf.span
     kernel = density.as_independent(x, as_Add=False)[1]
-    height = logarithm(kernel, lambda base: constant_sign(substitute(base, {x: span.sample()})))
+    height = log_abs(kernel, lambda base: constant_sign(substitute(base, {x: span.sample()})))
     rising = spans_of(event_set(compact(log_derivative(kernel, x)) > 0, x, span.interior().as_set()))
     if height is None or any(part.lo != span.lo for part in rising):
         raise Undecided('a posterior may have several modes, which "shortest" cannot treat; use "union"')

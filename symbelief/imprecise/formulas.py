@@ -56,23 +56,6 @@ def stationary_cubic(n: Any, distance: Sequence[Any], variance: Sequence[Any]) -
     )
 
 
-def mean_cubic(strength: Any, size: Any, average: Any, spread: Any, variance: Any, x: Any) -> tuple[Any, Any, Any, Any]:
-    """`stationary_cubic` for the density at x and a fixed prior variance, in t = prior mean - average.
-
-    With data its leading coefficient is negative. Without, it is linear.
-    """
-    n = strength + size
-    least = updated_mean(strength, variance, size, size * spread)
-    return stationary_cubic(n, (average - x, strength / n), (least, 0, strength * size / n**2))
-
-
 def peak_variance(n: Any, distance: Any) -> Any:
     """The updated variance at which the kernel peaks, for a fixed distance."""
     return (n + 3) * distance**2 / (n + 1)
-
-
-def best_variance(strength: Any, size: Any, average: Any, spread: Any, mean: Any, x: Any) -> Any:
-    """The prior variance at which the density at x peaks, for a fixed prior mean. It may be negative."""
-    n = strength + size
-    location, rest = normal_update(strength, size, average, spread, mean, 0)
-    return (peak_variance(n, location - x) - rest) * n / strength

@@ -13,7 +13,7 @@ from symbelief.exact.numbers import Number, number
 from symbelief.finite import Frame
 from symbelief.imprecise import normal
 from symbelief.imprecise.envelope import Envelope
-from symbelief.imprecise.gambles import as_gamble, raised
+from symbelief.imprecise.gambles import as_gamble_or_event, raised
 from symbelief.imprecise.search import Problem
 from symbelief.models import Categorical
 from symbelief.models.spaces import hull, symbols_in
@@ -77,7 +77,7 @@ class NextObservation(Envelope):
             return self._on_frame(f, given)
         if isinstance(f, set | frozenset | list | tuple) or f is ...:
             f = sp.Reals if f is ... else sp.FiniteSet(*(number(x, "an outcome") for x in f))
-        gamble = as_gamble(f, sorted(symbols_in(self.variable), key=str), self.free_symbols)
+        gamble = as_gamble_or_event(f, sorted(symbols_in(self.variable), key=str), self.free_symbols)
         if gamble.has(*model.parameters):
             raise InvalidInput(f"a gamble under .next is written in the observation {self.variable}, not the parameter")
 

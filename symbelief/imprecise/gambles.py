@@ -9,10 +9,10 @@ import sympy as sp
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import as_relation, check_names
 from symbelief.exact.numbers import exact, number
-from symbelief.optimize.spans import membership
+from symbelief.models.integrals import as_event
 
 
-def as_gamble(f: Any, variables: Collection[sp.Symbol], symbols: set[sp.Symbol]) -> sp.Basic:
+def as_gamble_or_event(f: Any, variables: Collection[sp.Symbol], symbols: set[sp.Symbol]) -> sp.Basic:
     """An expression or a relation. A set becomes the relation that puts the one variable in it."""
     if hasattr(f, "items") or isinstance(f, set | frozenset | list | tuple):
         raise InvalidInput(
@@ -24,11 +24,7 @@ def as_gamble(f: Any, variables: Collection[sp.Symbol], symbols: set[sp.Symbol])
     gamble = exact(f, known)
     check_names(known | gamble.free_symbols)
     if isinstance(gamble, sp.Set):
-        if len(variables) != 1:
-            raise InvalidInput(f"{gamble} does not say which unknown it confines; write a relation")
-        if gamble.has(*variables):
-            raise InvalidInput(f"the set {gamble} is written in the variable that it is about; use another symbol")
-        return membership(next(iter(variables)), gamble)
+        return as_event(gamble, dict.fromkeys(variables, sp.Reals), known)
     return number(gamble, "the gamble") if isinstance(gamble, sp.Expr) else as_relation(gamble, "the event")
 
 

@@ -16,7 +16,7 @@ from symbelief.finite.frame import Event, Frame, as_frame
 from symbelief.imprecise import chances
 from symbelief.imprecise.bound import Bound
 from symbelief.imprecise.envelope import Envelope
-from symbelief.imprecise.gambles import as_gamble
+from symbelief.imprecise.gambles import as_gamble_or_event
 from symbelief.imprecise.idm_future import NextCategory
 from symbelief.imprecise.joint import JointIDM
 from symbelief.imprecise.search import Problem
@@ -163,7 +163,7 @@ class IDM(Envelope):
         """A gamble, and the category of each chance in it."""
         if isinstance(f, str) and f in self.frame:
             raise InvalidInput(f"{f!r} is a category; ask about .chance({f!r}), or about the next draw under .next")
-        gamble = as_gamble(f, (), self.free_symbols)
+        gamble = as_gamble_or_event(f, (), self.free_symbols)
         return gamble, {x: self._labels[x.name] for x in gamble.free_symbols if x.name in self._labels}
 
     def _weights(self, f: Any) -> list[sp.Expr] | None:

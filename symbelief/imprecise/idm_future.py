@@ -18,7 +18,7 @@ from symbelief.imprecise import chances, dirichlet
 from symbelief.imprecise.bound import Bound
 from symbelief.imprecise.chances import Groups
 from symbelief.imprecise.envelope import Envelope
-from symbelief.imprecise.gambles import as_gamble, indicator
+from symbelief.imprecise.gambles import as_gamble_or_event, indicator
 from symbelief.imprecise.patch import Patch
 from symbelief.imprecise.search import Problem
 from symbelief.imprecise.shapes import Shape, shape_of
@@ -122,7 +122,7 @@ class Draws(Envelope):
         return Draws(self.idm.subs(mapping), self.size.xreplace(as_substitution(mapping, self.free_symbols)))
 
     def _read(self, f: Any) -> tuple[sp.Basic, chances.Chances]:
-        gamble, counts = self._tallies._read(as_gamble(f, (), self.free_symbols))
+        gamble, counts = self._tallies._read(as_gamble_or_event(f, (), self.free_symbols))
         if any(x.name in self.idm._labels for x in gamble.free_symbols):
             raise InvalidInput("a gamble on future draws is written in .count, not in the chances")
         return gamble, counts

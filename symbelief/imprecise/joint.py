@@ -20,7 +20,7 @@ from symbelief.imprecise import dirichlet
 from symbelief.imprecise.bound import UPPER, Bound, Candidate
 from symbelief.imprecise.chances import Groups
 from symbelief.imprecise.envelope import Envelope
-from symbelief.imprecise.gambles import as_gamble, linear_form, raised
+from symbelief.imprecise.gambles import as_gamble_or_event, linear_form, raised
 from symbelief.imprecise.patch import Patch, Vector, coordinate
 from symbelief.imprecise.search import Problem
 from symbelief.models.spaces import symbols_in
@@ -68,7 +68,7 @@ class JointIDM(Envelope):
 
     def _read(self, f: Any) -> tuple[sp.Basic, sp.Basic, list[Groups]]:
         """The gamble as it was given, the same on merged categories, and the partition of each model."""
-        gamble = merged = as_gamble(f, (), self.free_symbols)
+        gamble = merged = as_gamble_or_event(f, (), self.free_symbols)
         if own := [
             x
             for x in gamble.free_symbols

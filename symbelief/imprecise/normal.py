@@ -124,7 +124,7 @@ def _located(prior: ImprecisePrior, problem: Problem, slope: Slope) -> Problem:
         points, t, n = list(patch.corners()), coordinate("t", False), patch.strength + prior.sample.size
         location, variance = moments(prior, patch)
         for edge, span in _edges(patch, t):
-            along = _coefficients(location.xreplace(edge), t, 2), _coefficients(variance.xreplace(edge), t, 3)
+            along = _low_coefficients(location.xreplace(edge), t, 2), _low_coefficients(variance.xreplace(edge), t, 3)
             if (roots := _stationary(slope(n, *along), span, problem.given)) is None:
                 return None
             points += [{x: value.xreplace({t: root}) for x, value in edge.items()} for root in roots]
@@ -214,7 +214,7 @@ def _candidates(prior: ImprecisePrior, problem: Problem, patch: Patch, x: sp.Exp
         value = sp.S.Zero if far else density(distance.xreplace(corner), variance.xreplace(corner))
         yield 0, problem.candidate(patch, value, corner)
     for edge, span in _edges(patch, t):
-        e, v = _coefficients(distance.xreplace(edge), t, 2), _coefficients(variance.xreplace(edge), t, 3)
+        e, v = _low_coefficients(distance.xreplace(edge), t, 2), _low_coefficients(variance.xreplace(edge), t, 3)
         # Where the variance vanishes all along, the density is 0 but for a pole.
         roots = _stationary(stationary_cubic(n, e, v) if any(v) else e, span, problem.given)
         for root in roots or ():
@@ -258,7 +258,7 @@ def _edges(patch: Patch, t: sp.Symbol) -> Iterator[tuple[Substitution, Span]]:
             yield {x: t, **fixed}, patch.spans[x]
 
 
-def _coefficients(polynomial: sp.Expr, t: sp.Symbol, count: int) -> list[sp.Expr]:
+def _low_coefficients(polynomial: sp.Expr, t: sp.Symbol, count: int) -> list[sp.Expr]:
     expanded = sp.expand(polynomial)
     return [expanded.coeff(t, degree) for degree in range(count)]
 

@@ -28,7 +28,7 @@ from symbelief.imprecise.ends import approach
 from symbelief.imprecise.envelope import Envelope
 from symbelief.imprecise.formulas import updated_mean
 from symbelief.imprecise.future import NextObservation
-from symbelief.imprecise.gambles import as_gamble, indicator, linear_form, raised
+from symbelief.imprecise.gambles import as_gamble_or_event, indicator, linear_form, raised
 from symbelief.imprecise.means import MeanSet, Polytope, admitted, as_means, as_range, ordered, patches_of
 from symbelief.imprecise.patch import Patch, Vector, positive
 from symbelief.imprecise.search import Problem
@@ -180,7 +180,7 @@ class ImprecisePrior(Envelope):
 
     def _problem(self, f: Any, given: Conditions) -> Problem:
         model = self.model
-        gamble = as_gamble(f, model.parameters, self.free_symbols)
+        gamble = as_gamble_or_event(f, model.parameters, self.free_symbols)
         if gamble.free_symbols & symbols_in(model.variable) and not gamble.has(*model.parameters):
             raise InvalidInput(f"{gamble} is about the observation, not the parameter; ask about it under .next")
         problem = self._pose(gamble, lambda member, order: member.expect(raised(gamble, order)), given)

@@ -12,6 +12,7 @@ import sympy as sp
 from symbelief.errors import TooLarge
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions
+from symbelief.exact.implicit_number import twin_of
 from symbelief.imprecise.bound import LOWER, UPPER, at_least_as_far, extreme, furthest
 from symbelief.imprecise.ends import at_corner
 from symbelief.imprecise.patch import Patch
@@ -100,7 +101,7 @@ def _over_all_mixtures(one: tuple[Patch, Moments], other: tuple[Patch, Moments],
     weight = sp.Dummy("w", nonnegative=True)
     domain, constraints, mixed = {weight: sp.Interval(0, 1)}, [], sp.zeros(2, 1)
     for share, (patch, moments) in ((weight, one), (1 - weight, other)):
-        twins = {x: sp.Dummy(x.name, **x.assumptions0) for x in patch.spans}
+        twins = {x: twin_of(x) for x in patch.spans}
         domain |= {twins[x]: region for x, region in patch.domain(sp.Add(*moments), given, {}).items()}
         constraints += [relation.xreplace(twins) for relation in patch.constraints]
         mixed += share * sp.Matrix(moments).xreplace(twins)

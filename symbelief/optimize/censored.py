@@ -1,6 +1,6 @@
 """The peak of a likelihood of censored Normal data, whose tails are too flat for branch-and-bound.
 
-Its logarithm is concave in mean/deviation and 1/deviation, so a proved stationary point is the one highest point.
+Its log_abs is concave in mean/deviation and 1/deviation, so a proved stationary point is the one highest point.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from flint import arb
 from symbelief.exact.ball_functions import precision
 from symbelief.exact.balls import compile_balls, to_ball
 from symbelief.optimize.candidates import constant_order
-from symbelief.optimize.inverse import logarithm
+from symbelief.optimize.inverse import log_abs
 from symbelief.optimize.newton import Balls, gradient_of
 from symbelief.optimize.polytopes import Variables, affine
 from symbelief.optimize.ranges import BITS, around
@@ -59,7 +59,7 @@ def _start(f: sp.Expr, coordinates: Variables) -> Point:
 
 
 def _forms(f: sp.Expr, point: Point) -> Iterator[sp.Expr]:
-    """f and its logarithm. Signs are read at one point, since `_is_concave` passes no factor that can vanish."""
+    """f and its log_abs. Signs are read at one point, since `_is_concave` passes no factor that can vanish."""
 
     def sign(part: sp.Expr) -> int | None:
         with precision(2 * BITS):
@@ -67,7 +67,7 @@ def _forms(f: sp.Expr, point: Point) -> Iterator[sp.Expr]:
 
     if f.has(sp.log):
         yield f
-    if f.is_Mul and sign(f) == 1 and (logs := logarithm(f, sign)) is not None:
+    if f.is_Mul and sign(f) == 1 and (logs := log_abs(f, sign)) is not None:
         yield logs
 
 

@@ -54,7 +54,7 @@ def quadratic_root(a: sp.Expr, b: sp.Expr, c: sp.Expr, slope: int, facts: Facts)
     return compact(-b, 2 * a) + slope * facts.sign(a) * outside * sp.sqrt(inside)
 
 
-def logarithm(value: sp.Expr, sign_of: Callable[[sp.Expr], int | None] = lambda _: 1) -> sp.Expr | None:
+def log_abs(value: sp.Expr, sign_of: Callable[[sp.Expr], int | None] = lambda _: 1) -> sp.Expr | None:
     """log|value|, spread over the factors so that no large power is formed. It needs the sign of each base."""
     terms = []
     for factor in sp.Mul.make_args(value):
@@ -84,7 +84,7 @@ class Inverse:
             return self.root(*peeled)
         if (root := self.algebraic(f, level)) is not None:
             return root
-        if f.is_Mul and (logs := logarithm(f, self.sign_of)) is not None:
+        if f.is_Mul and (logs := log_abs(f, self.sign_of)) is not None:
             return self.root(logs, self.log_of(level))
         if len(f.args) > MAX_ALGEBRAIC_DEGREE:
             return self.implicit(f - level)
@@ -92,7 +92,7 @@ class Inverse:
         return self.root(*simpler) if simpler else self.implicit(f - level)
 
     def log_of(self, constant: sp.Expr) -> sp.Expr:
-        return logarithm(constant, self.facts.sign)
+        return log_abs(constant, self.facts.sign)
 
     def peel(self, f: sp.Expr, level: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
         """An equivalent equation without the outermost operation."""
@@ -154,7 +154,7 @@ class Inverse:
         return None
 
     def split_logs(self, f: sp.Expr) -> tuple[dict[sp.Expr, sp.Expr], sp.Expr]:
-        """The weight of each logarithm in a sum, and the other terms."""
+        """The weight of each log_abs in a sum, and the other terms."""
         weights: dict[sp.Expr, sp.Expr] = {}
         rest = sp.S.Zero
         for term in sp.Add.make_args(f):
@@ -185,7 +185,7 @@ class Inverse:
     def lambert(self, f: sp.Expr, level: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
         """For a log(u) + b u**k + c with u linear in x. With v = u**k it is W(z) exp(W(z)) = z, for W = b k v / a."""
         quotients = [part for part in f.atoms(sp.log) if part.args[0].is_Mul and not part.args[0].is_polynomial(self.x)]
-        spread = {part: logarithm(part.args[0], self.sign_of) or part for part in quotients}
+        spread = {part: log_abs(part.args[0], self.sign_of) or part for part in quotients}
         weights, rest = self.split_logs(
             sp.Add(
                 *(
@@ -246,7 +246,7 @@ def _common_exponent(product: sp.Expr) -> sp.Expr:
 
 
 def _exp(exponent: sp.Expr) -> sp.Expr:
-    """exp of a sum, with each logarithm in it turned back into a power."""
+    """exp of a sum, with each log_abs in it turned back into a power."""
     factors = []
     for term in sp.Add.make_args(sp.expand_mul(exponent)):
         logs = [factor for factor in sp.Mul.make_args(term) if isinstance(factor, sp.log)]

@@ -19,7 +19,7 @@ from symbelief.exact.balls import compile_balls, to_ball, to_rational
 from symbelief.exact.enclosure import constant_sign
 from symbelief.exact.powers import substitute
 from symbelief.optimize.candidates import Candidate, constant_order
-from symbelief.optimize.inverse import decimal_bracket, logarithm, simple_fraction
+from symbelief.optimize.inverse import decimal_bracket, log_abs, simple_fraction
 from symbelief.optimize.isolate import FARTHEST, split_point
 from symbelief.optimize.limits import at_implicit
 from symbelief.optimize.newton import Balls, StationaryPoint, gradient_of
@@ -41,7 +41,7 @@ def log_form(f: sp.Expr, variables: Variables, sides: list[Side]) -> sp.Expr | N
     if not any(isinstance(factor, sp.Pow | sp.exp) for factor in varying):
         return None
     given = [side.relation() for side in sides]
-    return logarithm(f, lambda base: 1 if has_sign(base, ">=", given) else None)
+    return log_abs(f, lambda base: 1 if has_sign(base, ">=", given) else None)
 
 
 def interior_candidates(

@@ -109,10 +109,13 @@ def test_the_stationary_points_are_where_the_slope_vanishes():
     location, variance = formulas.normal_update(strength, size, average, spread, m, w)
     n = strength + size
     height = -(sp.log(variance) + (n + 4) * sp.log(1 + formulas.student_excess(n, location - at, variance))) / 2
-    cubic = sum(c * (m - average) ** i for i, c in enumerate(formulas.mean_cubic(*values[:4], w, at)))
+    t = sp.Symbol("t")
+    edge = [sp.Poly(part.subs(m, average + t), t).all_coeffs()[::-1] for part in (location - at, variance)]
+    cubic = sum(c * (m - average) ** i for i, c in enumerate(formulas.stationary_cubic(n, *edge)))
     point = dict(zip(values, map(sp.Integer, (2, 5, 3, 7, 11, 13, 17)), strict=True))
     assert (height.diff(m) * 2 * variance * ((n + 1) * variance + (location - at) ** 2) - cubic).subs(point) == 0
-    assert height.diff(w).subs(w, formulas.best_variance(*values[:5], at)).subs(point) == 0
+    best = (formulas.peak_variance(n, location - at) - variance.subs(w, 0)) * n / strength
+    assert height.diff(w).subs(w, best).subs(point) == 0
 
 
 def test_an_interval_of_the_next_observation():
