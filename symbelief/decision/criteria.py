@@ -10,7 +10,7 @@ from symbelief.decision.acts import Acts, advantage, outcomes, read_acts
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, as_conditions
-from symbelief.exact.implicit import is_numerical
+from symbelief.exact.enclosure import is_numerical
 from symbelief.exact.numbers import Number, number
 from symbelief.finite.mass import Mass
 from symbelief.finite.reading import free_symbols, not_negative

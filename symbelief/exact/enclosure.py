@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from numbers import Integral
 from typing import Any
 
 import sympy as sp
@@ -17,7 +16,7 @@ from symbelief.errors import InvalidInput, TooLarge, Undecided
 from symbelief.exact.ball_functions import precision
 from symbelief.exact.balls import compile_balls, to_rational
 from symbelief.exact.budget import attempt, budget
-from symbelief.exact.numbers import number
+from symbelief.exact.numbers import check_count, number
 
 GUARD_BITS = 30
 DOUBLE_BITS = 53
@@ -54,10 +53,7 @@ def enclose(value: object, digits: int = 50) -> tuple[sp.Rational, sp.Rational]:
     >>> low < sp.pi < high, high - low < sp.Rational(1, 10**20)
     (True, True)
     """
-    if isinstance(digits, bool) or not isinstance(digits, Integral) or int(digits) < 1:
-        raise InvalidInput(f"digits must be a positive whole number, not {digits!r}")
-    if int(digits) > MAX_DIGITS:
-        raise TooLarge(f"an enclosure has at most {MAX_DIGITS:,} digits, not {digits:,}")
+    check_count(digits, "digits", MAX_DIGITS)
     with budget():
         return _enclose(number(value, "the value to enclose"), math.ceil(int(digits) * math.log2(10)) + 2)
 

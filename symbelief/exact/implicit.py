@@ -14,7 +14,7 @@ from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.ball_functions import precision
 from symbelief.exact.balls import Evaluator, compile_balls, to_ball
 from symbelief.exact.budget import budget
-from symbelief.exact.enclosure import GUARD_BITS, constant_sign, is_numerical, refine
+from symbelief.exact.enclosure import GUARD_BITS, constant_sign, refine
 from symbelief.exact.implicit_number import ImplicitNumber, twin_of
 from symbelief.exact.integrand import JUMPS
 from symbelief.exact.numbers import exact
@@ -22,8 +22,6 @@ from symbelief.exact.powers import substitute
 from symbelief.exact.quadrature import Quadrature, is_sharp
 from symbelief.exact.roots import find_root
 from symbelief.exact.series import Summation
-
-__all__ = ["ImplicitIntegral", "ImplicitNumber", "ImplicitRoot", "ImplicitSum", "is_numerical"]
 
 MAX_WRITTEN_TERMS = 30
 

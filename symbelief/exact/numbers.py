@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterable
 from decimal import Decimal
-from numbers import Rational
+from numbers import Integral, Rational
 from typing import Any
 
 import sympy as sp
 
-from symbelief.errors import InvalidInput
+from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.floats import DOUBLE_DIGITS, decimal_ratio, float_ratio, typed_ratio
 from symbelief.exact.parser import parse
 
@@ -53,6 +53,14 @@ def number(value: Number, what: str, symbols: Iterable[sp.Symbol] = ()) -> sp.Ex
     if result.has(sp.I) or (result.is_number and result.is_extended_real is False):
         raise InvalidInput(f"{what} must be real, not {result}")
     return result
+
+
+def check_count(value: Any, what: str, most: float = math.inf) -> None:
+    """Refuse anything but a whole number from 1 to ``most``."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+        raise InvalidInput(f"{what} must be a positive whole number, not {value!r:.60}")
+    if int(value) > most:
+        raise TooLarge(f"{what} can be at most {most:,}, not {int(value):,}")
 
 
 def is_undefined(value: sp.Basic) -> bool:

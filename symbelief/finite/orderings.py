@@ -1,17 +1,17 @@
 """Which of two mass functions says more, and approximations that say more or less than the original."""
 
 from collections.abc import Callable, Iterator, Mapping
-from numbers import Integral
 from operator import and_, or_
 from typing import Any
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from symbelief.errors import InvalidInput, TooLarge
+from symbelief.errors import TooLarge
 from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions
+from symbelief.exact.numbers import check_count
 from symbelief.finite.canonical import commonalities
 from symbelief.finite.flow import overloaded
 from symbelief.finite.frame import Frame
@@ -77,8 +77,7 @@ def approximate(m: Mass, focal_sets: int, side: str = "outer") -> Mass:
     """
     merge = chosen({"outer": or_, "inner": and_}, side, "side")
     frame, (weights,), given = aligned([m])
-    if not isinstance(focal_sets, Integral) or isinstance(focal_sets, bool) or focal_sets < 1:
-        raise InvalidInput(f"the number of focal sets must be a whole number from 1 up, not {focal_sets!r:.60}")
+    check_count(focal_sets, "the number of focal sets")
     if len(weights) <= focal_sets:
         return m
     if len(weights) > MAX_APPROXIMATED_SETS:

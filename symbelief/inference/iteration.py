@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import sympy as sp
@@ -17,6 +16,7 @@ from symbelief.exact.balls import compile_balls, to_ball
 from symbelief.exact.budget import remaining
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Substitution
+from symbelief.exact.numbers import check_count
 from symbelief.exact.powers import substitute
 from symbelief.models.value import Value
 from symbelief.notation.derivation import Derivation, Step
@@ -44,10 +44,8 @@ class Arithmetic:
 
     def __post_init__(self) -> None:
         for name, value, most in (("digits", self.digits, MAX_DIGITS), ("steps", self.steps, MAX_STEPS)):
-            if value is not None and (isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1):
-                raise InvalidInput(f"{name} must be a positive whole number, not {value!r}")
-            if value is not None and value > most:
-                raise TooLarge(f"{name} can be at most {most:,}, not {value:,}")
+            if value is not None:
+                check_count(value, name, most)
         if self.digits is None and (self.steps or math.inf) > MAX_EXACT_STEPS:
             raise TooLarge(f"exact iterates grow fast; with digits=None give steps, at most {MAX_EXACT_STEPS}")
 
