@@ -36,8 +36,8 @@ from symbelief.notation.display import Display, Formula, Name
 from symbelief.optimize import Optimum, infimum, level_set, supremum
 from symbelief.optimize.events import first_kink
 from symbelief.optimize.facts import Facts
-from symbelief.optimize.spans import Span, exclusive_cases
-from symbelief.proof.cases import in_each_case
+from symbelief.optimize.spans import Span
+from symbelief.proof.cases import branches, in_each_case
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import decide, has_sign, holds
 
@@ -116,7 +116,7 @@ class ConsonantBelief(ParameterBelief):
             top = attempt(lambda: self._total, share=0.8)
         if top is None:
             return self
-        cases = exclusive_cases(top) if isinstance(top, sp.Piecewise) else [(top, sp.true)]
+        cases = branches(top) if isinstance(top, sp.Piecewise) else [(top, sp.true)]
         bad = [case for value, case in cases if value in (0, sp.oo)]
         if len(bad) == len(cases) and top.has(sp.oo):
             raise InvalidInput("the likelihood is unbounded, so there is no contour; add data, or narrow the space")

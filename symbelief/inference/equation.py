@@ -27,7 +27,8 @@ from symbelief.notation.display import Display, Formula
 from symbelief.optimize.events import event_set
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.limits import limit
-from symbelief.optimize.spans import exclusive_cases, spans_of
+from symbelief.optimize.spans import spans_of
+from symbelief.proof.cases import branches
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import decide, has_sign
 
@@ -97,7 +98,7 @@ class SamplingEquation(Model):
         a = self.equation
         if isinstance(a, sp.floor):
             return (a.args[0] >= x) & (a.args[0] < x + 1)
-        cases = exclusive_cases(a) if isinstance(a, sp.Piecewise) else [(a, sp.true)]
+        cases = branches(a) if isinstance(a, sp.Piecewise) else [(a, sp.true)]
         return sp.Or(*(sp.Eq(value, x) & case for value, case in cases))
 
     def _discrete_law(self) -> tuple[sp.Expr, sp.Set]:

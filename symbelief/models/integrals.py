@@ -16,8 +16,9 @@ from symbelief.exact.powers import substitute
 from symbelief.models.algebra import joined_powers
 from symbelief.models.divergence import diverges_at, or_infinite, poles, sign_of, unsure
 from symbelief.models.spaces import Space, bounds, ends, hull, integers, interior, is_discrete
-from symbelief.optimize.events import cases_of, event_set, first_kink
-from symbelief.optimize.spans import Span, exclusive_cases, integer_ends, membership, spans_of
+from symbelief.optimize.events import event_set, first_kink
+from symbelief.optimize.spans import Span, integer_ends, membership, spans_of
+from symbelief.proof.cases import branches, pieces_of
 from symbelief.proof.kernels import closed_integral, conditional_integral, conditional_sum
 from symbelief.proof.refine import refine
 
@@ -178,9 +179,7 @@ def overlap(event: sp.Basic, x: sp.Symbol, support: sp.Set, given: Conditions, m
     parts = event_set(event, x, hull(support), given)
     if not isinstance(parts, sp.Piecewise):
         return of_set(parts, sp.true)
-    return sp.Piecewise(
-        *((of_set(*case), own.cond) for case, own in zip(exclusive_cases(parts), parts.args, strict=True))
-    )
+    return sp.Piecewise(*((of_set(*case), own.cond) for case, own in zip(branches(parts), parts.args, strict=True)))
 
 
 def integrate_cases(f: sp.Expr, space: Space, given: Conditions) -> sp.Expr:
@@ -188,7 +187,7 @@ def integrate_cases(f: sp.Expr, space: Space, given: Conditions) -> sp.Expr:
     kink = first_kink(f, set(space))
     if kink is None or not kink.has(*space):
         return integrate(f, space, given)
-    cases = exclusive_cases(sp.Piecewise(*cases_of(kink), evaluate=False))
+    cases = branches(sp.Piecewise(*pieces_of(kink), evaluate=False))
     return sp.Add(*(_on_event(f.xreplace({kink: value}), case, space, given) for value, case in cases))
 
 

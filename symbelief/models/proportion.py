@@ -8,6 +8,8 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.powers import substitute
 from symbelief.models.spaces import Space, is_discrete
+from symbelief.optimize.slopes import log_derivative
+from symbelief.proof.cases import KINKS
 from symbelief.proof.prover import prove
 
 
@@ -21,9 +23,8 @@ def _alike_in(x: sp.Symbol, region: sp.Set, first: sp.Expr, second: sp.Expr, giv
         rows = [(substitute(first, {x: point}), substitute(second, {x: point})) for point in region.args]
         a, b = next((row for row in rows if row != (0, 0)), rows[0])
         return all(_is_zero(a * d - b * c, [fact for fact in given if not fact.has(x)]) for c, d in rows)
-    kinks = (sp.Piecewise, sp.Abs, sp.Min, sp.Max, sp.sign, sp.Heaviside, sp.floor)
-    if isinstance(region, sp.Interval) and not sp.Tuple(first, second).has(*kinks):
-        return _is_zero(_log_slope(first, x) - _log_slope(second, x), given)
+    if isinstance(region, sp.Interval) and not sp.Tuple(first, second).has(*KINKS, sp.floor):
+        return _is_zero(log_derivative(first, x) - log_derivative(second, x), given)
     twin = {x: sp.Dummy(integer=is_discrete(region) or None, real=True)}
     crossed = first * second.xreplace(twin) - second * first.xreplace(twin)
     return _is_zero(crossed, (*given, *(fact.xreplace(twin) for fact in given)))
@@ -31,15 +32,3 @@ def _alike_in(x: sp.Symbol, region: sp.Set, first: sp.Expr, second: sp.Expr, giv
 
 def _is_zero(expr: sp.Expr, given: Sequence[sp.Basic]) -> bool:
     return compact(expr) == 0 or bool(prove(sp.Eq(expr, 0, evaluate=False), tuple(given)))
-
-
-def _log_slope(product: sp.Expr, x: sp.Symbol) -> sp.Expr:
-    """The derivative of the logarithm, taken factor by factor so that no power is multiplied out."""
-    if not product.has(x):
-        return sp.S.Zero
-    if product.is_Mul:
-        return sp.Add(*(_log_slope(factor, x) for factor in product.args))
-    base, exponent = product.as_base_exp()
-    if exponent == 1:
-        return product.diff(x) / product
-    return exponent.diff(x) * sp.log(base) + exponent * _log_slope(base, x)

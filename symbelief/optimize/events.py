@@ -20,9 +20,8 @@ from symbelief.optimize.problem import Problem, as_region
 from symbelief.optimize.shape import Shape
 from symbelief.optimize.slopes import degree, derivative, poles, with_decay_outside
 from symbelief.optimize.spans import Span, cut, integer_ends, integer_hull, joined, line, membership, union_of
-
-SIGNS = {"<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
-KINKS = (sp.Piecewise, sp.Abs, sp.Min, sp.Max, sp.sign, sp.Heaviside)
+from symbelief.proof.cases import KINKS, pieces_of
+from symbelief.proof.structure import HOLDS_FOR
 
 Division = list[tuple[Span, bool]]
 
@@ -162,7 +161,7 @@ def _compared(f: sp.Expr | None, operator: str, level: sp.Expr, x: sp.Symbol, sp
         return [(span, False)]
     if x not in f.free_symbols:
         return [(span, _holds(f, level, operator, facts))]
-    wanted = SIGNS[operator]
+    wanted = HOLDS_FOR[operator]
     if degree(f, x) != 1 or x in (slope := derivative(f, x)).free_symbols:
         return [(part, sign in wanted) for part, sign in Shape(x, facts).compared(f, level, span)]
     offset = f.xreplace({x: sp.S.Zero})
@@ -182,7 +181,7 @@ def pieces(f: sp.Expr, x: sp.Symbol, span: Span, facts: Facts) -> list[tuple[Spa
     kink = first_kink(f, {x})
     if kink is None:
         return [(span, with_decay_outside(f, x))]
-    waiting, parts = [(span, list(cases_of(kink)))], []
+    waiting, parts = [(span, pieces_of(kink))], []
     while waiting:
         part, cases = waiting.pop()
         if not cases:
@@ -204,18 +203,3 @@ def first_kink(f: sp.Expr, variables: set[sp.Symbol]) -> sp.Expr | None:
         elif isinstance(node, sp.Piecewise) or (isinstance(node, KINKS) and variables & node.free_symbols):
             return node
     return None
-
-
-def cases_of(kink: sp.Expr) -> list[tuple[sp.Expr, Boolean]]:
-    """Formulas and conditions, of which the first that holds applies."""
-    if isinstance(kink, sp.Piecewise):
-        return [tuple(case) for case in kink.args]
-    first, *others = kink.args
-    if isinstance(kink, sp.Min | sp.Max):
-        rest = kink.func(*others, evaluate=False) if len(others) > 1 else others[0]
-        return [(first, (sp.Le if isinstance(kink, sp.Min) else sp.Ge)(first, rest, evaluate=False)), (rest, sp.true)]
-    above, below = sp.Gt(first, 0, evaluate=False), sp.Lt(first, 0, evaluate=False)
-    if isinstance(kink, sp.Abs):
-        return [(-first, below), (first, sp.true)]
-    low, middle = (sp.S.NegativeOne, sp.S.Zero) if isinstance(kink, sp.sign) else (sp.S.Zero, others[0])
-    return [(sp.S.One, above), (low, below), (middle, sp.true)]

@@ -17,7 +17,7 @@ from symbelief.exact.powers import substitute
 from symbelief.optimize.candidates import Candidate, leaders, representative
 from symbelief.optimize.cases import explore, leaves
 from symbelief.optimize.censored import lone_peak
-from symbelief.optimize.events import cases_of, first_kink, select
+from symbelief.optimize.events import first_kink, select
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.limits import limit, tidy
 from symbelief.optimize.line import line_candidates, unbounded_at
@@ -27,6 +27,7 @@ from symbelief.optimize.search import interior_candidates, is_interior, stationa
 from symbelief.optimize.shape import Shape
 from symbelief.optimize.slopes import degree, derivative, poles, sign_factors
 from symbelief.optimize.spans import Span, integer_ends, line
+from symbelief.proof.cases import pieces_of
 from symbelief.proof.signs import has_sign, satisfiable
 
 MAX_CERTIFIED_VARIABLES = 4
@@ -124,7 +125,7 @@ class Task:
             return None
         found: Found = []
         earlier: list[Boolean] = []
-        for formula, condition in cases_of(kink):
+        for formula, condition in pieces_of(kink):
             f, *events = (part.xreplace({kink: formula}) for part in (self.f, *self.events))
             if f != -sp.oo and f is not sp.nan:
                 found += replace(self, f=f, events=(*events, *earlier, condition)).candidates()

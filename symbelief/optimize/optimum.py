@@ -22,7 +22,7 @@ from symbelief.optimize.deferred import deferred
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.ladder import Task
 from symbelief.optimize.problem import Problem
-from symbelief.optimize.spans import exclusive_cases
+from symbelief.proof.cases import branches
 
 PROVED = "No point of the domain does better than the best of these candidates."
 SEARCHED = "A numerical search, which proves nothing, ends at these candidates."
@@ -222,7 +222,7 @@ def _gathered(problem: Problem, direction: int, tree: Any) -> Optimum:
 def _as_relation(truth: sp.Basic) -> Boolean:
     if not isinstance(truth, sp.Piecewise):
         return truth
-    return sp.Or(*(sp.And(case, _as_relation(value)) for value, case in exclusive_cases(truth)))
+    return sp.Or(*(sp.And(case, _as_relation(value)) for value, case in branches(truth)))
 
 
 def _renamed(point: tuple[tuple[sp.Symbol, sp.Basic], ...], problem: Problem) -> tuple:

@@ -15,6 +15,7 @@ from symbelief.exact.balls import to_rational
 from symbelief.exact.enclosure import refine
 from symbelief.exact.numbers import INFINITIES
 from symbelief.optimize.facts import Facts
+from symbelief.proof.cases import branches
 
 T = TypeVar("T")
 
@@ -149,17 +150,12 @@ def membership(x: sp.Expr, region: sp.Basic) -> Boolean:
     if isinstance(region, sp.ConditionSet):
         return region.condition.xreplace({region.sym: x}) & membership(x, region.base_set)
     if isinstance(region, sp.Piecewise):
-        return sp.Or(*(case & membership(x, part) for part, case in exclusive_cases(region)))
+        return sp.Or(*(case & membership(x, part) for part, case in branches(region)))
     if region in (sp.EmptySet, sp.UniversalSet):
         return sp.false if region is sp.EmptySet else sp.true
     if isinstance(region, sp.Range) and region.is_finite_set:
         return membership(x, sp.FiniteSet(*region))
     raise InvalidInput(f"cannot use {region} as a set on the line; give intervals, points or a union of them")
-
-
-def exclusive_cases(piecewise: sp.Piecewise) -> list[tuple[sp.Basic, Boolean]]:
-    conditions = [condition for _, condition in piecewise.args]
-    return [(value, sp.And(own, *map(sp.Not, conditions[:i]))) for i, (value, own) in enumerate(piecewise.args)]
 
 
 def integer_hull(region: sp.Basic) -> Span | None:

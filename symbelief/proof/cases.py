@@ -7,7 +7,8 @@ from typing import Any
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-CASES = (sp.Piecewise, sp.Min, sp.Max, sp.Abs, sp.sign, sp.Heaviside, sp.KroneckerDelta)
+KINKS = (sp.Piecewise, sp.Abs, sp.Min, sp.Max, sp.sign, sp.Heaviside)
+CASES = (*KINKS, sp.KroneckerDelta)
 
 
 @lru_cache(maxsize=8192)
