@@ -12,8 +12,9 @@ from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, as_conditions
 from symbelief.exact.enclosure import is_numerical
 from symbelief.exact.numbers import Number, number
+from symbelief.exact.symbols import symbols_in
 from symbelief.finite.mass import Mass
-from symbelief.finite.reading import free_symbols, not_negative
+from symbelief.finite.reading import not_negative
 from symbelief.imprecise.credal import CredalSet
 from symbelief.imprecise.lead import Priors, greatest_lead
 from symbelief.inference.consonant import ConsonantBelief
@@ -48,9 +49,9 @@ def decide(
         raise InvalidInput("optimism belongs to the criterion 'hurwicz'; name that one, or leave optimism out")
     if isinstance(model, str) or not (hasattr(model, "lower") and hasattr(model, "upper")):
         raise InvalidInput(f"decisions need a model with lower and upper expectations, not {model!r:.60}")
-    symbols = set(getattr(model, "free_symbols", ()))
+    symbols = set(getattr(model, "symbols_in", ()))
     conditions = as_conditions([getattr(model, "conditions", ()), given], symbols)
-    symbols |= free_symbols(conditions)
+    symbols |= symbols_in(conditions)
     if satisfiable(conditions) is False:
         raise InvalidInput("what is given contradicts itself or the model's conditions; remove or correct it")
     gambles = read_acts(model, acts, symbols)

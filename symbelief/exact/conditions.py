@@ -8,6 +8,7 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.numbers import exact, number
+from symbelief.exact.symbols import symbols_in
 
 Conditions = tuple[Boolean, ...]
 Substitution = dict[sp.Symbol, sp.Expr]
@@ -40,8 +41,8 @@ def _membership(element: sp.Expr, region: sp.Set) -> Boolean:
 
 def as_conditions(given: Any, symbols: Iterable[sp.Symbol] = ()) -> Conditions:
     """Flatten relations, text and objects that have ``.conditions``, alone or in nested lists, into relations."""
-    items = list(_flatten(given))
-    known = set(symbols).union(*(item.free_symbols for item in items if isinstance(item, sp.Basic)))
+    items = list(listed_conditions(given))
+    known = symbols_in(*symbols, *items)
     conditions = flattened(as_relation(item, "a condition", known) for item in items)
     if sp.false in conditions:
         raise InvalidInput("one of the conditions is false, so that nothing meets them; remove or correct it")
@@ -60,12 +61,13 @@ def flattened(given: Iterable[Boolean]) -> Conditions:
     return tuple(dict.fromkeys(part for part in parts if part is not sp.true))
 
 
-def _flatten(given: Any) -> Iterable[Any]:
+def listed_conditions(given: Any) -> Iterable[Any]:
+    """Each condition as it was given, out of nested lists and objects that have ``.conditions``."""
     if hasattr(given, "conditions"):
         yield from given.conditions
     elif isinstance(given, Iterable) and not isinstance(given, str | sp.Set):
         for item in given:
-            yield from _flatten(item)
+            yield from listed_conditions(item)
     elif given is not None:
         yield given
 

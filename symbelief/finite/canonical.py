@@ -6,9 +6,9 @@ from operator import mul, truediv
 import sympy as sp
 
 from symbelief.exact.conditions import Conditions
+from symbelief.exact.symbols import symbols_in
 from symbelief.finite.guards import with_positive, with_totals
 from symbelief.finite.lattice import Lattice
-from symbelief.finite.reading import free_symbols
 from symbelief.finite.weights import Value, Weights, in_one_field, shortened
 from symbelief.proof.refine import refine
 
@@ -58,7 +58,7 @@ def _least(values: list[Value], given: Conditions) -> Value:
         return min(values)
     rivals = {part for value in values for part in (value.args if isinstance(value, sp.Min) else [value])}
     least = sp.Min(*rivals, evaluate=False)
-    return refine(least, given) if len(free_symbols(rivals)) <= MAX_COMPARED_SYMBOLS else least
+    return refine(least, given) if len(symbols_in(rivals)) <= MAX_COMPARED_SYMBOLS else least
 
 
 def cautious(

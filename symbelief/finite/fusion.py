@@ -8,12 +8,13 @@ from math import prod
 from typing import Any
 
 from symbelief.errors import InvalidInput, TooLarge
+from symbelief.exact.symbols import symbols_in
 from symbelief.finite import spaces, special
 from symbelief.finite.frame import Event, Frame, as_frame, check_size, distinct_variables
 from symbelief.finite.kernels import intersect
 from symbelief.finite.mass import Labels, Mass, aligned, as_mass, as_masses, merged
 from symbelief.finite.operations import mixture
-from symbelief.finite.reading import by_label, chosen, free_symbols
+from symbelief.finite.reading import by_label, chosen
 from symbelief.finite.revision import decondition
 from symbelief.finite.rules import RULES
 from symbelief.finite.weights import Weights
@@ -121,7 +122,7 @@ def _from_plausibilities(frame: Frame, table: dict[int, Any]) -> special.Checked
     def describe(bit: int) -> str:
         return f"the likelihood of {frame.members(bit)[0]!r}"
 
-    whole, symbols = frame.whole, partial(free_symbols, table.values())
+    whole, symbols = frame.whole, partial(symbols_in, table.values())
     parts = [special.split(whole ^ bit, whole, pl, partial(describe, bit), symbols) for bit, pl in table.items()]
     sources, conditions = zip(*parts, strict=True)
     if len(sources) > MAX_SYMBOLIC_HYPOTHESES:

@@ -7,7 +7,8 @@ import sympy as sp
 from symbelief.errors import InvalidInput, TotalConflict
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution, substitute_conditions
-from symbelief.finite.reading import comparison, free_symbols
+from symbelief.exact.symbols import symbols_in
+from symbelief.finite.reading import comparison
 from symbelief.finite.weights import Weights, is_zero
 from symbelief.notation import text
 from symbelief.proof.signs import has_sign, satisfiable
@@ -45,7 +46,7 @@ def substituted(conditions: Conditions, substitution: Substitution) -> Condition
 
 def check_possible(conditions: Conditions, most_symbols: float = MAX_CHECKED_SYMBOLS) -> None:
     """Refuse conditions that no point meets."""
-    if conditions and len(free_symbols(conditions)) <= most_symbols and satisfiable(as_shown(conditions)) is False:
+    if conditions and len(symbols_in(conditions)) <= most_symbols and satisfiable(as_shown(conditions)) is False:
         if satisfiable(others := [c for c in conditions if type(c) is not _Survives]) is False:
             raise InvalidInput(f"nothing meets {text(sp.And(*others))}; drop one of these conditions")
         raise TotalConflict(f"the conflict is 1 wherever {text(sp.And(*others))}; discount a source")

@@ -13,10 +13,11 @@ from symbelief.errors import InvalidInput
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, as_substitution, check_names
 from symbelief.exact.numbers import Number
+from symbelief.exact.symbols import symbols_in
 from symbelief.finite import derivations, guards, operations, presentation, rules, spaces, special, transforms
 from symbelief.finite.frame import Event, Frame, as_frame
 from symbelief.finite.kernels import dempster_pair
-from symbelief.finite.reading import by_label, by_mask, chosen, free_symbols, implied_frame, read_masses, read_vector
+from symbelief.finite.reading import by_label, by_mask, chosen, implied_frame, read_masses, read_vector
 from symbelief.finite.weights import Weights
 from symbelief.notation import text
 from symbelief.notation.derivation import Derivation, equals
@@ -128,7 +129,7 @@ class Mass(Displayable):
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:
-        return free_symbols([*self._given, *(() if self._weights.is_numeric else self._weights.table.values())])
+        return symbols_in([*self._given, *(() if self._weights.is_numeric else self._weights.table.values())])
 
     def __getitem__(self, event: Event) -> sp.Expr:
         return self._weights.share(self._weights.table.get(self._frame.mask(event), 0))
@@ -383,7 +384,7 @@ def aligned(sources: Sequence[Mass]) -> tuple[Frame, list[Weights], Conditions]:
 
 def merged(groups: Iterable[Conditions]) -> Conditions:
     if conditions := tuple(dict.fromkeys([condition for group in groups for condition in group])):
-        check_names(free_symbols(conditions))
+        check_names(symbols_in(conditions))
     return conditions
 
 

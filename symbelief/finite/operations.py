@@ -11,8 +11,8 @@ from symbelief.errors import InvalidInput
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.powers import substitute
+from symbelief.exact.symbols import symbols_in
 from symbelief.finite.frame import Frame, positions
-from symbelief.finite.reading import free_symbols
 from symbelief.finite.weights import Weight, Weights
 from symbelief.proof.refine import refine
 
@@ -106,7 +106,7 @@ def fingerprint(weights: Weights, frame: Frame) -> str:
     """A few digits of a weighted sum of the masses at an arbitrary point: the same for every form of them."""
     codes = (1 + hash(subset) % 1009 for subset in frame.subsets(weights.table))
     value = weights.sum(map(mul, codes, weights.table.values())) / sp.S(weights.total)
-    point = {symbol: sp.Rational(1 + crc32(symbol.name.encode()), 2**38) for symbol in free_symbols([value])}
+    point = {symbol: sp.Rational(1 + crc32(symbol.name.encode()), 2**38) for symbol in symbols_in(value)}
     value = value.xreplace(point)
     # The factor pi keeps a round number off the edge between two roundings.
     return f"{abs(complex(value.evalf(20))) * pi:.7g}" if value.is_number else ""

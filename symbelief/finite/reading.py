@@ -13,6 +13,7 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, as_conditions, check_names
 from symbelief.exact.floats import Ratio, float_ratio
 from symbelief.exact.numbers import Number, number, sure_digits
+from symbelief.exact.symbols import symbols_in
 from symbelief.finite.frame import Frame
 from symbelief.finite.transforms import MAX_OBJECT_VECTOR_LABELS, check_vector, to_masses
 from symbelief.finite.weights import Weights, is_zero
@@ -81,30 +82,16 @@ def by_label(table: Any, frame: Frame, what: str) -> dict[int, Number]:
 
 def exact_values(values: Mapping[Any, Number], describe: Describe, conditions: Conditions = ()) -> dict[Any, sp.Expr]:
     """Exact values, in which a name in text means the symbol of that name in another value."""
-    symbols = free_symbols([*values.values(), *conditions])
+    symbols = symbols_in([*values.values(), *conditions])
     check_names(symbols)
     return {key: number(value, describe(key), symbols) for key, value in values.items()}
-
-
-def free_symbols(values: Iterable[Any]) -> set[sp.Symbol]:
-    """The symbols in those values that are SymPy objects, visiting shared parts once."""
-    symbols, seen = set(), set()
-    pending = [value for value in values if isinstance(value, sp.Basic)]
-    while pending:
-        if (expr := pending.pop()) not in seen:
-            seen.add(expr)
-            if expr.is_Add or expr.is_Mul or expr.is_Pow or expr.is_Relational:
-                pending += expr.args
-            else:
-                symbols |= expr.free_symbols
-    return symbols
 
 
 def read_masses(
     values: Mapping[int, Number], describe: Describe, normalize: bool = False, given: Any = ()
 ) -> tuple[Weights, Conditions]:
     """Weights for masses that are not negative and that sum to 1, or that may be rescaled."""
-    conditions = as_conditions(given, free_symbols(values.values())) if given != () else ()
+    conditions = as_conditions(given, symbols_in(values.values())) if given != () else ()
     ratios = {mask: ratio for mask, value in values.items() if (ratio := plain_ratio(value)) and ratio[0] >= 0}
     if len(ratios) < len(values):
         masses = {mask: compact(mass) for mask, mass in exact_values(values, describe, conditions).items()}

@@ -12,13 +12,13 @@ from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, as_conditions
 from symbelief.exact.numbers import Number, number
+from symbelief.exact.symbols import symbols_in
 from symbelief.finite.frame import Frame, positions
 from symbelief.finite.reading import (
     by_label,
     by_mask,
     comparison,
     exact_values,
-    free_symbols,
     not_negative,
     pairs,
     plain_ratio,
@@ -60,7 +60,7 @@ def by_context(frame: Frame, kept: int, rates: Any, own: Symbols) -> tuple[list[
         return f"the rate for {text(frame.cell(mask))}"
 
     def symbols() -> set[sp.Symbol]:
-        return own() | free_symbols(table.values())
+        return own() | symbols_in(table.values())
 
     parts = [split(kept, mask, rate, partial(describe, mask), symbols) for mask, rate in table.items()]
     return [weights for weights, _ in parts], tuple(condition for _, conditions in parts for condition in conditions)
@@ -99,7 +99,7 @@ def consonant(frame: Frame, contour: Any, normalize: bool, given: Any) -> Checke
         return f"the plausibility of {frame.members(bit)[0]!r}"
 
     typed = by_label(contour, frame, "the contour")
-    conditions = as_conditions(given, free_symbols(typed.values()))
+    conditions = as_conditions(given, symbols_in(typed.values()))
     values = exact_values(typed, describe, conditions)
     conditions = not_negative(values, describe, conditions)
     if not normalize:

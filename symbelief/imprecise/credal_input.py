@@ -9,9 +9,10 @@ import sympy as sp
 from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names
 from symbelief.exact.numbers import number
+from symbelief.exact.symbols import symbols_in
 from symbelief.finite.frame import Frame
 from symbelief.finite.mass import Mass
-from symbelief.finite.reading import free_symbols, pairs
+from symbelief.finite.reading import pairs
 from symbelief.notation.display import Formula, Name
 from symbelief.optimize.linear import Vector
 
@@ -40,13 +41,13 @@ class Assessment:
 
 def read_assessments(frame: Frame, lower: Any, upper: Any, given: Any) -> tuple[tuple[Assessment, ...], Conditions]:
     stated = [(f, bound, sign) for sign, side in ((1, lower), (-1, upper)) for f, bound in pairs(side, "the bounds")]
-    conditions = as_conditions(given, symbols := free_symbols(bound for _, bound, _ in stated))
-    symbols |= free_symbols(conditions)
+    conditions = as_conditions(given, symbols := symbols_in(bound for _, bound, _ in stated))
+    symbols |= symbols_in(conditions)
     assessments = tuple(
         Assessment(tuple(sign * v for v in frame.gamble(f, symbols)), sign * number(bound, "a bound", symbols), sign)
         for f, bound, sign in stated
     )
-    check_names(symbols | free_symbols(value for each in assessments for value in (*each.gamble, each.bound)))
+    check_names(symbols | symbols_in(value for each in assessments for value in (*each.gamble, each.bound)))
     return assessments, conditions
 
 

@@ -10,13 +10,14 @@ import sympy as sp
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.numbers import Number, number
+from symbelief.exact.symbols import symbols_in
 from symbelief.finite import Frame
 from symbelief.imprecise import normal
 from symbelief.imprecise.envelope import Envelope
 from symbelief.imprecise.gambles import as_gamble_or_event, raised
 from symbelief.imprecise.search import Problem
 from symbelief.models import Categorical
-from symbelief.models.spaces import hull, symbols_in
+from symbelief.models.spaces import hull
 from symbelief.notation.display import Display, Labels
 
 if TYPE_CHECKING:

@@ -12,6 +12,7 @@ import sympy as sp
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions, as_conditions, as_substitution, check_names, substitute_conditions
 from symbelief.exact.numbers import Number, number
+from symbelief.exact.symbols import symbols_in
 from symbelief.finite.frame import Event, Frame, as_frame
 from symbelief.imprecise import chances
 from symbelief.imprecise.bound import Bound
@@ -22,7 +23,7 @@ from symbelief.imprecise.joint import JointIDM
 from symbelief.imprecise.search import Problem
 from symbelief.models.data import is_missing
 from symbelief.models.sample import Summary, as_count, is_sequence
-from symbelief.models.spaces import require, symbols_in
+from symbelief.models.spaces import require
 from symbelief.notation.derivation import Derivation
 from symbelief.notation.display import Display, Label, Name, Table
 

@@ -15,6 +15,7 @@ from symbelief.exact.implicit import ImplicitIntegral
 from symbelief.exact.numbers import Number
 from symbelief.exact.rings import as_fmpq, as_sympy
 from symbelief.exact.special import BetaCDF
+from symbelief.exact.symbols import symbols_in
 from symbelief.finite.frame import Event
 from symbelief.imprecise import dirichlet
 from symbelief.imprecise.bound import UPPER, Bound, Candidate
@@ -23,7 +24,6 @@ from symbelief.imprecise.envelope import Envelope
 from symbelief.imprecise.gambles import as_gamble_or_event, linear_form, raised
 from symbelief.imprecise.patch import Patch, Vector, coordinate
 from symbelief.imprecise.search import Problem
-from symbelief.models.spaces import symbols_in
 from symbelief.notation.display import Display
 
 if TYPE_CHECKING:

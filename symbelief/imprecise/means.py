@@ -13,10 +13,11 @@ import sympy as sp
 from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.conditions import Conditions, as_conditions, as_substitution
 from symbelief.exact.numbers import Number, exact, number
+from symbelief.exact.symbols import symbols_in
 from symbelief.imprecise.patch import Patch, Vector, positive, ranging
 from symbelief.models import ExponentialFamily, Multinomial
 from symbelief.models.sample import is_sequence, replaced
-from symbelief.models.spaces import require, symbols_in
+from symbelief.models.spaces import require
 from symbelief.models.value import Value
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.optimize.spans import Span, spans_of

@@ -22,6 +22,7 @@ from symbelief.exact.conditions import (
     substitute_conditions,
 )
 from symbelief.exact.numbers import Number, number
+from symbelief.exact.symbols import symbols_in
 from symbelief.imprecise import credible, normal
 from symbelief.imprecise.bound import LOWER, UPPER, Bound
 from symbelief.imprecise.ends import approach
@@ -37,7 +38,7 @@ from symbelief.models import ConjugatePrior, Distribution, ExponentialFamily, Mu
 from symbelief.models.conjugate import check_model
 from symbelief.models.family import Family
 from symbelief.models.sample import Sample
-from symbelief.models.spaces import interior, require, symbols_in
+from symbelief.models.spaces import interior, require
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.notation.display import Cell, Display, Formula, Label, Name
 from symbelief.optimize.spans import spans_of

@@ -13,6 +13,7 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import as_conditions, check_names, substitute_conditions
 from symbelief.exact.numbers import Number, number
 from symbelief.exact.powers import substitute
+from symbelief.exact.symbols import symbols_in
 from symbelief.models.algebra import completed, joined_powers, shortened, solve_in_turn, with_factored_constants
 from symbelief.models.dirichlet import dirichlet_expectation
 from symbelief.models.distribution import Distribution
@@ -24,7 +25,7 @@ from symbelief.models.integrals import as_gamble
 from symbelief.models.law import Law
 from symbelief.models.posterior import Posterior
 from symbelief.models.sample import Point, Sample, Vector, as_count, as_vector, replaced
-from symbelief.models.spaces import bounds, interior, require, symbols_in
+from symbelief.models.spaces import bounds, interior, require
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.proof.products import Setting, tidy

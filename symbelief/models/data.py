@@ -11,9 +11,9 @@ import sympy as sp
 from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.conditions import as_conditions, check_names
 from symbelief.exact.numbers import exact
+from symbelief.exact.symbols import symbols_in
 from symbelief.finite import Mass
 from symbelief.models.sample import MAX_LISTED_POINTS, Point, Sample, Summary, as_count, is_sequence
-from symbelief.models.spaces import symbols_in
 from symbelief.models.uncertain import Uncertain
 
 if TYPE_CHECKING:

@@ -12,12 +12,13 @@ from symbelief.exact.compact import compact, size
 from symbelief.exact.conditions import Conditions, as_conditions, as_substitution, check_names, substitute_conditions
 from symbelief.exact.numbers import Number, number
 from symbelief.exact.powers import substitute
+from symbelief.exact.symbols import symbols_in
 from symbelief.models.algebra import joined_powers, shortened
 from symbelief.models.divergence import convergent, defined, may_diverge
 from symbelief.models.integrals import as_event, as_gamble, integrate_cases, without
 from symbelief.models.proportion import are_proportional
 from symbelief.models.simplex import integrate_on_simplex
-from symbelief.models.spaces import Space, as_space, bounds, ends, interior, is_discrete, require, symbols_in
+from symbelief.models.spaces import Space, as_space, bounds, ends, interior, is_discrete, require
 from symbelief.models.value import Value
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.notation.display import Display, Formula, Name

@@ -13,6 +13,7 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions
 from symbelief.exact.numbers import Number, exact, number
 from symbelief.exact.powers import substitute
+from symbelief.exact.symbols import symbols_in
 from symbelief.models.algebra import completed, exponential, solve_in_turn, without_constant
 from symbelief.models.divergence import may_diverge
 from symbelief.models.integrals import integrate_cases
@@ -20,7 +21,7 @@ from symbelief.models.law import Law
 from symbelief.models.logarithms import MAX_WRITTEN_LOGARITHMS, LogSum
 from symbelief.models.model import Model
 from symbelief.models.sample import Point, Sample, Summary, Vector, as_vector, is_sequence, replaced
-from symbelief.models.spaces import bounds, ends, interior, is_gapless, require, symbols_in, within
+from symbelief.models.spaces import bounds, ends, interior, is_gapless, require, within
 from symbelief.models.uncertain import Uncertain
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.proof.refine import refine

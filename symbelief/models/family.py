@@ -8,10 +8,11 @@ import sympy as sp
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions, as_conditions, as_substitution, check_names, substitute_conditions
 from symbelief.exact.numbers import Number, number
+from symbelief.exact.symbols import symbols_in
 from symbelief.models.algebra import solve_for
 from symbelief.models.model import Model
 from symbelief.models.sample import as_count, is_sequence, replaced
-from symbelief.models.spaces import ends, fitting, require, symbols_in, within
+from symbelief.models.spaces import ends, fitting, require, within
 from symbelief.notation.display import Cell, Display, Formula, Name
 from symbelief.proof.signs import decide
 

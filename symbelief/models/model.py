@@ -20,6 +20,7 @@ from symbelief.exact.conditions import (
 )
 from symbelief.exact.numbers import Number, exact, number
 from symbelief.exact.powers import power, substitute
+from symbelief.exact.symbols import symbols_in
 from symbelief.models import data as reader
 from symbelief.models.algebra import joined_powers
 from symbelief.models.divergence import defined
@@ -43,7 +44,6 @@ from symbelief.models.spaces import (
     is_discrete,
     is_gapless,
     numeric_overlap,
-    symbols_in,
     within,
 )
 from symbelief.models.uncertain import Uncertain

@@ -8,11 +8,12 @@ import sympy as sp
 from symbelief.errors import InvalidInput
 from symbelief.exact.numbers import Number
 from symbelief.exact.powers import power
+from symbelief.exact.symbols import symbols_in
 from symbelief.models.distribution import Distribution
 from symbelief.models.exponential_family import ExponentialFamily
 from symbelief.models.predictive import Predictive
 from symbelief.models.sample import MAX_LISTED_POINTS, Point, Sample, as_count, is_sequence, replaced
-from symbelief.models.spaces import bounds, symbols_in
+from symbelief.models.spaces import bounds
 
 
 class Posterior(Distribution):

@@ -9,7 +9,8 @@ import sympy as sp
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions, Substitution, as_substitution, substitute_conditions
 from symbelief.exact.numbers import Number, number
-from symbelief.models.spaces import require, symbols_in
+from symbelief.exact.symbols import symbols_in
+from symbelief.models.spaces import require
 from symbelief.models.uncertain import Uncertain
 from symbelief.models.value import Value
 from symbelief.notation.display import Display, Formula, Label

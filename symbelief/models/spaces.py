@@ -146,16 +146,3 @@ def fitting(symbol: sp.Symbol, region: sp.Set) -> sp.Set:
     if wrong_sign or (symbol.is_integer and not is_discrete(region)):
         raise InvalidInput(f"{sp.srepr(symbol)} cannot range over all of {region}; use a symbol without assumptions")
     return region
-
-
-def symbols_in(*items: Any) -> set[sp.Symbol]:
-    """The free symbols of SymPy objects, also inside tuples, lists and the values of dictionaries."""
-    found: set[sp.Symbol] = set()
-    for item in items:
-        if isinstance(item, dict):
-            found |= symbols_in(*item.values())
-        elif isinstance(item, tuple | list | frozenset):
-            found |= symbols_in(*item)
-        else:
-            found |= getattr(item, "free_symbols", set())
-    return found

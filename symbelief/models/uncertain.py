@@ -8,8 +8,9 @@ import sympy as sp
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions, as_conditions, as_substitution, substitute_conditions
 from symbelief.exact.numbers import Number, exact, number
+from symbelief.exact.symbols import symbols_in
 from symbelief.finite import Mass
-from symbelief.models.spaces import require, symbols_in, within
+from symbelief.models.spaces import require, within
 from symbelief.models.value import Value
 from symbelief.notation.display import Cell, Display, Formula, Labels, Name, Table
 

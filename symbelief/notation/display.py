@@ -117,7 +117,7 @@ class Display:
         vars(self).update(parts=parts, where=tuple(where), provided=tuple(provided), digits=digits)
 
 
-def symbols_in(content: Any) -> set[sp.Symbol]:
+def shown_symbols(content: Any) -> set[sp.Symbol]:
     """The free symbols that a cell, a table or a display shows, leaving out the heads of names."""
     found: set[sp.Symbol] = set()
     waiting = [content]

@@ -25,7 +25,7 @@ from symbelief.notation.display import (
     Labels,
     Name,
     Table,
-    symbols_in,
+    shown_symbols,
 )
 from symbelief.notation.printer import Printer
 
@@ -102,7 +102,7 @@ def _narrowed(widths: list[float], line: float) -> list[float]:
 
 def blocks(obj: Any, show: Printer) -> list[Block]:
     display = _unfolded(as_display(obj))
-    symbols = symbols_in(display)
+    symbols = shown_symbols(display)
     own = {symbol for symbol in symbols if symbol.is_Dummy}
     return list(_blocks(display, show.telling_apart(own, symbols - own), frozenset([sp.true])))
 

@@ -15,7 +15,7 @@ from symbelief.exact.numbers import exact
 from symbelief.notation import arithmetic, decimals, forms, names, relations
 from symbelief.notation.boxes import SUM, Box, join, row, sign
 from symbelief.notation.definitions import Definitions
-from symbelief.notation.display import Cell, Formula, Label, Labels, Name, symbols_in
+from symbelief.notation.display import Cell, Formula, Label, Labels, Name, shown_symbols
 
 MAX_DIGITS = 10_000
 _SIGNS = {
@@ -138,7 +138,7 @@ class Printer:
 
     def is_taken(self, name: Name, content: Any) -> bool:
         """Whether a name looks like one of the user's own symbols in some cells or displays."""
-        return not name.args and self(name).tex in map(self._look, symbols_in(content))
+        return not name.args and self(name).tex in map(self._look, shown_symbols(content))
 
     def rounds(self, expr: sp.Basic) -> bool:
         """Whether an expression is to be shown as a decimal."""

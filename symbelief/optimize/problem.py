@@ -10,10 +10,11 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
-from symbelief.exact.conditions import Conditions, as_conditions, check_names, substitute_conditions
+from symbelief.exact.conditions import Conditions, as_conditions, check_names, listed_conditions, substitute_conditions
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
 from symbelief.exact.numbers import INFINITIES, exact, number
 from symbelief.exact.powers import substitute
+from symbelief.exact.symbols import symbols_in
 from symbelief.optimize.spans import integer_hull, membership
 from symbelief.proof.signs import satisfiable
 
@@ -33,7 +34,8 @@ class Problem:
         """``also`` is another input of the call, whose symbols text may name."""
         if not isinstance(domain, Mapping) or not domain:
             raise InvalidInput(f"the domain must map symbols to sets, as in {{x: Interval(0, 1)}}, not {domain!r:.60}")
-        known = _symbols_in([f, also, given, *domain, *domain.values()])
+        given = list(listed_conditions(given))
+        known = symbols_in(f, also, given, *domain, domain)
         variables = tuple(exact(key, known) if isinstance(key, str) else key for key in domain)
         if not all(isinstance(x, sp.Symbol) for x in variables) or len(set(variables)) < len(variables):
             raise InvalidInput(f"the keys of the domain must be different symbols, not {variables}")
@@ -50,7 +52,7 @@ class Problem:
 
     @property
     def symbols(self) -> set[sp.Symbol]:
-        return _symbols_in([self.objective, self.variables, self.regions, self.constraints, self.conditions])
+        return symbols_in(self.objective, self.variables, self.regions, self.constraints, self.conditions)
 
     @property
     def restrictions(self) -> list[Boolean]:
@@ -137,10 +139,3 @@ def _ends_in_order(regions: tuple[sp.Set, ...]) -> Conditions:
     return tuple(
         relation for relation in ordered if relation is not sp.true and (relation.lhs - relation.rhs).free_symbols
     )
-
-
-def _symbols_in(value: Any) -> set[sp.Symbol]:
-    if isinstance(value, sp.Basic):
-        return value.free_symbols
-    parts = value if isinstance(value, list | tuple | set | frozenset) else getattr(value, "conditions", ())
-    return set().union(*map(_symbols_in, parts))

@@ -11,6 +11,7 @@ from symbelief.exact.budget import attempt, remaining
 from symbelief.exact.budget import budget as time_limit
 from symbelief.exact.compact import compact, size
 from symbelief.exact.conditions import Conditions, flattened
+from symbelief.exact.symbols import symbols_of
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.proof.cases import has_cases
 from symbelief.proof.claims import Claims, read_claim
@@ -24,7 +25,6 @@ from symbelief.proof.search import Search
 from symbelief.proof.signs import is_defined
 from symbelief.proof.slopes import prove_by_logarithms, prove_by_slope
 from symbelief.proof.splitting import Case, Split
-from symbelief.proof.structure import symbols_of
 from symbelief.proof.verdict import Verdict
 
 FIRST_POINTS = 12

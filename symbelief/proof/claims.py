@@ -9,8 +9,8 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions, as_conditions, as_relation, check_names, conjuncts
 from symbelief.exact.numbers import exact
+from symbelief.exact.symbols import symbols_of
 from symbelief.notation.derivation import equals
-from symbelief.proof.structure import symbols_of
 
 Claims = list[tuple[str, Boolean]]
 COLLECTIONS = (list, tuple, Mapping, sp.Tuple, sp.Interval)

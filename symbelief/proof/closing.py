@@ -12,13 +12,13 @@ from symbelief.exact.conditions import Conditions, flattened
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import substitute
+from symbelief.exact.symbols import symbols_of
 from symbelief.proof.cases import branches, has_cases
 from symbelief.proof.defined import between, compared, no_pole, where_defined
 from symbelief.proof.integrals import _linear_kinks
 from symbelief.proof.kernels import Closed, conditional_integral, conditional_sum, range_conditions
 from symbelief.proof.rational import Field
 from symbelief.proof.signs import decide, holds, is_defined
-from symbelief.proof.structure import symbols_of
 
 OPERATORS = (sp.Integral, sp.Sum, sp.Product, sp.Derivative)
 MAX_LISTED_FACTORS = 1000

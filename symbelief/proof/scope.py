@@ -14,12 +14,12 @@ from symbelief.exact.conditions import Conditions, flattened
 from symbelief.exact.enclosure import enclose, is_numerical
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import INFINITIES
+from symbelief.exact.symbols import symbols_of
 from symbelief.proof.closing import closed, has_operators, left_implicit
 from symbelief.proof.defined import has_known_domain, where_decided, where_defined
 from symbelief.proof.points import At, NoValue, Point, Walk, find_point, plain_point, relations_in
 from symbelief.proof.signs import by_form, holds, satisfiable, with_domains
 from symbelief.proof.smt import ask_z3
-from symbelief.proof.structure import symbols_of
 
 MAX_PRUNED_SIZE = 40  # symbols in a condition that z3 is asked to show redundant
 PRUNING_SECONDS = 0.05

@@ -13,10 +13,11 @@ from symbelief.exact.balls import compile_balls
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import INFINITIES
+from symbelief.exact.symbols import symbols_of
 from symbelief.proof.cases import CASES, has_cases, negation, pieces_of
 from symbelief.proof.points import At, NoValue, Point, Walk, find_point, meets, relations_in, simple_values
 from symbelief.proof.smt import ask_z3
-from symbelief.proof.structure import HOLDS_FOR, symbols_of
+from symbelief.proof.structure import HOLDS_FOR
 
 BITS = 600
 COSTLY_BITS = 240  # for integrals and other implicit numbers

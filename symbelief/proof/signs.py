@@ -11,13 +11,14 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import TooLarge
 from symbelief.exact.conditions import Conditions, flattened
+from symbelief.exact.symbols import symbols_of
 from symbelief.proof.cases import negation
 from symbelief.proof.defined import compared, where_defined
 from symbelief.proof.points import find_point
 from symbelief.proof.rational import Field
 from symbelief.proof.simplices import signs_on_simplices
 from symbelief.proof.smt import ask_z3
-from symbelief.proof.structure import HOLDS_FOR, NONZERO, Signs, difference, has_infinite_part, sign_reader, symbols_of
+from symbelief.proof.structure import HOLDS_FOR, NONZERO, Signs, difference, has_infinite_part, sign_reader
 
 SOLVER_SECONDS = 0.5  # for each question to z3 that the caller gives no time of its own
 MANY_SYMBOLS = 4  # with fewer, z3 is quick

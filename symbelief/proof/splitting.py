@@ -7,11 +7,12 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.exact.conditions import Conditions, flattened
 from symbelief.exact.numbers import is_undefined
+from symbelief.exact.symbols import symbols_of
 from symbelief.proof.cases import negation
 from symbelief.proof.defined import compared, where_defined
 from symbelief.proof.rational import Field, linear_root
 from symbelief.proof.signs import decide, has_sign
-from symbelief.proof.structure import difference, symbols_of
+from symbelief.proof.structure import difference
 
 
 class Split(Exception):

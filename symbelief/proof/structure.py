@@ -11,6 +11,7 @@ from symbelief.exact.conditions import Conditions
 from symbelief.exact.enclosure import constant_sign
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.special import BetaCDF, GammaCDF
+from symbelief.exact.symbols import symbols_of
 
 Signs = frozenset[int]
 NEGATIVE, ZERO, POSITIVE = frozenset({-1}), frozenset({0}), frozenset({1})
@@ -20,14 +21,6 @@ ANY = NONZERO | ZERO
 HOLDS_FOR = {"<": NEGATIVE, "<=": NONPOSITIVE, "==": ZERO, "!=": NONZERO, ">=": NONNEGATIVE, ">": POSITIVE}
 CHAINED_FACTS = 2
 MAX_CHAINED_TERMS = 6
-
-
-@lru_cache(maxsize=2**15)
-def symbols_of(expr: sp.Basic) -> frozenset[sp.Symbol]:
-    """The free symbols. Unlike SymPy, this visits a shared part only once."""
-    if expr.is_Add or expr.is_Mul or expr.is_Pow or expr.is_Relational:
-        return frozenset().union(*map(symbols_of, expr.args))
-    return frozenset(symbol for symbol in expr.free_symbols if symbol.is_Symbol)
 
 
 @lru_cache(maxsize=8192)

@@ -9,7 +9,7 @@ import sympy as sp
 from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.conditions import as_substitution
 from symbelief.models.sample import is_sequence
-from symbelief.notation.display import Cell, Formula, Label, Name, symbols_in
+from symbelief.notation.display import Cell, Formula, Label, Name, shown_symbols
 
 T = TypeVar("T")
 MAX_SERIES = 12
@@ -57,7 +57,7 @@ def _variables(result: Any) -> set[sp.Symbol]:
     """The unknowns that a result is about, which need no values."""
     holder = getattr(result, "prior", getattr(result, "belief", result))
     parameters = getattr(holder, "parameters", None) or getattr(getattr(holder, "model", None), "parameters", ())
-    return {*parameters, *symbols_in(getattr(result, "variable", ()))}
+    return {*parameters, *shown_symbols(getattr(result, "variable", ()))}
 
 
 def shared(values: Sequence[T], what: str) -> T:
