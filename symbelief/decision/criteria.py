@@ -11,7 +11,7 @@ from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, as_conditions
 from symbelief.exact.enclosure import is_numerical
-from symbelief.exact.numbers import Number, number
+from symbelief.exact.numbers import INFINITIES, Number, number
 from symbelief.exact.symbols import symbols_in
 from symbelief.finite.mass import Mass
 from symbelief.finite.reading import not_negative
@@ -73,7 +73,7 @@ def _settled(chosen: Chosen, conditions: Conditions) -> set[Hashable] | Chosen:
 
 def _at_least(left: sp.Expr, right: sp.Expr) -> Boolean:
     # SymPy would settle a comparison of irrational numbers from a few digits; `plainly` proves it.
-    simple = all(side.is_Rational or side in (sp.oo, -sp.oo) for side in (left, right))
+    simple = all(side.is_Rational or side in INFINITIES for side in (left, right))
     return sp.true if left == right else sp.Ge(left, right, evaluate=simple)
 
 

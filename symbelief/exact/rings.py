@@ -17,7 +17,7 @@ def as_fmpq(value: sp.Rational) -> fmpq:
     return fmpq(value.p, value.q)
 
 
-def as_sympy(value: fmpq | sp.Expr | int) -> sp.Expr:
+def as_sympy(value: Any) -> sp.Expr:
     return sp.Rational.from_coprime_ints(int(value.p), int(value.q)) if type(value) is fmpq else sp.S(value)
 
 

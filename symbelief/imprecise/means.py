@@ -12,7 +12,7 @@ import sympy as sp
 
 from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.conditions import Conditions, as_conditions, as_substitution
-from symbelief.exact.numbers import Number, exact, number
+from symbelief.exact.numbers import INFINITIES, Number, exact, number
 from symbelief.exact.symbols import symbols_in
 from symbelief.imprecise.patch import Patch, Vector, positive, ranging
 from symbelief.models import ExponentialFamily, Multinomial
@@ -126,7 +126,7 @@ def _as_point(point: Any) -> tuple[Any, ...]:
 def as_range(value: Any, what: str) -> sp.Set:
     """An interval or one point, from a SymPy Interval, a pair (low, high) or a number."""
     if is_sequence(value) and not isinstance(value, set | frozenset | Mapping) and len(ends := list(value)) == 2:
-        lo, hi = (end if end in (sp.oo, -sp.oo) else number(end, what) for end in map(exact, ends))
+        lo, hi = (end if end in INFINITIES else number(end, what) for end in map(exact, ends))
         value = sp.Interval(lo, hi)
     region = exact(value) if isinstance(value, sp.Set) else sp.FiniteSet(number(value, what))
     if region is sp.EmptySet:

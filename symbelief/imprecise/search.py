@@ -98,7 +98,7 @@ class Search:
         patch, symbols = self.patch, f.free_symbols
         left = [x for x in patch.spans if x in symbols]
         if not left:
-            yield _tidy(f), point, "closed form"
+            yield in_each_case(_tidy, f), point, "closed form"
             return
         if set(left) & set(patch.tied) and (self.is_convex(f, patch.tied) or _is_linear_ratio(f, patch.tied)):
             for vertex in patch.vertices:

@@ -19,7 +19,7 @@ from symbelief.finite import Mass
 from symbelief.inference.kernels import on_support, split_support, without_exponential_constant
 from symbelief.inference.line import by_cases
 from symbelief.models.distribution import Distribution
-from symbelief.models.integrals import as_event, as_gamble, integrate_cases
+from symbelief.models.integrals import as_event, as_gamble, integral_by_cases
 from symbelief.models.model import Model
 from symbelief.models.spaces import Space, bounds, interior
 from symbelief.models.value import Value
@@ -246,7 +246,9 @@ class ParameterBelief(Value):
                 return sp.S.Zero
             stretch = {t: sp.Interval.open(lo, hi)}
             height = self._pl(sp.Ge(f, t, evaluate=False), (*facts, *bounds(stretch))) - base
-            return attempt(lambda: integrate_cases(height, stretch, facts), 2) or ImplicitIntegral(height, (t, lo, hi))
+            return attempt(lambda: integral_by_cases(height, stretch, facts), 2) or ImplicitIntegral(
+                height, (t, lo, hi)
+            )
 
         return anchor + area(anchor, high, 0) + area(low, anchor, 1)
 

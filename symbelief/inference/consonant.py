@@ -28,7 +28,7 @@ from symbelief.inference.line import at_end, by_cases, crest, largest, may_jump
 from symbelief.inference.peaks import Peak, PeakValue
 from symbelief.inference.steps import likelihood_steps
 from symbelief.models.algebra import joined_powers
-from symbelief.models.integrals import as_event, integrate, integrate_cases
+from symbelief.models.integrals import as_event, integral_by_cases, integral_over
 from symbelief.models.proportion import are_proportional
 from symbelief.models.spaces import Space, as_space, bounds, interior, require
 from symbelief.notation.derivation import Derivation
@@ -282,7 +282,7 @@ class ConsonantBelief(ParameterBelief):
         integrand = joined_powers(f.diff(x) * facts.reduce(self._curve))
         if integrand.has(PeakValue):  # no closed form is to be had
             return start + sign * ImplicitIntegral(integrand, (x, *(mode, peak)[::sign]))
-        area = integrate_cases if first_kink(integrand, {x}) else integrate
+        area = integral_by_cases if first_kink(integrand, {x}) else integral_over
         # The area under the contour itself shrinks to 0 as the mode reaches a finite end, so that needs no case.
         apart = [sign * mode < sign * peak] if not f.diff(x).has(x) and peak not in INFINITIES else []
         scale, shape = integrand.as_independent(x, as_Add=False) if apart else (1, integrand)

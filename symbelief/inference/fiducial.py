@@ -18,7 +18,7 @@ from symbelief.inference.kernels import on_support, signature, split_support, wi
 from symbelief.models import Distribution, Model
 from symbelief.models.algebra import joined_powers
 from symbelief.models.family import Family
-from symbelief.models.integrals import integrate_cases
+from symbelief.models.integrals import integral_by_cases
 from symbelief.models.sample import Sample
 from symbelief.models.spaces import Space, bounds, interior
 from symbelief.notation.derivation import Derivation, Step, equals
@@ -51,7 +51,7 @@ class FiducialBelief(ParameterBelief):
 
     @cached_property
     def _total(self) -> sp.Expr:
-        return integrate_cases(self._kernel, self._space, self.conditions)
+        return integral_by_cases(self._kernel, self._space, self.conditions)
 
     @property
     def _kernel(self) -> sp.Expr:

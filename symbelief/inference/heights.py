@@ -6,7 +6,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
-from symbelief.exact.conditions import Conditions
+from symbelief.exact.conditions import Conditions, conjuncts
 from symbelief.inference.kernels import on_support
 from symbelief.models.spaces import Space
 from symbelief.optimize import supremum
@@ -19,8 +19,8 @@ def highest(f: sp.Expr, space: Space, event: Boolean, facts: Conditions) -> sp.E
     if event is sp.false:
         return sp.S.Zero
     # A part of the event that is free of the variables is a case, which the search would take for a fact.
-    if (case := sp.And(*(part for part in sp.And.make_args(event) if not part.has(*space)))) is not sp.true:
-        rest = sp.And(*(part for part in sp.And.make_args(event) if part.has(*space)))
+    if (case := sp.And(*(part for part in conjuncts(event) if not part.has(*space)))) is not sp.true:
+        rest = sp.And(*(part for part in conjuncts(event) if part.has(*space)))
         case = refine(case, facts)
         return sp.S.Zero if case is sp.false else on_support(highest(f, space, rest, (*facts, case)), case)
     try:

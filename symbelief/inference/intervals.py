@@ -30,7 +30,7 @@ from symbelief.inference.line import Cell, at_end, by_cases, cells, crest, large
 from symbelief.inference.staircase import volume_under
 from symbelief.models import Model
 from symbelief.models.algebra import joined_powers
-from symbelief.models.integrals import integrate
+from symbelief.models.integrals import integral_over
 from symbelief.models.spaces import Space, bounds, interior
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Display, Formula, Name
@@ -194,7 +194,7 @@ class RandomInterval(ParameterBelief):
             for i, (edge, direction) in enumerate(cell.curves)
             if moves[i] > 0
         ]
-        return sp.Add(*(integrate(rate, {x: cell.span.interior().as_set()}, facts.given) for rate in rates))
+        return sp.Add(*(integral_over(rate, {x: cell.span.interior().as_set()}, facts.given) for rate in rates))
 
     def _restricted(self, event: Boolean, conditions: Conditions) -> RandomInterval:
         facts, inside = [self.conditions, conditions], self._inside & event

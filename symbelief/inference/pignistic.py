@@ -13,7 +13,7 @@ from symbelief.exact.conditions import Conditions
 from symbelief.exact.implicit import ImplicitIntegral
 from symbelief.exact.powers import substitute
 from symbelief.inference.consonant import ConsonantBelief
-from symbelief.models.integrals import as_gamble, integrate_cases
+from symbelief.models.integrals import as_gamble, integral_by_cases
 from symbelief.models.spaces import bounds, interior
 from symbelief.models.value import Value
 from symbelief.notation.display import Display
@@ -50,7 +50,11 @@ class Pignistic(Value):
             facts, inner = belief._facts(given, gamble), interior({end: region})
             anchor = spans_of(inner[end])[0].sample()
             sides = [
-                (way * integrate_cases(gamble, {x: sp.Interval(*(anchor, end)[::way])}, (*facts, *bounds(inner), c)), c)
+                (
+                    way
+                    * integral_by_cases(gamble, {x: sp.Interval(*(anchor, end)[::way])}, (*facts, *bounds(inner), c)),
+                    c,
+                )
                 for way, c in ((1, end > anchor), (-1, end < anchor))
             ]
             primitive = sp.Piecewise(sides[0], (sides[1][0], True))

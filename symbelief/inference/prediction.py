@@ -12,7 +12,7 @@ from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, as_conditions
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitRoot
-from symbelief.exact.numbers import Number
+from symbelief.exact.numbers import INFINITIES, Number
 from symbelief.exact.powers import substitute
 from symbelief.finite import Mass
 from symbelief.inference.belief import ParameterBelief, is_event
@@ -169,7 +169,7 @@ class NextObservation(Value):
         return model.discrete
 
     def _below(self, x: sp.Expr, facts: Facts) -> sp.Expr:
-        if x in (-sp.oo, sp.oo):
+        if x in INFINITIES:
             return sp.Integer(x == sp.oo)
         return self.model.prob(self.variable <= x, [facts.given, bounds(interior(self.model.space))])
 

@@ -20,7 +20,7 @@ from symbelief.inference.likelihood import SampleBelief, joint_space, shared_mod
 from symbelief.inference.peaks import Peak
 from symbelief.models import ExponentialFamily
 from symbelief.models.algebra import joined_powers
-from symbelief.models.integrals import integrate
+from symbelief.models.integrals import integral_over
 from symbelief.optimize.slopes import log_derivative
 from symbelief.optimize.spans import membership
 from symbelief.proof.cases import in_each_case
@@ -71,7 +71,7 @@ def _agreement(first: SampleBelief, second: SampleBelief) -> sp.Expr | None:
     if sp.Tuple(*path.values()).has(Peak):
         return start + ImplicitIntegral(falling * rising.diff(s), (s, 0, 1))
     slope = joined_powers(falling * rising) * compact(log_derivative(rising, s))
-    return start + integrate(slope, {s: sp.Interval(0, 1)}, as_conditions([first, second]))
+    return start + integral_over(slope, {s: sp.Interval(0, 1)}, as_conditions([first, second]))
 
 
 def _touching(first: SampleBelief, second: SampleBelief, s: sp.Symbol) -> Substitution | None:

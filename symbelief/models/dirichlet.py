@@ -4,6 +4,7 @@ import sympy as sp
 
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions
+from symbelief.exact.numbers import INFINITIES
 from symbelief.models.distribution import Distribution
 from symbelief.models.simplex import Shapes
 from symbelief.proof.products import MAX_GAMMA_SHIFT, rising
@@ -15,7 +16,7 @@ def dirichlet_expectation(gamble: sp.Expr, shapes: Shapes, strength: sp.Expr, gi
     parts = [_of_term(term, shapes, strength, given) for term in terms]
     if len(parts) == 1:
         return parts[0]
-    if sp.Tuple(*parts).has(sp.oo, -sp.oo):  # the infinite parts of the terms may cancel
+    if sp.Tuple(*parts).has(*INFINITIES):  # the infinite parts of the terms may cancel
         return _pooled(gamble, shapes, strength, given)
     return compact(sp.Add(*parts))
 

@@ -9,15 +9,22 @@ import sympy as sp
 from symbelief.errors import InvalidInput, TotalConflict
 from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact, size
-from symbelief.exact.conditions import Conditions, as_conditions, as_substitution, check_names, substitute_conditions
-from symbelief.exact.numbers import Number, number
+from symbelief.exact.conditions import (
+    Conditions,
+    as_conditions,
+    as_substitution,
+    check_names,
+    conjuncts,
+    substitute_conditions,
+)
+from symbelief.exact.numbers import INFINITIES, Number, number
 from symbelief.exact.powers import substitute
 from symbelief.exact.symbols import symbols_in
 from symbelief.models.algebra import joined_powers, shortened
 from symbelief.models.divergence import convergent, defined, may_diverge
-from symbelief.models.integrals import as_event, as_gamble, integrate_cases, without
+from symbelief.models.integrals import as_event, as_gamble, integral_by_cases, without
 from symbelief.models.proportion import are_proportional
-from symbelief.models.simplex import integrate_on_simplex
+from symbelief.models.simplex import integral_on_simplex
 from symbelief.models.spaces import Space, as_space, bounds, ends, interior, is_discrete, require
 from symbelief.models.value import Value
 from symbelief.notation.derivation import Derivation, Step
@@ -77,7 +84,7 @@ class Distribution(Value):
             self._set(conditions=as_conditions([self.conditions, substitute(converges, values)]))
         if mass == 0:
             raise NoMass("the density is 0 almost everywhere; give one with positive mass")
-        if mass is sp.nan or (mass.has(sp.oo, -sp.oo) and mass.is_infinite):
+        if mass is sp.nan or (mass.has(*INFINITIES) and mass.is_infinite):
             raise InvalidInput(
                 f"{density} does not integrate to a finite number; bound its space, or, if it is an improper prior, "
                 "give its product with the likelihood"
@@ -143,7 +150,7 @@ class Distribution(Value):
         if self.constraints:
             raise InvalidInput("these variables constrain one another; ask for expect or prob of one of them instead")
         lifted, values, facts = _lifted(self.kernel, (*self.conditions, *bounds(interior(kept))))
-        return Distribution(substitute(integrate_cases(lifted, others, facts), values), kept, self.conditions)
+        return Distribution(substitute(integral_by_cases(lifted, others, facts), values), kept, self.conditions)
 
     def times(self, likelihood: Number, given: Any = ()) -> "Distribution":
         """Bayes's rule: the distribution whose density is proportional to this one times the likelihood."""
@@ -174,10 +181,10 @@ class Distribution(Value):
         if others:
             f *= sp.Piecewise((1, sp.And(*others)), (0, True))
         if not chances:
-            return integrate_cases(f, self._space, facts)
+            return integral_by_cases(f, self._space, facts)
         if chances[-1] not in self._space:
             f = f.xreplace({1 - sp.Add(*self._space): chances[-1]})
-        return integrate_on_simplex(f, chances, facts)
+        return integral_on_simplex(f, chances, facts)
 
     @cached_property
     def _simplex(self) -> tuple[tuple[sp.Symbol, ...], Conditions]:
@@ -212,7 +219,7 @@ class Distribution(Value):
         for factor in sp.Mul.make_args(self.kernel):
             if isinstance(factor, sp.Piecewise) and len(factor.args) == 2 and factor.args[1] == (0, True):
                 factor, inside = factor.args[0]
-                rest += sp.And.make_args(inside)
+                rest += conjuncts(inside)
             factors.append(factor)
         for relation in list(rest):
             x, *more = relation.free_symbols & set(space) or [None]

@@ -5,7 +5,7 @@ import sympy as sp
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
-from symbelief.exact.numbers import is_undefined
+from symbelief.exact.numbers import INFINITIES, is_undefined
 from symbelief.proof.rational import coefficients
 from symbelief.proof.signs import has_sign
 
@@ -39,7 +39,7 @@ def may_diverge(value: sp.Expr) -> bool:
 def diverges_at(f: sp.Expr, x: sp.Symbol, end: sp.Expr, given: Conditions) -> bool:
     """Whether f, a product of powers of polynomials and their exponentials, provably has no integral near the end."""
     u = sp.Dummy(positive=True)
-    far = end in (sp.oo, -sp.oo)
+    far = end in INFINITIES
     order = sp.S.Zero
     for factor in sp.Mul.make_args(f):
         base, exponent = factor.xreplace({x: sp.sign(end) * u if far else end + u}).as_base_exp()
@@ -58,7 +58,7 @@ def diverges_at(f: sp.Expr, x: sp.Symbol, end: sp.Expr, given: Conditions) -> bo
     return order is sp.oo or (order.is_finite is not False and has_sign(order + 1, ">=" if far else "<=", given))
 
 
-def poles(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr) -> list[sp.Expr]:
+def poles_between(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr) -> list[sp.Expr]:
     """Where a short polynomial denominator vanishes between two ends."""
     bases = [part.base for part in sp.Mul.make_args(f) if part.is_Pow and part.exp.is_negative]
     polynomials = [base.as_poly(x) for base in bases if base.free_symbols == {x} and sp.count_ops(base) < 50]

@@ -16,7 +16,7 @@ from symbelief.exact.powers import substitute
 from symbelief.exact.symbols import symbols_in
 from symbelief.models.algebra import completed, exponential, solve_in_turn, without_constant
 from symbelief.models.divergence import may_diverge
-from symbelief.models.integrals import integrate_cases
+from symbelief.models.integrals import integral_by_cases
 from symbelief.models.law import Law
 from symbelief.models.logarithms import MAX_WRITTEN_LOGARITHMS, LogSum
 from symbelief.models.model import Model
@@ -310,7 +310,7 @@ def _prior_mass(family: ExponentialFamily, strength: sp.Expr, total: Vector) -> 
     facts = as_conditions([family.conditions, strength > 0, [margin > 0 for margin in family.margins(strength, total)]])
     f = sp.Piecewise((family.kernel(strength, total) * family.jacobian, sp.And(*family.constraints)), (0, True))
     with budget():
-        return integrate_cases(f, interior(family.space), facts)
+        return integral_by_cases(f, interior(family.space), facts)
 
 
 def _plain_range(statistic: sp.Expr, x: sp.Symbol, support: sp.Set) -> tuple[sp.Expr, sp.Expr]:

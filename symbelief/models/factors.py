@@ -8,7 +8,7 @@ from sympy.core.cache import cacheit
 
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.powers import substitute
-from symbelief.models.integrals import integrate
+from symbelief.models.integrals import integral_over
 from symbelief.models.sample import Point
 from symbelief.models.spaces import ends, within
 from symbelief.models.uncertain import Uncertain, true_value
@@ -62,7 +62,7 @@ def _partial_moments(model: "Model", from_start: bool, to_end: bool) -> tuple[tu
     inside = [relation for end in stand_ins for relation in within(end, sp.Interval.open(first, last))]
     facts = model._facts([*inside, lo < hi])
     part = {model.variable: sp.Interval(lo, hi)}
-    return stand_ins, [integrate(model.variable**k * model.density, part, facts) for k in (0, 1)]
+    return stand_ins, [integral_over(model.variable**k * model.density, part, facts) for k in (0, 1)]
 
 
 @cacheit

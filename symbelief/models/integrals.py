@@ -9,12 +9,12 @@ from sympy.core.relational import Relational
 
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import attempt
-from symbelief.exact.conditions import Conditions, as_relation, check_names
+from symbelief.exact.conditions import Conditions, as_relation, check_names, conjuncts
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
-from symbelief.exact.numbers import exact, number
+from symbelief.exact.numbers import INFINITIES, exact, number
 from symbelief.exact.powers import substitute
 from symbelief.models.algebra import joined_powers
-from symbelief.models.divergence import diverges_at, or_infinite, poles, sign_of, unsure
+from symbelief.models.divergence import diverges_at, or_infinite, poles_between, sign_of, unsure
 from symbelief.models.spaces import Space, bounds, ends, hull, integers, interior, is_discrete
 from symbelief.optimize.events import event_set, first_kink
 from symbelief.optimize.spans import Span, integer_ends, membership, spans_of
@@ -27,15 +27,15 @@ MAX_WRITTEN_TERMS = 200
 Measure = Callable[[sp.Set, Conditions], sp.Expr]
 
 
-def integrate(f: sp.Expr, space: Space, given: Conditions = ()) -> sp.Expr:
+def integral_over(f: sp.Expr, space: Space, given: Conditions = ()) -> sp.Expr:
     """The integral of f over a product of regions; over a discrete region it is a sum."""
     if f == 0 or not space:
         return f
     for symbol, region in space.items():
         if isinstance(region, sp.Union):
-            return sp.Add(*(integrate(f, {**space, symbol: part}, given) for part in region.args))
+            return sp.Add(*(integral_over(f, {**space, symbol: part}, given) for part in region.args))
         if is_discrete(region):
-            return integrate(_sum(f, symbol, region, given), without(space, symbol), given)
+            return integral_over(_sum(f, symbol, region, given), without(space, symbol), given)
     facts = (*given, *bounds(interior(space)))
     # Integrating in turn is safe only over variables in which f keeps its sign: odd infinite parts would cancel.
     steady = [x for x in space if len(space) > 1 and sign_of(f.as_independent(x, as_Add=False)[1], facts)]
@@ -71,14 +71,14 @@ def _closed_in_part(f: sp.Expr, space: Space, given: Conditions, candidates: lis
     for x in candidates[::-1][:2]:
         rest = without(space, x)
         if (inner := closed_integral(f, {x: space[x]}, (*given, *bounds(interior(rest))))) is not None:
-            results.append(integrate_cases(inner, rest, given))
+            results.append(integral_by_cases(inner, rest, given))
     return min(results, key=lambda result: result.count(ImplicitIntegral), default=None)
 
 
 def _by_terms(f: sp.Expr, space: Space, given: Conditions, converges: Conditions = ()) -> sp.Expr:
     """Integrate a sum that may diverge term by term, which is right unless infinities of both signs meet."""
     terms = sp.Add.make_args(sp.expand_mul(f, deep=False))
-    parts = [integrate(joined_powers(term), space, given) for term in terms if len(terms) > 1]
+    parts = [integral_over(joined_powers(term), space, given) for term in terms if len(terms) > 1]
     cases = [case for part in parts if isinstance(part, sp.Piecewise) for case in part.args]
     if not parts or {sp.oo, -sp.oo} <= {*parts, *(case.expr for case in cases)}:
         raise unsure(converges or tuple(case.cond for case in cases))
@@ -87,9 +87,9 @@ def _by_terms(f: sp.Expr, space: Space, given: Conditions, converges: Conditions
 
 def _implicit(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr) -> sp.Expr:
     """An implicit integral. Divergence is recognised only at the end of a range, so try the range in parts too."""
-    if cuts := poles(f, x, lo, hi) or [sp.S.Zero] * ((lo, hi) == (-sp.oo, sp.oo)):
+    if cuts := poles_between(f, x, lo, hi) or [sp.S.Zero] * ((lo, hi) == (-sp.oo, sp.oo)):
         in_parts = sp.Add(*(ImplicitIntegral(f, (x, *part)) for part in pairwise([lo, *cuts, hi])))
-        if in_parts is sp.nan or (in_parts.has(sp.oo, -sp.oo) and in_parts.is_infinite):
+        if in_parts is sp.nan or (in_parts.has(*INFINITIES) and in_parts.is_infinite):
             return in_parts
     return ImplicitIntegral(f, (x, lo, hi))
 
@@ -97,7 +97,7 @@ def _implicit(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr) -> sp.Expr:
 def closed_form(f: sp.Expr, x: sp.Symbol, region: sp.Set, given: Conditions) -> sp.Expr | None:
     """The integral or sum, if it has a closed form that needs no further condition."""
     try:
-        value = integrate_cases(f, {x: region}, given)
+        value = integral_by_cases(f, {x: region}, given)
     except Undecided:
         return None
     return None if value.has(ImplicitIntegral, ImplicitSum, sp.Piecewise) else value
@@ -174,7 +174,7 @@ def overlap(event: sp.Basic, x: sp.Symbol, support: sp.Set, given: Conditions, m
 
     def of_set(region: sp.Set, case: sp.Basic) -> sp.Expr:
         spans = [] if region is sp.EmptySet else spans_of(region)
-        return sp.Add(*(of_span(span, (*given, *sp.And.make_args(case))) for span in spans))
+        return sp.Add(*(of_span(span, (*given, *conjuncts(case))) for span in spans))
 
     parts = event_set(event, x, hull(support), given)
     if not isinstance(parts, sp.Piecewise):
@@ -182,11 +182,11 @@ def overlap(event: sp.Basic, x: sp.Symbol, support: sp.Set, given: Conditions, m
     return sp.Piecewise(*((of_set(*case), own.cond) for case, own in zip(branches(parts), parts.args, strict=True)))
 
 
-def integrate_cases(f: sp.Expr, space: Space, given: Conditions) -> sp.Expr:
-    """Like `integrate`, for a function that may be defined by cases, each of which is integrated over its own event."""
+def integral_by_cases(f: sp.Expr, space: Space, given: Conditions) -> sp.Expr:
+    """Like `integral_over`, for a function that may have cases, each of which is integrated over its own event."""
     kink = first_kink(f, set(space))
     if kink is None or not kink.has(*space):
-        return integrate(f, space, given)
+        return integral_over(f, space, given)
     cases = branches(sp.Piecewise(*pieces_of(kink), evaluate=False))
     return sp.Add(*(_on_event(f.xreplace({kink: value}), case, space, given) for value, case in cases))
 
@@ -195,8 +195,8 @@ def _on_event(f: sp.Expr, event: sp.Basic, space: Space, given: Conditions) -> s
     if f == 0 or event is sp.false:
         return sp.S.Zero
     if not event.has(*space):
-        return sp.Piecewise((integrate_cases(f, space, given), event), (0, True))
-    parts = sp.And.make_args(event)
+        return sp.Piecewise((integral_by_cases(f, space, given), event), (0, True))
+    parts = conjuncts(event)
     x = next((x for x in space for part in parts if part.free_symbols & set(space) == {x}), None)
     if x is not None:
         own = [part for part in parts if part.free_symbols & set(space) == {x}]
@@ -204,7 +204,7 @@ def _on_event(f: sp.Expr, event: sp.Basic, space: Space, given: Conditions) -> s
         return overlap(
             sp.And(*own), x, space[x], given, lambda part, facts: _on_event(f, rest, {**space, x: part}, facts)
         )
-    whole = integrate(sp.Piecewise((f, event), (0, True)), space, given)
+    whole = integral_over(sp.Piecewise((f, event), (0, True)), space, given)
     return (whole.has(ImplicitIntegral) and attempt(lambda: _in_slices(f, event, space, given), seconds=2)) or whole
 
 
@@ -217,6 +217,8 @@ def _in_slices(f: sp.Expr, event: sp.Basic, space: Space, given: Conditions) -> 
         rest = without(space, x)
         facts = (*given, *bounds(interior(rest)))
         inner = _on_event(f, event, {x: space[x]}, facts)
-        if not inner.has(ImplicitIntegral) and not (value := integrate_cases(inner, rest, given)).has(ImplicitIntegral):
+        if not inner.has(ImplicitIntegral) and not (value := integral_by_cases(inner, rest, given)).has(
+            ImplicitIntegral
+        ):
             return value
     return None

@@ -29,7 +29,7 @@ from symbelief.models.integrals import (
     as_event,
     as_gamble,
     closed_form,
-    integrate_cases,
+    integral_by_cases,
     is_indicator,
     overlap,
 )
@@ -263,7 +263,7 @@ class Model(Value):
         return observation
 
     def _expectation(self, gamble: sp.Expr, facts: Conditions) -> sp.Expr:
-        return integrate_cases(gamble * self.density, self._sample_space, facts)
+        return integral_by_cases(gamble * self.density, self._sample_space, facts)
 
     def _values(self, point: Point) -> Substitution:
         return dict(zip(self.variable, point, strict=True)) if self.dimension else {self.variable: point}
@@ -277,7 +277,7 @@ class Model(Value):
 
     def _mass(self, region: sp.Set, facts: Conditions) -> sp.Expr:
         """The probability of an interval or a run of integers inside the support."""
-        return integrate_cases(self.density, {self.variable: region}, facts)
+        return integral_by_cases(self.density, {self.variable: region}, facts)
 
     def _total(self, points: Sequence[tuple[Point, sp.Expr]]) -> Vector:
         return ()

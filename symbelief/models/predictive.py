@@ -8,11 +8,12 @@ import sympy as sp
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
+from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import substitute
 from symbelief.models.algebra import shortened
 from symbelief.models.divergence import defined
 from symbelief.models.families.categorical import Categorical
-from symbelief.models.integrals import integrate_cases
+from symbelief.models.integrals import integral_by_cases
 from symbelief.models.sample import replaced
 from symbelief.models.spaces import ends
 from symbelief.models.value import Value
@@ -73,7 +74,7 @@ class Predictive(Value):
                     averaged = self.prior.expect(conditional, facts)
                     if not averaged.has(ImplicitIntegral):
                         return averaged
-            return defined(shortened(integrate_cases(gamble * self.density, model._sample_space, facts)), gamble)
+            return defined(shortened(integral_by_cases(gamble * self.density, model._sample_space, facts)), gamble)
 
     def _may_swing_apart(self, gamble: sp.Expr, facts: Conditions) -> bool:
         """Whether the gamble may alternate in sign with swings that have no finite expectation."""
@@ -82,7 +83,7 @@ class Predictive(Value):
         powers = (p for p in gamble.atoms(sp.Pow) if p.exp.has(x) and not has_sign(p.base, ">=", facts))
         waves.update({p: sp.Abs(p.base) ** p.exp for p in powers})
         swings = (term.xreplace(waves) for term in sp.Add.make_args(gamble) if term.has(*waves))
-        return any(self.expect(swing, facts).has(sp.oo, -sp.oo) for swing in swings)
+        return any(self.expect(swing, facts).has(*INFINITIES) for swing in swings)
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:

@@ -7,14 +7,14 @@ import sympy as sp
 
 from symbelief.exact.conditions import Conditions
 from symbelief.models.divergence import or_infinite
-from symbelief.models.integrals import integrate_cases
+from symbelief.models.integrals import integral_by_cases
 from symbelief.proof.kernels import conditional_integral
 from symbelief.proof.products import Setting, tidy
 
 Shapes = dict[sp.Symbol, sp.Expr]
 
 
-def integrate_on_simplex(f: sp.Expr, chances: Sequence[sp.Symbol], given: Conditions) -> sp.Expr:
+def integral_on_simplex(f: sp.Expr, chances: Sequence[sp.Symbol], given: Conditions) -> sp.Expr:
     """The integral over all chances but the last, which makes up their sum to 1."""
     shapes, rest = _dirichlet_part(f, chances)
     constant, rest = rest.as_independent(*chances, as_Add=False)
@@ -22,7 +22,7 @@ def integrate_on_simplex(f: sp.Expr, chances: Sequence[sp.Symbol], given: Condit
         return or_infinite(*closed, f, (*given, *(chance > 0 for chance in chances)))
     if rest.is_Add:
         weight = constant * sp.Mul(*(chance ** (shape - 1) for chance, shape in shapes.items()))
-        return sp.Add(*(integrate_on_simplex(weight * term, chances, given) for term in rest.args))
+        return sp.Add(*(integral_on_simplex(weight * term, chances, given) for term in rest.args))
     # A chance whose shape may not be positive stays on its own, so that its integral can be seen to diverge.
     setting = Setting(given)
     safe = [chance for chance in chances if setting.knows(shapes[chance], ">")]
@@ -63,7 +63,7 @@ def _on_box(constant: sp.Expr, rest: sp.Expr, shapes: Shapes, given: Conditions)
     rest = rest.xreplace({**values, order[-1]: left})
     rest = rest.replace(lambda part: part.is_Relational, _without_common_shares)
     rest = sp.expand_log(rest)
-    return integrate_cases(weight * rest, dict.fromkeys(shares, sp.Interval(0, 1)), given)
+    return integral_by_cases(weight * rest, dict.fromkeys(shares, sp.Interval(0, 1)), given)
 
 
 def _without_common_shares(relation: sp.Rel) -> sp.Basic:

@@ -48,7 +48,7 @@ class Uncertain(Value):
             pieces = [(frozenset([x]), number(degree, f"the plausibility of {x!r}")) for x, degree in evidence.items()]
             implied = [_share(degree, "a plausibility") for _, degree in pieces]
         else:
-            region = _as_region(evidence)
+            region = _possible_values(evidence)
             if region is sp.S.EmptySet:
                 raise InvalidInput("the set is empty, which rules out every value; check the order of its ends")
             spans = region.atoms(sp.Interval) if isinstance(region, sp.Set) else ()
@@ -140,7 +140,7 @@ def _share(value: sp.Expr, what: str) -> Conditions:
     return require([value >= 0, value <= 1], f"{what} must lie between 0 and 1; got {value}")
 
 
-def _as_region(evidence: Any) -> Any:
+def _possible_values(evidence: Any) -> Any:
     if evidence is ...:
         return ...
     if isinstance(evidence, sp.FiniteSet):
@@ -171,7 +171,7 @@ def _degree_at(x: Any, region: Any, degree: sp.Expr) -> sp.Expr:
 def _substituted(region: Any, values: Mapping[sp.Symbol, sp.Expr]) -> Any:
     if isinstance(region, frozenset):
         return frozenset(x.xreplace(values) if isinstance(x, sp.Basic) else x for x in region)
-    return region if region is ... else _as_region(region.xreplace(values))
+    return region if region is ... else _possible_values(region.xreplace(values))
 
 
 def _region_cell(region: Any) -> Cell:

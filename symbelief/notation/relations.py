@@ -8,6 +8,8 @@ from typing import Any
 import sympy as sp
 from sympy.core.relational import Relational
 
+from symbelief.exact.conditions import conjuncts
+from symbelief.exact.numbers import INFINITIES
 from symbelief.notation.arrange import is_negative
 
 
@@ -81,7 +83,7 @@ def stated_apart(tests: Sequence[sp.Basic]) -> Iterator[tuple[list[sp.Basic], bo
 
     SymPy takes the first case that applies, but a reader takes any. So x < a, x < b becomes x < a, a <= x < b.
     """
-    cases = [list(sp.ordered(sp.And.make_args(test))) for test in tests]
+    cases = [list(sp.ordered(conjuncts(test))) for test in tests]
     for index, parts in enumerate(cases):
         unshared = [part for part in cases[index - 1] if part not in parts] if index else []
         if len(unshared) == 1 and isinstance(unshared[0], Relational):
@@ -107,7 +109,7 @@ def _margins(condition: sp.Basic) -> list[sp.Expr]:
     """Expressions that are at least 0 where a condition holds."""
     if not isinstance(condition, Relational) or not all(isinstance(side, sp.Expr) for side in condition.args):
         return []
-    if condition.has(sp.oo, -sp.oo) or condition.rel_op == "!=":
+    if condition.has(*INFINITIES) or condition.rel_op == "!=":
         return []
     difference = condition.lhs - condition.rhs
     if difference.is_number:

@@ -17,6 +17,7 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.compact import compact
+from symbelief.exact.conditions import conjuncts
 from symbelief.exact.numbers import is_undefined
 from symbelief.optimize.facts import Facts, Fork
 from symbelief.proof.cases import negation
@@ -95,7 +96,7 @@ def gather(tree: Any, pick: Callable[[Any], sp.Basic | None] = lambda answer: an
 def readable(condition: Boolean) -> Boolean:
     """With the symbols to the left of the numbers, and without a bound that another one implies."""
     turned = condition.xreplace({each: each.reversed for each in condition.atoms(sp.Rel) if each.lhs.is_number})
-    parts = list(sp.ordered(sp.And.make_args(turned)))
+    parts = list(sp.ordered(conjuncts(turned)))
     bounds = [part for part in parts if part.is_Relational and part.lhs.is_Symbol and part.rhs.is_Rational]
     for weak, strong in permutations(bounds, 2):
         if weak in parts and strong in parts and weak.lhs == strong.lhs and Facts((strong,)).decide(weak):

@@ -16,7 +16,7 @@ from symbelief.exact.numbers import exact, is_undefined, number
 from symbelief.exact.powers import substitute
 from symbelief.optimize.cases import explore, gather
 from symbelief.optimize.facts import Facts
-from symbelief.optimize.problem import Problem, as_region
+from symbelief.optimize.problem import Problem, as_domain_set
 from symbelief.optimize.shape import Shape
 from symbelief.optimize.slopes import degree, derivative, poles, with_decay_outside
 from symbelief.optimize.spans import Span, cut, integer_ends, integer_hull, joined, line, membership, union_of
@@ -38,7 +38,7 @@ def event_set(event: Any, symbol: sp.Symbol, space: Any, given: Any = ()) -> sp.
     with time_limit():
         problem = Problem.read(0, {symbol: space}, given, also=event)
         if isinstance(event, set | frozenset | list | range | sp.Set | sp.Piecewise):
-            region = as_region(set(event) if isinstance(event, list) else event, symbol, problem.symbols)
+            region = as_domain_set(set(event) if isinstance(event, list) else event, symbol, problem.symbols)
             if problem.whole:
                 region = region.xreplace(
                     {part: hull.as_set() for part in region.atoms(sp.Set) if (hull := integer_hull(part))}

@@ -11,6 +11,7 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import attempt
+from symbelief.exact.conditions import conjuncts
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import INFINITIES, is_undefined
 from symbelief.exact.powers import substitute
@@ -59,7 +60,7 @@ class Task:
 
     def candidates(self) -> Found:
         """Candidates among which the supremum is; none if the domain is empty."""
-        events = [part for event in self.events for part in sp.And.make_args(event.to_nnf(simplify=False))]
+        events = [part for event in self.events for part in conjuncts(event.to_nnf(simplify=False))]
         outside = [event for event in events if not event.has(*self.variables)]
         if outside and not select(outside, sp.Dummy(), self.facts):
             return []

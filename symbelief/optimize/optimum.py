@@ -200,8 +200,8 @@ def _gathered(problem: Problem, direction: int, tree: Any) -> Optimum:
         places = tuple(dict.fromkeys(tuple(place for _, place in each.point) for each in best))
     else:
         places = (tuple(gather(tree, partial(_Case.coordinate, index=i)) for i in range(len(problem.variables))),)
-    attained = _as_relation(gather(tree, _Case.attained))
-    defined = _as_relation(gather(tree, lambda case: sp.S(case.error is None)))
+    attained = _where_true(gather(tree, _Case.attained))
+    defined = _where_true(gather(tree, lambda case: sp.S(case.error is None)))
     candidates = tuple(
         (readable(condition), replace(each, value=direction * each.value, point=_renamed(each.point, problem)))
         for condition, case in cases
@@ -219,10 +219,10 @@ def _gathered(problem: Problem, direction: int, tree: Any) -> Optimum:
     )
 
 
-def _as_relation(truth: sp.Basic) -> Boolean:
+def _where_true(truth: sp.Basic) -> Boolean:
     if not isinstance(truth, sp.Piecewise):
         return truth
-    return sp.Or(*(sp.And(case, _as_relation(value)) for value, case in branches(truth)))
+    return sp.Or(*(sp.And(case, _where_true(value)) for value, case in branches(truth)))
 
 
 def _renamed(point: tuple[tuple[sp.Symbol, sp.Basic], ...], problem: Problem) -> tuple:

@@ -10,7 +10,14 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
-from symbelief.exact.conditions import Conditions, as_conditions, check_names, listed_conditions, substitute_conditions
+from symbelief.exact.conditions import (
+    Conditions,
+    as_conditions,
+    check_names,
+    conjuncts,
+    listed_conditions,
+    substitute_conditions,
+)
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
 from symbelief.exact.numbers import INFINITIES, exact, number
 from symbelief.exact.powers import substitute
@@ -40,7 +47,7 @@ class Problem:
         if not all(isinstance(x, sp.Symbol) for x in variables) or len(set(variables)) < len(variables):
             raise InvalidInput(f"the keys of the domain must be different symbols, not {variables}")
         known |= set(variables)
-        regions = tuple(as_region(region, x, known) for x, region in zip(variables, domain.values(), strict=True))
+        regions = tuple(as_domain_set(region, x, known) for x, region in zip(variables, domain.values(), strict=True))
         objective = _with_gamma(_implicit(_real(number(f, "the function", known))), variables)
         relations = as_conditions(given, known) + _ends_in_order(regions)
         constraints = tuple(relation for relation in relations if relation.free_symbols & set(variables))
@@ -61,7 +68,7 @@ class Problem:
         parts = [*(membership(x, hull) for x, hull in zip(self.variables, hulls, strict=True)), *self.constraints]
         parts += [sp.Ge(x, 0, evaluate=False) for x in self.variables if x.is_nonnegative]
         parts += [sp.Le(x, 0, evaluate=False) for x in self.variables if x.is_nonpositive]
-        return [relation for part in parts for relation in sp.And.make_args(part) if relation is not sp.true]
+        return [relation for part in parts for relation in conjuncts(part) if relation is not sp.true]
 
     @property
     def whole(self) -> frozenset[sp.Symbol]:
@@ -110,7 +117,7 @@ def _plain(x: sp.Symbol) -> sp.Symbol:
     return sp.Dummy(x.name, dummy_index=x.dummy_index) if isinstance(x, sp.Dummy) else sp.Symbol(x.name)
 
 
-def as_region(value: Any, x: sp.Symbol, symbols: Iterable[sp.Symbol]) -> sp.Set:
+def as_domain_set(value: Any, x: sp.Symbol, symbols: Iterable[sp.Symbol]) -> sp.Set:
     """A SymPy set, from that, a Python set or range, or a pair of ends."""
     if isinstance(value, range):
         return sp.Range(value.start, value.stop, value.step)
@@ -134,7 +141,7 @@ def _ends_in_order(regions: tuple[sp.Set, ...]) -> Conditions:
     ordered = [
         (sp.Lt if each.left_open or each.right_open else sp.Le)(each.start, each.end)
         for each in intervals
-        if not each.has(sp.oo, -sp.oo)
+        if not each.has(*INFINITIES)
     ]
     return tuple(
         relation for relation in ordered if relation is not sp.true and (relation.lhs - relation.rhs).free_symbols

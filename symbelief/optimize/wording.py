@@ -8,6 +8,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.exact.budget import attempt
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, as_relation
+from symbelief.exact.numbers import INFINITIES
 from symbelief.optimize.events import event_set
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import has_sign
@@ -41,7 +42,7 @@ def _without_positive_factors(value: sp.Expr, given: Conditions) -> sp.Expr:
 
 def _balanced(relation: sp.Rel, given: Conditions) -> Boolean:
     """Each term on the side where it has no minus sign, and an inequality on one Min or Max split into its cases."""
-    if relation.has(sp.oo, -sp.oo):
+    if relation.has(*INFINITIES):
         return relation
     if relation.rel_op in ("<", "<="):
         relation = relation.reversed

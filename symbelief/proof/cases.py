@@ -1,6 +1,6 @@
 """Values that are chosen by cases, all read like a Piecewise."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -37,12 +37,10 @@ def pieces_of(expr: sp.Expr) -> list[tuple[sp.Expr, Boolean]]:
     return [(sp.S(value), sp.Rel(*test, evaluate=False) if test else sp.true) for value, test in pieces]
 
 
-def branches(expr: sp.Piecewise) -> Iterator[tuple[sp.Expr, Boolean]]:
+def branches(expr: sp.Piecewise) -> list[tuple[sp.Expr, Boolean]]:
     """Each value with the full condition under which it is taken."""
-    earlier: list[Boolean] = []
-    for value, condition in expr.args:
-        yield value, sp.And(*earlier, condition)
-        earlier.append(negation(condition))
+    passed = [negation(condition) for _, condition in expr.args]
+    return [(value, sp.And(*passed[:i], condition)) for i, (value, condition) in enumerate(expr.args)]
 
 
 def in_each_case(function: Callable[[Any], sp.Basic], value: sp.Basic, evaluate: bool = False) -> sp.Basic:
