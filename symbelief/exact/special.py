@@ -11,7 +11,6 @@ from flint import fmpq
 
 from symbelief.exact import ball_functions as on
 from symbelief.exact.powers import MAX_BITS, SpecialFunction, big_gamma, bit_size, power, raised, substitute
-from symbelief.exact.powers import Power as Power
 from symbelief.exact.rings import as_fmpq, as_sympy
 
 MAX_TERMS = 30  # of a sum that is written out
