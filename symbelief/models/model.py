@@ -303,7 +303,11 @@ class Model(Value):
         else:
             relations = [relation for x in values for relation in within(x, self.support)]
         inside = sp.And(*(relation for relation in relations if relation.has(*self._space)))
-        product = sp.Mul(*(power(self._at(self.density, point), count) for point, count in points))
+        # Adding exponents is far quicker than having SymPy multiply exponentials.
+        exponentials, rest = sp.sift(sp.Mul.make_args(self.density), lambda f: isinstance(f, sp.exp), binary=True)
+        exponent, plain = sp.Add(*(each.exp for each in exponentials)), sp.Mul(*rest)
+        product = sp.Mul(*(power(self._at(plain, point), count) for point, count in points))
+        product *= sp.exp(sp.Add(*(count * self._at(exponent, point) for point, count in points)))
         return sp.Piecewise((joined_powers(product), inside), (0, True))
 
     def _key(self) -> Hashable:

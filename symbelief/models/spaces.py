@@ -5,13 +5,15 @@ from typing import Any
 
 import sympy as sp
 
-from symbelief.errors import InvalidInput
+from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.conditions import Conditions, as_conditions, check_names
 from symbelief.exact.numbers import exact, number
 from symbelief.optimize.spans import Span, integer_ends
 from symbelief.proof.signs import decide
 
 Space = dict[sp.Symbol, sp.Set]
+
+MAX_LISTED_VALUES = 10_000
 
 
 def positive() -> sp.Interval:
@@ -107,6 +109,8 @@ def as_region(value: Any, what: str) -> sp.Set:
     if isinstance(value, range) and value.step == 1:
         value = sp.Range(value)
     if isinstance(value, set | frozenset | range):
+        if len(value) > MAX_LISTED_VALUES:
+            raise TooLarge(f"{what} may list {MAX_LISTED_VALUES:,} values; use a run of consecutive integers")
         value = sp.FiniteSet(*(number(point, what) for point in value))
     if value is sp.S.Reals:
         value = sp.Interval(-sp.oo, sp.oo)

@@ -199,3 +199,12 @@ def test_a_stray_entry_is_not_read_as_a_formula(entry):
 def test_binned_data_is_censored():
     binned = pd.cut(pd.Series([0, 1, 3]), [-1, 1, 4])
     assert sb.Poisson(a).likelihood(binned) == sb.Poisson(a).likelihood([sp.Interval(0, 1)] * 2 + [sp.Interval(2, 4)])
+
+
+def test_thousands_of_numbers_as_labels():
+    assert sb.Categorical(range(2100)).read(list(range(2100))).total == (1,) * 2100
+
+
+def test_a_huge_listed_support_is_refused():
+    with pytest.raises(sb.TooLarge, match="consecutive"):
+        sb.Model(1, sp.Symbol("k"), range(0, 10**9, 2), {})

@@ -70,6 +70,9 @@ class Categorical(Multinomial):
     def _carrier_at(self, point: Point) -> sp.Expr:
         return sp.S.One
 
+    def _column_total(self, values: Any) -> None:
+        return None  # numbers are only labels
+
     def _total(self, points: Sequence[tuple[Point, sp.Expr]]) -> Vector:
         counts = dict(points)
         return tuple(counts.get(label, sp.S.Zero) for label in self.labels)
