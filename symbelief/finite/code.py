@@ -5,12 +5,12 @@ from typing import Any
 import sympy as sp
 from sympy.printing.repr import ReprPrinter
 
-MAX_DECIMAL = 10**4000  # Python refuses to read or write longer decimals
+MAX_DECIMAL_INTEGER = 10**4000  # Python refuses to read or write longer decimals
 
 
 class _Printer(ReprPrinter):
     def _print_int(self, value: int) -> str:
-        return repr(value) if abs(value) < MAX_DECIMAL else hex(value)
+        return repr(value) if abs(value) < MAX_DECIMAL_INTEGER else hex(value)
 
     def _print_Integer(self, value: sp.Integer) -> str:
         return f"Integer({self._print_int(value.p)})"

@@ -19,7 +19,7 @@ from symbelief.notation import text
 from symbelief.notation.derivation import equals
 from symbelief.notation.display import Display, Name, Table
 
-MAX_INLINE_CONFLICT = 3
+MAX_INLINE_CONFLICT_SIZE = 3
 CONFLICT = Name("K")
 
 
@@ -28,7 +28,7 @@ def in_reading_order(weights: Weights) -> list[int]:
 
 
 def is_long(conflict: sp.Expr) -> bool:
-    return size(conflict) > MAX_INLINE_CONFLICT
+    return size(conflict) > MAX_INLINE_CONFLICT_SIZE
 
 
 def table(frame: Frame, weights: Weights, conditions: Conditions, name: Name = CONFLICT) -> Display:

@@ -17,7 +17,7 @@ from symbelief.exact.powers import substitute
 MAX_NEWTON_STEPS = 80
 SPARE_BITS = (40, 1024, 16384)  # far in a tail, the probability of an interval cancels
 DAMPINGS = (0, *(8.0**k for k in range(-2, 24)))
-MAX_STEP = 3  # on a logarithmic axis
+MAX_STEP_LENGTH = 3  # on a logarithmic axis
 
 Point = Sequence[arb]
 
@@ -70,7 +70,8 @@ class Hill:
 
     def _leaps(self, step: Point) -> bool:
         return any(
-            abs(part) > MAX_STEP and self.limits[i][1].is_finite for i, part in zip(self.moving, step, strict=True)
+            abs(part) > MAX_STEP_LENGTH and self.limits[i][1].is_finite
+            for i, part in zip(self.moving, step, strict=True)
         )
 
     def _shape(self, point: Point, here: arb, gap: arb, bits: int) -> tuple[list[arb], arb_mat]:

@@ -11,7 +11,7 @@ from symbelief.notation.escape import escape, syllables
 from symbelief.notation.layout import Block, Grid, Sentence, column_widths
 from symbelief.notation.tex import columns
 
-_MAX_SHORT_TABLE = 24  # lines; a longer table may break across pages
+_MAX_UNBROKEN_LINES = 24  # a longer table may break across pages
 _KEEP_WITH_NEXT = r"{\postdisplaypenalty=10000"
 DISPLAY_OPENINGS = (r"\[", r"\begin{align*}", r"\begin{gather*}", _KEEP_WITH_NEXT)
 _PARAGRAPHS = {
@@ -95,9 +95,9 @@ def _tables(header: list[list[Box]], body: list[list[Box]], width: float) -> Ite
         return f"\\begin{{tabular}}{{{alignment}}}\n{head}{_rows(rows)}\\bottomrule\n\\end{{tabular}}"
 
     if sum(column_widths(header + body)) > width + 1:
-        step = _MAX_SHORT_TABLE // 2
+        step = _MAX_UNBROKEN_LINES // 2
         yield from (_display(shrunk(tabular(body[start : start + step]))) for start in range(0, len(body) or 1, step))
-    elif sum(max(box.height for box in row) for row in body) > _MAX_SHORT_TABLE:
+    elif sum(max(box.height for box in row) for row in body) > _MAX_UNBROKEN_LINES:
         # An unseen row of the widest cells lines the header up on the first run of TeX.
         widest = " & ".join(_in_text(max(column, key=lambda box: box.width)) for column in zip(*body, strict=True))
         frame = f"{widest} \\kill\n{head}\\endhead\n\\bottomrule\n\\endfoot\n"
