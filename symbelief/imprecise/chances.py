@@ -19,11 +19,12 @@ from symbelief.exact.conditions import Conditions
 from symbelief.imprecise import dirichlet
 from symbelief.imprecise.bound import LOWER, UPPER, Bound, Candidate, Objective, extreme, furthest
 from symbelief.imprecise.formulas import idm_bounds, updated_mean
-from symbelief.imprecise.gambles import indicator, linear_form, merged, raised
+from symbelief.imprecise.gambles import linear_form, merged, raised
 from symbelief.imprecise.patch import Patch, Vector, coordinate, positive
 from symbelief.imprecise.prior import ImprecisePrior
 from symbelief.imprecise.search import Problem
 from symbelief.models import Bernoulli, Categorical, ConjugatePrior, Summary
+from symbelief.models.integrals import indicator
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.notation.display import Cell, Formula, Label
 from symbelief.proof.signs import has_sign

@@ -17,6 +17,7 @@ from symbelief.imprecise.envelope import Envelope
 from symbelief.imprecise.gambles import as_gamble_or_event, raised
 from symbelief.imprecise.search import Problem
 from symbelief.models import Categorical
+from symbelief.models.families.categorical import outcomes_of
 from symbelief.models.spaces import hull
 from symbelief.notation.display import Display, Labels
 
@@ -42,15 +43,8 @@ class NextObservation(Envelope):
     @property
     def frame(self) -> Frame | None:
         """The possible observations, if they are few."""
-        model = self.prior.model
-        if isinstance(model, Categorical):
-            return Frame(model.labels)
-        few = isinstance(model.support, sp.Range | sp.FiniteSet) and model.support.is_finite_set
-        return (
-            Frame([int(x) if x.is_Integer else x for x in model.support])
-            if few and len(model.support) <= MAX_LISTED_OUTCOMES
-            else None
-        )
+        outcomes = outcomes_of(self.prior.model, MAX_LISTED_OUTCOMES)
+        return None if outcomes is None else Frame(outcomes)
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:

@@ -28,11 +28,6 @@ def as_gamble_or_event(f: Any, variables: Collection[sp.Symbol], symbols: set[sp
     return number(gamble, "the gamble") if isinstance(gamble, sp.Expr) else as_relation(gamble, "the event")
 
 
-def indicator(f: sp.Basic) -> sp.Expr:
-    """An event as a gamble."""
-    return f if isinstance(f, sp.Expr) else sp.Piecewise((1, f), (0, True))
-
-
 def raised(f: sp.Basic, order: int) -> sp.Basic:
     """A power of a gamble. The indicator of an event is its own power."""
     return f**order if isinstance(f, sp.Expr) else f

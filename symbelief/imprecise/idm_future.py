@@ -18,10 +18,11 @@ from symbelief.imprecise import chances, dirichlet
 from symbelief.imprecise.bound import Bound
 from symbelief.imprecise.chances import Groups
 from symbelief.imprecise.envelope import Envelope
-from symbelief.imprecise.gambles import as_gamble_or_event, indicator
+from symbelief.imprecise.gambles import as_gamble_or_event
 from symbelief.imprecise.patch import Patch
 from symbelief.imprecise.search import Problem
 from symbelief.imprecise.shapes import Shape, shape_of
+from symbelief.models.integrals import indicator
 from symbelief.models.sample import as_count
 from symbelief.notation.display import Cell, Display, Formula, Labels
 

@@ -20,7 +20,7 @@ from symbelief.models.sample import is_sequence, replaced
 from symbelief.models.spaces import require
 from symbelief.models.value import Value
 from symbelief.notation.display import Display, Formula, Name
-from symbelief.optimize.spans import Span, spans_of
+from symbelief.optimize.spans import Span, ends_in_order, spans_of
 from symbelief.proof.signs import holds
 
 MAX_BOXED_CHANCES = 10
@@ -138,11 +138,7 @@ def as_range(value: Any, what: str) -> sp.Set:
 
 def ordered(region: Any) -> Conditions:
     """That no interval in a set is empty."""
-    intervals = region.atoms(sp.Interval) if isinstance(region, sp.Set) else ()
-    finite = [part for part in intervals if part.start != -sp.oo and part.end != sp.oo]
-    return as_conditions(
-        [(sp.Lt if part.left_open or part.right_open else sp.Le)(part.start, part.end) for part in finite]
-    )
+    return as_conditions(ends_in_order(region.atoms(sp.Interval) if isinstance(region, sp.Set) else ()))
 
 
 def as_means(value: Any, model: ExponentialFamily) -> sp.Set | MeanSet:

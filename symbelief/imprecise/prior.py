@@ -29,7 +29,7 @@ from symbelief.imprecise.ends import approach
 from symbelief.imprecise.envelope import Envelope
 from symbelief.imprecise.formulas import updated_mean
 from symbelief.imprecise.future import NextObservation
-from symbelief.imprecise.gambles import as_gamble_or_event, indicator, linear_form, raised
+from symbelief.imprecise.gambles import as_gamble_or_event, linear_form, raised
 from symbelief.imprecise.means import MeanSet, Polytope, admitted, as_means, as_range, ordered, patches_of
 from symbelief.imprecise.patch import Patch, Vector, positive
 from symbelief.imprecise.search import Problem
@@ -37,6 +37,7 @@ from symbelief.imprecise.shapes import Shape, shape_of
 from symbelief.models import ConjugatePrior, Distribution, ExponentialFamily, Multinomial
 from symbelief.models.conjugate import check_model
 from symbelief.models.family import Family
+from symbelief.models.integrals import indicator
 from symbelief.models.sample import Sample
 from symbelief.models.spaces import interior, require
 from symbelief.notation.derivation import Derivation, Step

@@ -21,6 +21,7 @@ from symbelief.inference.counts import CountInterval
 from symbelief.inference.fiducial import FiducialBelief
 from symbelief.inference.line import by_cases, cells, may_jump
 from symbelief.models import Categorical, Model, Normal
+from symbelief.models.families.categorical import outcomes_of
 from symbelief.models.family import Family
 from symbelief.models.integrals import as_event, as_gamble
 from symbelief.models.spaces import bounds, ends, hull, interior
@@ -36,7 +37,7 @@ from symbelief.proof.cases import in_each_case
 def predict(belief: ParameterBelief, model: Model) -> Mass | NextObservation:
     if not isinstance(model, Model) or not set(model.parameters) <= set(belief.parameters):
         raise InvalidInput(f"give a model whose parameters are among {belief.parameters}")
-    outcomes = _outcomes(model)
+    outcomes = outcomes_of(model)
     if outcomes is None or len(outcomes) != 2:
         return NextObservation(belief, model)
     chance = model.density_at(outcomes[1])
@@ -45,13 +46,6 @@ def predict(belief: ParameterBelief, model: Model) -> Mass | NextObservation:
     conditions = as_conditions([belief, model])
     mass = Mass(outcomes, masses, given=conditions)
     return Mass._of(mass.frame, mass._weights, conditions)  # that no mass is negative goes without saying
-
-
-def _outcomes(model: Model) -> list[Hashable] | None:
-    if isinstance(model, Categorical):
-        return list(model.labels)
-    finite = not model.dimension and isinstance(model.support, sp.Range | sp.FiniteSet) and model.support.is_finite_set
-    return [int(x) if x.is_Integer else x for x in model.support] if finite and model.support.is_iterable else None
 
 
 class NextObservation(Value):
@@ -136,7 +130,7 @@ class NextObservation(Value):
         return by_cases(monotone, self.conditions) == 1
 
     def _choquet(self, gamble: sp.Expr, given: Any) -> sp.Expr:
-        values = {x: substitute(gamble, {self.variable: sp.S(x)}) for x in _outcomes(self.model) or ()}
+        values = {x: substitute(gamble, {self.variable: sp.S(x)}) for x in outcomes_of(self.model) or ()}
         if not values or any(value.free_symbols for value in values.values()):
             raise Undecided("the gamble must be monotone, or numeric on finitely many outcomes; ask about events")
         levels = sorted(set(values.values()))

@@ -22,7 +22,7 @@ from symbelief.exact.powers import substitute
 from symbelief.exact.symbols import symbols_in
 from symbelief.models.algebra import joined_powers, shortened
 from symbelief.models.divergence import convergent, defined, may_diverge
-from symbelief.models.integrals import as_event, as_gamble, integral_by_cases, without
+from symbelief.models.integrals import as_event, as_gamble, indicator, integral_by_cases, without
 from symbelief.models.proportion import are_proportional
 from symbelief.models.simplex import integral_on_simplex
 from symbelief.models.spaces import Space, as_space, bounds, ends, interior, is_discrete, require
@@ -179,7 +179,7 @@ class Distribution(Value):
     def _integral(self, f: sp.Expr, facts: Conditions) -> sp.Expr:
         chances, others = self._simplex
         if others:
-            f *= sp.Piecewise((1, sp.And(*others)), (0, True))
+            f *= indicator(sp.And(*others))
         if not chances:
             return integral_by_cases(f, self._space, facts)
         if chances[-1] not in self._space:

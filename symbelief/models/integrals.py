@@ -144,7 +144,12 @@ def as_gamble(f: Any, space: Space, symbols: set[sp.Symbol]) -> sp.Expr:
     if isinstance(value, sp.Expr):
         check_names({*space, *value.free_symbols})  # or a namesake of a variable would pass for a constant
         return number(value, "the gamble")
-    return sp.Piecewise((1, as_event(value, space, symbols)), (0, True))
+    return indicator(as_event(value, space, symbols))
+
+
+def indicator(f: sp.Basic) -> sp.Expr:
+    """An event as a gamble."""
+    return f if isinstance(f, sp.Expr) else sp.Piecewise((1, f), (0, True))
 
 
 def is_indicator(gamble: sp.Expr) -> bool:

@@ -22,7 +22,7 @@ from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
 from symbelief.exact.numbers import INFINITIES, exact, number
 from symbelief.exact.powers import substitute
 from symbelief.exact.symbols import symbols_in
-from symbelief.optimize.spans import integer_hull, membership
+from symbelief.optimize.spans import ends_in_order, integer_hull, membership
 from symbelief.proof.signs import satisfiable
 
 
@@ -49,7 +49,7 @@ class Problem:
         known |= set(variables)
         regions = tuple(as_domain_set(region, x, known) for x, region in zip(variables, domain.values(), strict=True))
         objective = _with_gamma(_implicit(_real(number(f, "the function", known))), variables)
-        relations = as_conditions(given, known) + _ends_in_order(regions)
+        relations = as_conditions(given, known) + _not_empty(regions)
         constraints = tuple(relation for relation in relations if relation.free_symbols & set(variables))
         problem = cls(objective, variables, regions, constraints, tuple(r for r in relations if r not in constraints))
         check_names(problem.symbols | known)
@@ -135,14 +135,7 @@ def as_domain_set(value: Any, x: sp.Symbol, symbols: Iterable[sp.Symbol]) -> sp.
     raise InvalidInput(f"the domain of {x} must be a set such as Interval(0, 1), not {value!r:.60}")
 
 
-def _ends_in_order(regions: tuple[sp.Set, ...]) -> Conditions:
+def _not_empty(regions: tuple[sp.Set, ...]) -> Conditions:
     """That an interval with symbolic ends is not empty goes without saying."""
-    intervals = [region for region in regions if isinstance(region, sp.Interval) and region.free_symbols]
-    ordered = [
-        (sp.Lt if each.left_open or each.right_open else sp.Le)(each.start, each.end)
-        for each in intervals
-        if not each.has(*INFINITIES)
-    ]
-    return tuple(
-        relation for relation in ordered if relation is not sp.true and (relation.lhs - relation.rhs).free_symbols
-    )
+    ordered = ends_in_order(each for each in regions if isinstance(each, sp.Interval) and each.free_symbols)
+    return tuple(each for each in ordered if each is not sp.true and (each.lhs - each.rhs).free_symbols)

@@ -158,6 +158,12 @@ def membership(x: sp.Expr, region: sp.Basic) -> Boolean:
     raise InvalidInput(f"cannot use {region} as a set on the line; give intervals, points or a union of them")
 
 
+def ends_in_order(intervals: Iterable[sp.Interval]) -> list[Boolean]:
+    """For each interval with finite ends, that it is not empty."""
+    finite = (each for each in intervals if each.start not in INFINITIES and each.end not in INFINITIES)
+    return [(sp.Lt if each.left_open or each.right_open else sp.Le)(each.start, each.end) for each in finite]
+
+
 def integer_hull(region: sp.Basic) -> Span | None:
     """The interval whose whole numbers make up the set, if it is a set of consecutive integers."""
     if region in (sp.Integers, sp.Naturals, sp.Naturals0):

@@ -1,6 +1,6 @@
 """One label out of several."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import sympy as sp
@@ -9,6 +9,7 @@ from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.numbers import Number, number
 from symbelief.models.families.multinomial import Multinomial
+from symbelief.models.model import Model
 from symbelief.models.sample import Point, Vector, is_sequence
 from symbelief.models.uncertain import Uncertain
 from symbelief.notation.display import Cell
@@ -76,3 +77,14 @@ class Categorical(Multinomial):
     def _total(self, points: Sequence[tuple[Point, sp.Expr]]) -> Vector:
         counts = dict(points)
         return tuple(counts.get(label, sp.S.Zero) for label in self.labels)
+
+
+def outcomes_of(model: Model, most: int | None = None) -> list[Hashable] | None:
+    """The labels of a model, or the points of its support if they can be listed and are at most so many."""
+    if isinstance(model, Categorical):
+        return list(model.labels)
+    support = model.support
+    finite = not model.dimension and isinstance(support, sp.Range | sp.FiniteSet) and support.is_finite_set
+    if not (finite and support.is_iterable) or (most and len(support) > most):
+        return None
+    return [int(x) if x.is_Integer else x for x in support]
