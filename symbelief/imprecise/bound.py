@@ -12,7 +12,7 @@ from symbelief.exact.enclosure import compare, refine
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.powers import SpecialFunction
 from symbelief.notation.derivation import Derivation, Step
-from symbelief.notation.display import Cell, Display, Displayable, Formula, Label, Name, Table
+from symbelief.notation.display import Cell, Display, Displayable, Formula, Label, Name, Table, separated
 from symbelief.optimize.candidates import METHODS
 from symbelief.proof.signs import holds
 
@@ -124,12 +124,8 @@ class Bound(Displayable):
 
 def _cell(part: Any) -> Cell:
     if isinstance(part, dict):
-        return _listed([(Label(label), ": ", share) for label, share in part.items()], "{", "}")
-    return _listed(list(map(_cell, part)), "(", ")") if isinstance(part, tuple) else part
-
-
-def _listed(cells: list[Cell], left: str, right: str) -> Cell:
-    return (left, *[piece for cell in cells for piece in (", ", cell)][1:], right)
+        return ("{", *separated((Label(label), ": ", share) for label, share in part.items()), "}")
+    return ("(", *separated(map(_cell, part)), ")") if isinstance(part, tuple) else part
 
 
 def _reaches(a: sp.Expr, b: sp.Expr, side: int) -> sp.Rel:

@@ -117,6 +117,11 @@ class Display:
         vars(self).update(parts=parts, where=tuple(where), provided=tuple(provided), digits=digits)
 
 
+def separated(cells: Iterable[Cell], between: str = ", ") -> tuple[Cell, ...]:
+    """The cells in a row, with some text between each two."""
+    return tuple(part for cell in cells for part in (between, cell))[1:]
+
+
 def shown_symbols(content: Any) -> set[sp.Symbol]:
     """The free symbols that a cell, a table or a display shows, leaving out the heads of names."""
     found: set[sp.Symbol] = set()

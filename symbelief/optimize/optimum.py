@@ -15,7 +15,7 @@ from symbelief.exact.budget import budget as time_limit
 from symbelief.exact.conditions import Conditions, as_conditions, as_substitution
 from symbelief.exact.powers import substitute
 from symbelief.notation.derivation import Derivation, Step, equals
-from symbelief.notation.display import Display, Displayable, Formula, Name, Table
+from symbelief.notation.display import Display, Displayable, Formula, Name, Table, separated
 from symbelief.optimize.candidates import Candidate, leaders, method_of, of_winner, representative, top_value
 from symbelief.optimize.cases import explore, gather, leaves, readable
 from symbelief.optimize.deferred import deferred
@@ -98,7 +98,7 @@ class Optimum(Displayable):
     def _formula(self) -> Formula:
         problem = self.problem
         ranges = _coordinates(dict(zip(problem.variables, problem.regions, strict=True)))
-        domain = (*ranges, *(cell for constraint in problem.constraints for cell in (", ", constraint)))
+        domain = separated([ranges, *problem.constraints])
         return Formula(Name("sup" if self.direction > 0 else "inf", problem.objective, sub=domain), self.value)
 
     def _display_(self) -> Display:
@@ -122,12 +122,12 @@ class Optimum(Displayable):
 
 
 def _coordinates(point: dict[sp.Symbol, sp.Basic], approached: bool = False) -> tuple[Any, ...]:
-    def cells(x: sp.Symbol, place: sp.Basic) -> tuple[Any, ...]:
+    def cell(x: sp.Symbol, place: sp.Basic) -> Any:
         if isinstance(place, sp.Set):
-            return (Formula(x, place, sign="in"),)
-        return (x, " tends to ", place) if approached else (Formula(x, place),)
+            return Formula(x, place, sign="in")
+        return (x, " tends to ", place) if approached else Formula(x, place)
 
-    return tuple(cell for x, place in point.items() for cell in (", ", *cells(x, place)))[1:]
+    return separated(cell(x, place) for x, place in point.items())
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.exact.compact import size
 from symbelief.exact.conditions import Conditions
 from symbelief.notation.derivation import Derivation, Step, equals
-from symbelief.notation.display import Cell, Display, Displayable, Formula
+from symbelief.notation.display import Cell, Display, Displayable, Formula, separated
 
 Status = Literal["proved", "refuted", "supported", "undecided"]
 MAX_SHOWN_SIZE = 120  # symbols and numbers; longer claims and values are left out of the display
@@ -21,7 +21,7 @@ def _in_words(condition: Boolean) -> Cell:
     if isinstance(condition, sp.Eq | sp.Ne) and condition.rhs == sp.floor(condition.lhs, evaluate=False):
         return (condition.lhs, " is an integer" if isinstance(condition, sp.Eq) else " is not an integer")
     if isinstance(condition, sp.Or):
-        return ("(", *[cell for part in condition.args for cell in (" or ", _in_words(part))][1:], ")")
+        return ("(", *separated(map(_in_words, condition.args), " or "), ")")
     return condition
 
 

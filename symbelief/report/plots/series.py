@@ -9,7 +9,7 @@ import sympy as sp
 from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.conditions import as_substitution
 from symbelief.models.sample import is_sequence
-from symbelief.notation.display import Cell, Formula, Label, Name, shown_symbols
+from symbelief.notation.display import Cell, Formula, Label, Name, separated, shown_symbols
 
 T = TypeVar("T")
 MAX_SERIES = 12
@@ -50,7 +50,7 @@ def _at(label: Cell, result: Any, case: Mapping[Any, Any]) -> tuple[Cell, Any]:
     if unknown := sorted(map(str, result.free_symbols - _variables(result))):
         raise InvalidInput(f"a figure needs values for {', '.join(unknown)}; pass vary={{{unknown[0]}: [...]}}")
     parts = [label] * (label is not None) + [Formula(*pair) for pair in values.items()]
-    return tuple(cell for part in parts for cell in (", ", part))[1:] or None, result
+    return separated(parts) or None, result
 
 
 def _variables(result: Any) -> set[sp.Symbol]:
