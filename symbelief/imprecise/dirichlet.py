@@ -9,6 +9,7 @@ from symbelief.errors import TooLarge
 from symbelief.exact.powers import power
 from symbelief.exact.rings import as_fmpq, as_sympy
 from symbelief.exact.special import BetaCDF
+from symbelief.proof.products import rising
 
 MAX_EXACT_SHAPE = 3_000
 MAX_HARMONIC_TERMS = 200
@@ -17,8 +18,7 @@ MAX_HARMONIC_TERMS = 200
 def moment(shapes: Sequence[sp.Expr], powers: Sequence[int]) -> sp.Expr:
     """The expectation of a product of whole powers of the chances."""
     total = sp.expand(sp.Add(*shapes))
-    top = (shape + i for shape, count in zip(shapes, powers, strict=True) for i in range(count))
-    return sp.Mul(*top) / sp.Mul(*(total + i for i in range(sum(powers))))
+    return sp.Mul(*map(rising, shapes, powers)) / rising(total, sum(powers))
 
 
 def expect_polynomial(f: sp.Expr, shapes: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr:

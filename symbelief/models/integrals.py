@@ -18,7 +18,7 @@ from symbelief.models.divergence import diverges_at, or_infinite, poles_between,
 from symbelief.models.spaces import Space, bounds, ends, hull, integers, interior, is_discrete
 from symbelief.optimize.events import event_set, first_kink
 from symbelief.optimize.spans import Span, integer_ends, membership, spans_of
-from symbelief.proof.cases import branches, pieces_of
+from symbelief.proof.cases import branches
 from symbelief.proof.kernels import closed_integral, conditional_integral, conditional_sum
 from symbelief.proof.refine import refine
 
@@ -192,8 +192,7 @@ def integral_by_cases(f: sp.Expr, space: Space, given: Conditions) -> sp.Expr:
     kink = first_kink(f, set(space))
     if kink is None or not kink.has(*space):
         return integral_over(f, space, given)
-    cases = branches(sp.Piecewise(*pieces_of(kink), evaluate=False))
-    return sp.Add(*(_on_event(f.xreplace({kink: value}), case, space, given) for value, case in cases))
+    return sp.Add(*(_on_event(f.xreplace({kink: value}), case, space, given) for value, case in branches(kink)))
 
 
 def _on_event(f: sp.Expr, event: sp.Basic, space: Space, given: Conditions) -> sp.Expr:

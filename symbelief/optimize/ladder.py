@@ -28,7 +28,7 @@ from symbelief.optimize.search import interior_candidates, is_interior, stationa
 from symbelief.optimize.shape import Shape
 from symbelief.optimize.slopes import degree, derivative, poles, sign_factors
 from symbelief.optimize.spans import Span, integer_ends, line
-from symbelief.proof.cases import pieces_of
+from symbelief.proof.cases import branches
 from symbelief.proof.signs import has_sign, satisfiable
 
 MAX_CERTIFIED_VARIABLES = 4
@@ -125,12 +125,10 @@ class Task:
         if kink is None:
             return None
         found: Found = []
-        earlier: list[Boolean] = []
-        for formula, condition in pieces_of(kink):
+        for formula, condition in branches(kink):
             f, *events = (part.xreplace({kink: formula}) for part in (self.f, *self.events))
             if f != -sp.oo and f is not sp.nan:
-                found += replace(self, f=f, events=(*events, *earlier, condition)).candidates()
-            earlier.append(sp.Not(condition))
+                found += replace(self, f=f, events=(*events, condition)).candidates()
         return found
 
     def enumerated(self) -> Found | None:

@@ -12,12 +12,13 @@ from typing import NamedTuple
 import sympy as sp
 from flint import arb
 
+from symbelief.exact.ball_functions import ONE, ZERO
 from symbelief.exact.balls import Evaluator, Program, Rule, compile_balls, to_ball
 from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.optimize.slopes import MANY_TERMS, degree, log_derivative
 
 BITS = 96
-ZERO, ONE, INFINITY = arb(0), arb(1), arb.pos_inf()
+INFINITY = arb.pos_inf()
 
 
 class Range(NamedTuple):

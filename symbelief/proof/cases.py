@@ -37,10 +37,11 @@ def pieces_of(expr: sp.Expr) -> list[tuple[sp.Expr, Boolean]]:
     return [(sp.S(value), sp.Rel(*test, evaluate=False) if test else sp.true) for value, test in pieces]
 
 
-def branches(expr: sp.Piecewise) -> list[tuple[sp.Expr, Boolean]]:
-    """Each value with the full condition under which it is taken."""
-    passed = [negation(condition) for _, condition in expr.args]
-    return [(value, sp.And(*passed[:i], condition)) for i, (value, condition) in enumerate(expr.args)]
+def branches(expr: sp.Expr) -> list[tuple[sp.Expr, Boolean]]:
+    """Each value of any of `CASES`, with the full condition under which it is taken."""
+    pieces = pieces_of(expr)
+    passed = [negation(condition) for _, condition in pieces]
+    return [(value, sp.And(*passed[:i], condition)) for i, (value, condition) in enumerate(pieces)]
 
 
 def in_each_case(function: Callable[[Any], sp.Basic], value: sp.Basic, evaluate: bool = False) -> sp.Basic:
