@@ -7,9 +7,11 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
+from symbelief.exact.conditions import check_names
 from symbelief.exact.numbers import exact, number
 from symbelief.finite.frame import Frame
 from symbelief.imprecise import IDM
+from symbelief.models.integrals import as_event
 
 Acts = Mapping[Hashable, Any]
 
@@ -47,7 +49,10 @@ def _gamble(f: Any, frame: Frame | None, variable: Any, symbols: set[sp.Symbol])
         if isinstance(f, set | frozenset)
         else exact(f, symbols)
     )
-    return f.contains(variable) if isinstance(f, sp.Set) and isinstance(variable, sp.Symbol) else f
+    check_names(symbols | f.free_symbols)
+    if isinstance(f, sp.Set) and isinstance(variable, sp.Symbol):
+        return as_event(f, {variable: sp.S.Reals}, symbols)
+    return f
 
 
 def _payoff(f: Any) -> Any:

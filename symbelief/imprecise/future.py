@@ -18,7 +18,7 @@ from symbelief.imprecise.gambles import as_gamble_or_event, raised
 from symbelief.imprecise.search import Problem
 from symbelief.models import Categorical
 from symbelief.models.families.categorical import outcomes_of
-from symbelief.models.spaces import hull
+from symbelief.models.spaces import as_facts, hull
 from symbelief.notation.display import Display, Labels
 
 if TYPE_CHECKING:
@@ -73,6 +73,7 @@ class NextObservation(Envelope):
         if isinstance(f, set | frozenset | list | tuple) or f is ...:
             f = sp.Reals if f is ... else sp.FiniteSet(*(number(x, "an outcome") for x in f))
         gamble = as_gamble_or_event(f, sorted(symbols_in(self.variable), key=str), self.free_symbols)
+        as_facts(given, {x: region for x, region in model._sample_space.items() if x not in self.free_symbols})
         if gamble.has(*model.parameters):
             raise InvalidInput(f"a gamble under .next is written in the observation {self.variable}, not the parameter")
 

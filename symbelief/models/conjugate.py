@@ -25,7 +25,7 @@ from symbelief.models.integrals import as_gamble
 from symbelief.models.law import Law
 from symbelief.models.posterior import Posterior
 from symbelief.models.sample import Point, Sample, Vector, as_count, as_vector, replaced
-from symbelief.models.spaces import bounds, interior, require
+from symbelief.models.spaces import as_facts, bounds, interior, require
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.proof.products import Setting, tidy
@@ -57,7 +57,7 @@ class ConjugatePrior(Posterior):
         check_names(symbols | model.free_symbols)
         if shared := symbols & set(model.parameters):
             raise InvalidInput(f"the prior mentions the unknown parameter {shared.pop()}; use another symbol")
-        facts = as_conditions([model.conditions, given], symbols | model.free_symbols)
+        facts = as_facts([model.conditions, given], model.space, symbols | model.free_symbols)
         facts += require([n > 0], f"the strength must be positive; got {n}", facts)
         inside = [margin > 0 for margin in model.margins(sp.S.One, mean)]
         facts += require(model.ties(sp.S.One, mean), f"the means {mean} must add up to 1 for each trial", facts)
@@ -131,7 +131,7 @@ class ConjugatePrior(Posterior):
         return symbols_in(self.model, self.strength, self.total, self.conditions)
 
     def expect(self, f: Any, given: Any = ()) -> sp.Expr:
-        gamble = as_gamble(f, self._space, self.free_symbols)
+        gamble, given = as_gamble(f, self._space, self.free_symbols), as_facts(given, self._space, self.free_symbols)
         # The prior expects each mean of the statistic to be y, so linear gambles in those need no integral.
         means = dict(zip(self.model.mean_statistic, self._mean, strict=True)) if isinstance(self.model, Family) else {}
         mentioned = gamble.free_symbols & set(self._space)

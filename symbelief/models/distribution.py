@@ -25,7 +25,7 @@ from symbelief.models.divergence import convergent, defined, may_diverge
 from symbelief.models.integrals import as_event, as_gamble, indicator, integral_by_cases, without
 from symbelief.models.proportion import are_proportional
 from symbelief.models.simplex import integral_on_simplex
-from symbelief.models.spaces import Space, as_space, bounds, ends, interior, is_discrete, require
+from symbelief.models.spaces import Space, as_facts, as_space, bounds, ends, interior, is_discrete, require
 from symbelief.models.value import Value
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.notation.display import Display, Formula, Name
@@ -113,7 +113,7 @@ class Distribution(Value):
         check_names(self.free_symbols | gamble.free_symbols)
         if not gamble.has(*self._space):
             return gamble
-        facts = as_conditions([self.conditions, given], self.free_symbols)
+        facts = as_facts([self.conditions, given], self._space, self.free_symbols)
         with budget():
             lifted, values, facts = _lifted(self.kernel, facts)
             # Under an equation, the stored normaliser may be in a form that does not cancel against the integral.

@@ -36,10 +36,12 @@ from symbelief.models.integrals import (
 from symbelief.models.sample import Point, Sample, Summary, Vector, replaced
 from symbelief.models.spaces import (
     Space,
+    as_facts,
     as_region,
     as_space,
     bounds,
     ends,
+    fitting,
     interior,
     is_discrete,
     is_gapless,
@@ -96,8 +98,9 @@ class Model(Value):
         space = as_space(space)
         if not isinstance(x, sp.Symbol) or x in space:
             raise InvalidInput(f"the observed variable must be a symbol that is not a parameter, not {x!r:.60}")
-        self._set(variable=x, support=as_region(support, "the support"), _space=space, density=sp.S.One)
-        relations = as_conditions(given, [x, *space])
+        support = fitting(x, as_region(support, "the support", [x]))
+        self._set(variable=x, support=support, _space=space, density=sp.S.One)
+        relations = as_facts(given, {x: support}, [x, *space])
         self._set(constraints=tuple(r for r in relations if r.has(*space)))
         self._set(conditions=tuple(r for r in relations if not r.has(*space)))
 
@@ -172,7 +175,7 @@ class Model(Value):
 
     def _facts(self, given: Any) -> Conditions:
         """Integrals are taken for parameters inside their space; on its edge they hold as limits."""
-        return (*self._interior, *(as_conditions(given, self.free_symbols) if given else ()))
+        return (*self._interior, *(as_facts(given, self._sample_space, self.free_symbols) if given else ()))
 
     @cached_property
     def _interior(self) -> Conditions:

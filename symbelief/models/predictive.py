@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
+from symbelief.errors import InvalidInput
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
@@ -15,7 +16,7 @@ from symbelief.models.divergence import defined
 from symbelief.models.families.categorical import Categorical
 from symbelief.models.integrals import integral_by_cases
 from symbelief.models.sample import replaced
-from symbelief.models.spaces import ends
+from symbelief.models.spaces import as_facts, ends
 from symbelief.models.value import Value
 from symbelief.notation.display import Display, Formula, Label, Name, Table
 from symbelief.proof.signs import has_sign
@@ -51,11 +52,14 @@ class Predictive(Value):
     def expect(self, f: Any, given: Any = ()) -> sp.Expr:
         """The expectation of a gamble or the probability of an event."""
         facts = as_conditions([self.conditions, given], self.prior.free_symbols)
+        if isinstance(f, sp.Basic) and not isinstance(f, sp.Set):
+            f = f.xreplace({twin: x for x, twin in self._twins.items()})
         # The x of a gamble is the observation; that of the prior, or of a set's ends, is the user's.
         ends_of_set = f.free_symbols if isinstance(f, sp.Set) else set()
         if twins := self.prior.model._twins(self.prior.free_symbols | ends_of_set):
             value = self.subs(twins).expect(f.xreplace(twins) if ends_of_set else f, replaced(facts, twins))
             return substitute(value, {twin: x for x, twin in twins.items()})
+        as_facts(facts, self.prior.space | self.prior.model._sample_space)
         return self.prior._plainly(lambda prior: prior.next._expectation(f, (*facts, *prior.conditions)), facts)
 
     prob = lower = upper = expect
@@ -66,6 +70,8 @@ class Predictive(Value):
             if not isinstance(model.variable, sp.Symbol):
                 return self.prior.expect(model.expect(f, facts), facts)
             gamble = model._gamble(f)
+            if gamble.has(*model.parameters):
+                raise InvalidInput(f"a gamble under .next is written in {model.variable}, not in the parameter")
             # Averaging over the prior last is often simpler, but would let infinite parts of both signs cancel.
             one_sided = ends(model.support)[0] is not -sp.oo and not self._may_swing_apart(gamble, facts)
             if one_sided or self.density.has(ImplicitIntegral):

@@ -8,6 +8,7 @@ import sympy as sp
 from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.conditions import Conditions, as_conditions, check_names
 from symbelief.exact.numbers import exact, number
+from symbelief.exact.symbols import symbols_in
 from symbelief.optimize.spans import Span, integer_ends
 from symbelief.proof.signs import decide
 
@@ -104,8 +105,21 @@ def require(relations: Iterable[sp.Basic], complaint: str, given: Conditions = (
     return kept
 
 
-def as_region(value: Any, what: str) -> sp.Set:
-    """An interval, a run of integers or a finite set, with exact ends."""
+def as_facts(given: Any, space: Space, symbols: Iterable[sp.Symbol] = ()) -> Conditions:
+    """Facts about other symbols. One that restricts a random variable would look like conditioning, and is refused."""
+    facts = as_conditions(given, symbols)
+    for fact in facts:
+        about = {x: space[x] for x in fact.free_symbols if x in space}
+        if about and not decide(fact, bounds(interior(about))):
+            raise InvalidInput(
+                f"`given` takes facts about constants, and does not condition on {fact}; "
+                "divide the probability of both events by that of the condition"
+            )
+    return facts
+
+
+def as_region(value: Any, what: str, variables: Iterable[sp.Symbol] = ()) -> sp.Set:
+    """An interval, a run of integers or a finite set, with exact ends that are free of the variables."""
     if isinstance(value, range) and value.step == 1:
         value = sp.Range(value)
     if isinstance(value, set | frozenset | range):
@@ -115,6 +129,8 @@ def as_region(value: Any, what: str) -> sp.Set:
     if value is sp.S.Reals:
         value = sp.Interval(-sp.oo, sp.oo)
     region = exact(value) if isinstance(value, sp.Set | str) else None
+    if tied := symbols_in(region).intersection(variables):
+        raise InvalidInput(f"{what} mentions {tied.pop()}; give a fixed set, and a relation such as given=[y <= x]")
     if isinstance(region, sp.Range) and region.free_symbols and region.step == 1:
         return integers(region.start, region.stop - 1)
     if region is sp.S.EmptySet or (isinstance(region, sp.Range) and region.is_empty):
@@ -138,7 +154,7 @@ def as_space(space: Any) -> Space:
     if not isinstance(space, Mapping) or not all(isinstance(symbol, sp.Symbol) for symbol in space):
         raise InvalidInput(f"a space maps symbols to sets, as in {{theta: Interval(0, 1)}}; got {space!r:.60}")
     check_names(space)
-    return {symbol: fitting(symbol, as_region(region, f"the space of {symbol}")) for symbol, region in space.items()}
+    return {s: fitting(s, as_region(region, f"the space of {s}", space)) for s, region in space.items()}
 
 
 def fitting(symbol: sp.Symbol, region: sp.Set) -> sp.Set:

@@ -107,7 +107,7 @@ class Uncertain(Value):
         spans = [region for region, _ in self.pieces if region is not ...]
         if len(spans) != 1 or not isinstance(spans[0], sp.Interval) or not spans[0].free_symbols:
             return self
-        inside = [within(end, support.closure) for end in spans[0].args[:2] if end.free_symbols]
+        inside = [within(end, support) for end in spans[0].args[:2] if end.free_symbols]
         kept = [relation for relations in inside for relation in relations if relation is not sp.false]
         return Uncertain.__new__(Uncertain)._fill(self.pieces, [self.conditions, kept])
 

@@ -62,3 +62,30 @@ def test_a_support_that_ends_at_a_plain_symbol():
 )
 def test_both_ends_of_a_uniform_may_hold_the_unknown(ends, data, half_cut):
     assert sb.likelihood_belief(sb.Uniform(*ends), data).cut(0.5) == sp.Interval(*half_cut)
+
+
+def test_the_next_variable_is_the_observation_even_if_the_prior_uses_x():
+    following = sb.ConjugatePrior(sb.Poisson(rate), 2, x).next
+    assert following.expect(following.variable**2).subs(x, 2) == 7
+    assert sb.decide(following, {"none": sp.FiniteSet(0), "nothing": 0}) == {"none"}
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: sb.Distribution(1, {y: sp.Interval(0, x), x: sp.Interval(0, 1)}), "given="),
+        (lambda: sb.Model(1 / x, x, sp.Interval(0, x), {}), "mentions x"),
+        (lambda: sb.Model(sp.S.Half, POSITIVE_X, sp.Interval(-1, 1), {}), "without assumptions"),
+        (lambda: WAITING.prob(x > 3, given=[x > 2]), "does not condition"),
+        (lambda: PRIOR.expect(rate, given=[rate > 2]), "does not condition"),
+        (lambda: PRIOR.next.prob(x > 3, given=[x > 2]), "does not condition"),
+        (lambda: sb.Distribution(1, {y: sp.Interval(0, 3)}).prob(y > 2, given=[y > 1]), "does not condition"),
+        (lambda: sb.ImprecisePrior(WAITING, 2, (1, 2)).next.upper(x > 3, given=[x > 2]), "does not condition"),
+        (lambda: PRIOR.next.prob(x > rate), "not in the parameter"),
+        (lambda: sb.decide(PRIOR.next, {"tail": sp.Interval(x, sp.oo), "sure": 0.5}), "another symbol"),
+        (lambda: sb.decide(sb.ImprecisePrior(sb.Bernoulli(a), 2, (0, 1)).next, {"bet": POSITIVE_X}), "named x"),
+    ],
+)
+def test_a_symbol_in_two_roles_is_refused(call, message):
+    with pytest.raises(sb.InvalidInput, match=message):
+        call()
