@@ -63,8 +63,7 @@ class Verdict(Displayable):
     def _findings(self) -> list[Cell]:
         lines: list[Cell] = []
         if self.point:
-            coordinates = [cell for x, value in self.point for cell in (", ", Formula(x, value))]
-            lines.append(("counterexample: ", *coordinates[1:]))
+            lines.append(("counterexample: ", *separated(Formula(*pair) for pair in self.point)))
         if self.values and all(size(value) <= MAX_SHOWN_SIZE for value in self.values):
             lines.append(("the left side is ", self.values[0], " and the right side is ", self.values[1]))
         if self.factor is not None:
