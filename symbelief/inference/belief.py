@@ -21,9 +21,8 @@ from symbelief.inference.line import by_cases
 from symbelief.models.distribution import Distribution
 from symbelief.models.integrals import as_event, as_gamble, integral_by_cases
 from symbelief.models.model import Model
-from symbelief.models.spaces import Space, bounds, interior
-from symbelief.models.value import Value
-from symbelief.notation.display import Formula
+from symbelief.models.spaces import bounds, interior
+from symbelief.models.value import OnSpace
 from symbelief.optimize import infimum, supremum
 from symbelief.optimize.events import select
 from symbelief.optimize.facts import Facts
@@ -35,7 +34,7 @@ from symbelief.proof.signs import holds, satisfiable
 MAX_PARTS = 10  # of a partition, for a belief that needs the belief of every union of them
 
 
-class ParameterBelief(Value):
+class ParameterBelief(OnSpace):
     """A belief function on the parameters of a model. An event is a SymPy set or a relation; a gamble an expression.
 
     ``given`` adds facts about the other symbols, which spares cases in the answer.
@@ -46,13 +45,8 @@ class ParameterBelief(Value):
     conditions: Conditions
     model: Model | None = None
     """The sampling model that the evidence came from, if there is one."""
-    _space: Space
     _inside: Boolean = sp.true
     """Where in the space the parameters can be."""
-
-    @property
-    def space(self) -> Space:
-        return dict(self._space)
 
     @property
     def parameters(self) -> tuple[sp.Symbol, ...]:
@@ -229,7 +223,7 @@ class ParameterBelief(Value):
         return frozenset(self._space.items()), refine(self._inside, [*self.conditions, *bounds(self._space)])
 
     def _ranges(self) -> list[Any]:
-        return [*(Formula(x, region, sign="in") for x, region in self._space.items()), *self.conditions]
+        return [*self._memberships(), *self.conditions]
 
     def _expectation(self, f: sp.Expr, given: Any) -> sp.Expr:
         facts = self._facts(given, f)

@@ -26,7 +26,7 @@ from symbelief.models.integrals import as_event, as_gamble, indicator, integral_
 from symbelief.models.proportion import are_proportional
 from symbelief.models.simplex import integral_on_simplex
 from symbelief.models.spaces import Space, as_facts, as_space, bounds, ends, interior, is_discrete, require
-from symbelief.models.value import Value
+from symbelief.models.value import OnSpace
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.optimize.events import event_set
@@ -37,7 +37,7 @@ from symbelief.proof.signs import decide, has_sign, satisfiable
 MAX_PLAIN_EXPONENT = 200
 
 
-class Distribution(Value):
+class Distribution(OnSpace):
     """The distribution whose density is proportional to ``density`` on ``space``, which may be discrete.
 
     A relation in ``given`` that mentions the variables restricts them; ``Eq(p + q + r, 1)`` makes a simplex.
@@ -53,7 +53,6 @@ class Distribution(Value):
     """Relations between the variables, beyond each lying in its set."""
     kernel: sp.Expr
     """The density, up to a constant factor."""
-    _space: Space
     _scale: sp.Expr
     _bayes: "tuple[Distribution, sp.Expr] | None" = None
     """The prior and the likelihood, if `times` made this distribution."""
@@ -90,10 +89,6 @@ class Distribution(Value):
                 "give its product with the likelihood"
             )
         self._set(kernel=kernel, _scale=substitute(1 / convergent(mass, density), values))
-
-    @property
-    def space(self) -> Space:
-        return dict(self._space)
 
     @property
     def variables(self) -> tuple[sp.Symbol, ...]:
@@ -248,8 +243,7 @@ class Distribution(Value):
         return Derivation("Bayes's rule" if self._bayes else "A normalised density", steps)
 
     def _provisos(self) -> list[Any]:
-        ranges = [Formula(symbol, region, sign="in") for symbol, region in self._space.items()]
-        return [*ranges, *self.constraints, *self.conditions]
+        return [*self._memberships(), *self.constraints, *self.conditions]
 
     def _display_(self) -> Display:
         return Display(Formula(Name("p", *self._space), self.density), provided=self._provisos())

@@ -49,13 +49,13 @@ from symbelief.models.spaces import (
     within,
 )
 from symbelief.models.uncertain import Uncertain
-from symbelief.models.value import Value
+from symbelief.models.value import OnSpace
 from symbelief.notation import text
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.proof.signs import by_form, decide, satisfiable
 
 
-class Model(Value):
+class Model(OnSpace):
     """Any sampling model: the density (or, on a discrete support, the probability) of ``x``.
 
     ``space`` maps each unknown parameter to its set; all other symbols are known. The support may depend on the
@@ -76,7 +76,6 @@ class Model(Value):
     """Relations between the parameters, beyond each lying in its set."""
     dimension: int | None = None
     """The length of an observation that is a vector."""
-    _space: Space
 
     def __init__(self, density: Number, x: sp.Symbol, support: Any, space: Any, given: Any = ()) -> None:
         self._describe(x, support, space, given)
@@ -103,11 +102,6 @@ class Model(Value):
         relations = as_facts(given, {x: support}, [x, *space])
         self._set(constraints=tuple(r for r in relations if r.has(*space)))
         self._set(conditions=tuple(r for r in relations if not r.has(*space)))
-
-    @property
-    def space(self) -> Space:
-        """The set of each unknown parameter."""
-        return dict(self._space)
 
     @property
     def parameters(self) -> tuple[sp.Symbol, ...]:

@@ -1,9 +1,10 @@
-"""The base of this package's objects."""
+"""The bases of this package's objects."""
 
 from collections.abc import Hashable
 from typing import Any
 
-from symbelief.notation.display import Displayable
+from symbelief.models.spaces import Space
+from symbelief.notation.display import Displayable, Formula
 
 
 class Value(Displayable):
@@ -23,3 +24,17 @@ class Value(Displayable):
 
     def __hash__(self) -> int:
         return hash(self._key())
+
+
+class OnSpace(Value):
+    """A value with unknowns, each of which ranges over a set."""
+
+    _space: Space
+
+    @property
+    def space(self) -> Space:
+        """The set of each unknown."""
+        return dict(self._space)
+
+    def _memberships(self) -> list[Formula]:
+        return [Formula(x, region, sign="in") for x, region in self._space.items()]
