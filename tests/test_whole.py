@@ -25,7 +25,9 @@ def one_of_each():
     prior, idm = sb.ConjugatePrior(coin, 2, a).update([1]), sb.IDM(frame, n).update(["r"])
     priors = sb.ImprecisePrior(coin, sp.Interval(1, 2), unit).update([1, 0])
     box = sb.MomentBox(mean=(0, 1), variance=(1, 2))
+    classifier = sb.NaiveCredalClassifier().fit([[20], [25], [60], [71.5]], list("aabb"))
     return [
+        classifier.explain([30]),
         *(frame, frame * sb.Frame([0, 1], "bit"), mass, mass.subs({a: 0.5})),
         *(sb.BetaCDF(a, n, x), sb.GammaCDF(a, x), sb.ImplicitRoot(sp.cos(x) - x, x, 0, 1)),
         *(sb.ImplicitIntegral(x**x, (x, 0, a)), sb.ImplicitSum(1 / (x**3 + 1), (x, 1, sp.oo))),

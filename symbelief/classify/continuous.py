@@ -73,7 +73,8 @@ class Box(NamedTuple):
     most_variance: sp.Expr
 
     def update(self, sample: Sample) -> ImprecisePrior:
-        means = self.centre - self.reach, self.centre + self.reach
+        reach = self.reach.doit()  # a root that is left unevaluated would change its form when pickled
+        means = self.centre - reach, self.centre + reach
         box = MomentBox(means, (self.least_variance, self.most_variance))
         return ImprecisePrior(_normal(), self.strength, box).update(sample)
 

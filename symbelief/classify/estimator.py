@@ -141,7 +141,7 @@ class NaiveCredalClassifier(ClassifierMixin, BaseEstimator):
             raise InvalidInput(f"missing must be 'ignore' or 'conservative', not {self.missing!r}")
         s, epsilon = number(self.s, "s"), number(self.epsilon, "epsilon")
         if not (s.is_Rational and SMALLEST <= s <= 1 / SMALLEST):
-            raise InvalidInput(f"s must be a positive rational number such as 1 or 2, not {s}")
+            raise InvalidInput(f"s must be a positive rational number between 1e-50 and 1e50, such as 2, not {s}")
         if not (epsilon.is_Rational and (epsilon == 0 or SMALLEST <= epsilon < 1)):
             raise InvalidInput(f"epsilon must be 0 or a small positive rational number, not {epsilon}")
         return s, epsilon

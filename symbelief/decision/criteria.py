@@ -23,6 +23,7 @@ from symbelief.inference.fiducial import FiducialBelief
 from symbelief.inference.pignistic import Pignistic
 from symbelief.models import Distribution
 from symbelief.models.predictive import Predictive
+from symbelief.models.spaces import Space, as_facts
 from symbelief.optimize.linear import Cone
 from symbelief.optimize.wording import plainly
 from symbelief.proof.signs import satisfiable
@@ -52,6 +53,7 @@ def decide(
     symbols = set(getattr(model, "symbols_in", ()))
     conditions = as_conditions([getattr(model, "conditions", ()), given], symbols)
     symbols |= symbols_in(conditions)
+    as_facts(given, _unknowns(model), symbols)
     if satisfiable(conditions) is False:
         raise InvalidInput("what is given contradicts itself or the model's conditions; remove or correct it")
     gambles = read_acts(model, acts, symbols)
@@ -60,6 +62,11 @@ def decide(
         options["optimism"] = weight = number(optimism, "optimism", symbols)
         conditions = not_negative({"optimism": weight, "1 minus optimism": 1 - weight}, str, conditions)
     return _settled(CRITERIA[criterion](model, gambles, **options), conditions)
+
+
+def _unknowns(model: Any) -> Space:
+    """The parameters that the model is about, if it has any."""
+    return getattr(model, "space", None) or getattr(getattr(model, "model", None), "space", {})
 
 
 def _settled(chosen: Chosen, conditions: Conditions) -> set[Hashable] | Chosen:

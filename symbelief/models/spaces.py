@@ -121,7 +121,7 @@ def as_facts(given: Any, space: Space, symbols: Iterable[sp.Symbol] = ()) -> Con
 def as_region(value: Any, what: str, variables: Iterable[sp.Symbol] = ()) -> sp.Set:
     """An interval, a run of integers or a finite set, with exact ends that are free of the variables."""
     if isinstance(value, range) and value.step == 1:
-        value = sp.Range(value)
+        value = sp.Range(value.start, value.stop)
     if isinstance(value, set | frozenset | range):
         if len(value) > MAX_LISTED_VALUES:
             raise TooLarge(f"{what} may list {MAX_LISTED_VALUES:,} values; use a run of consecutive integers")

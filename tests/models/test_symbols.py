@@ -81,6 +81,7 @@ def test_the_next_variable_is_the_observation_even_if_the_prior_uses_x():
         (lambda: PRIOR.next.prob(x > 3, given=[x > 2]), "does not condition"),
         (lambda: sb.Distribution(1, {y: sp.Interval(0, 3)}).prob(y > 2, given=[y > 1]), "does not condition"),
         (lambda: sb.ImprecisePrior(WAITING, 2, (1, 2)).next.upper(x > 3, given=[x > 2]), "does not condition"),
+        (lambda: sb.decide(PRIOR, {"bet": rate, "keep": 1}, given=[rate > 2]), "does not condition"),
         (lambda: PRIOR.next.prob(x > rate), "not in the parameter"),
         (lambda: sb.decide(PRIOR.next, {"tail": sp.Interval(x, sp.oo), "sure": 0.5}), "another symbol"),
         (lambda: sb.decide(sb.ImprecisePrior(sb.Bernoulli(a), 2, (0, 1)).next, {"bet": POSITIVE_X}), "named x"),
@@ -89,3 +90,7 @@ def test_the_next_variable_is_the_observation_even_if_the_prior_uses_x():
 def test_a_symbol_in_two_roles_is_refused(call, message):
     with pytest.raises(sb.InvalidInput, match=message):
         call()
+
+
+def test_a_python_range_is_a_run_of_integers():
+    assert sb.Distribution(k, {k: range(1, 4)}).expect(k) == sp.Rational(7, 3)
