@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Hashable, ItemsView, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from math import inf
@@ -145,7 +146,14 @@ class Mass(Displayable):
 
     def items(self) -> ItemsView[frozenset[Hashable], sp.Expr]:
         """Each focal set with its mass."""
-        return dict(zip(self, self._weights.masses(), strict=True)).items()
+        # These objects form no cycles, and searching them for some would take as long as making them.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return dict(zip(self, self._weights.masses(), strict=True)).items()
+        finally:
+            if collecting:
+                gc.enable()
 
     def bel(self, event: Event) -> sp.Expr:
         """Belief: the mass of the non-empty sets inside the event."""

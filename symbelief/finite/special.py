@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cmp_to_key, partial
-from itertools import pairwise
+from itertools import pairwise, product
 from math import gcd
 from typing import Any
 
@@ -133,12 +133,14 @@ def cuts(values: dict[int, sp.Expr], conditions: Conditions) -> dict[int, sp.Exp
             cut |= levels[level]
             masses[cut] = compact(level - below)
         return masses
-    if len(order) > MAX_UNORDERED_LEVELS:
+    numbers = sorted((level for level in levels if level.is_Rational), reverse=True)
+    unknown = [level for level in levels if not level.is_Rational]
+    if len(unknown) > MAX_UNORDERED_LEVELS:
         raise TooLarge(f"the order of over {MAX_UNORDERED_LEVELS} plausibilities is unknown; state it with given=[...]")
-    for choice in range(1, 1 << len(order)):
-        inside = [order[position] for position in positions(choice)]
+    for count, choice in product(range(len(numbers) + 1), range(1 << len(unknown))):
+        inside = numbers[:count] + [unknown[position] for position in positions(choice)]
         outside = [level for level in order if level not in inside]
-        if not any(reaches(other, level) for level in inside for other in outside):
+        if inside and not any(reaches(other, level) for level in inside for other in outside):
             gap = sp.Min(*inside) - sp.Max(0, *outside)
             masses[sum(levels[level] for level in inside)] = refine(sp.Max(0, gap), conditions)
     return masses

@@ -272,3 +272,9 @@ def test_bad_input_is_named(attempt, cause):
 def test_work_that_cannot_fit_is_refused(attempt):
     with pytest.raises(TooLarge):
         attempt()
+
+
+def test_a_symbol_takes_any_place_among_many_numeric_plausibilities():
+    contour = {label: R(label, 10) for label in range(1, 11)}
+    m = Mass.consonant(range(11), {0: p} | contour)
+    assert all(m.subs({p: value}).contour == {0: value} | contour for value in (0, R(1, 4), R(1, 2), 1))
