@@ -1,30 +1,18 @@
 """The cost of 50 certified digits, and the whole corpus beside `sympy.maximum`."""
 
-import sys
 import time
 from functools import partial
 from statistics import median
 
 import sympy as sp
-from sympy.core.cache import clear_cache
 
 import symbelief as sb
 from symbelief.exact.budget import attempt
 from symbelief.exact.powers import power
-from tests.benchmarks.harness import Case, duration
+from tests.benchmarks.harness import Case, duration, forget
 from tests.optimize.corpus import CORPUS, UNIT, reference, x
 
 SYMPY_SECONDS = 20
-
-
-def forget():
-    """Empty the library's caches and SymPy's, so that a repeat is not a look-up."""
-    clear_cache()
-    for name, module in list(sys.modules.items()):
-        if name.startswith("symbelief"):
-            for value in vars(module).values():
-                if hasattr(type(value), "cache_clear"):
-                    value.cache_clear()
 
 
 def solve(problem):

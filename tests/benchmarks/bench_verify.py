@@ -1,37 +1,25 @@
 """The corpus of claims beside plain SymPy, and the questions that the rest of the library asks all the time."""
 
 import os
-import sys
 import time
 from collections import Counter
+from functools import partial
 from statistics import median
 
 import sympy as sp
-from sympy.core.cache import clear_cache
 
 import symbelief as sb
 from symbelief.exact.budget import attempt
 from symbelief.proof.kernels import closed_integral
 from symbelief.proof.signs import decide
-from tests.benchmarks.harness import Case, duration
+from tests.benchmarks.harness import Case, duration, forget
 from tests.proof import corpus
 
 SYMPY_SECONDS = float(os.environ.get("SYMPY_SECONDS", "1"))  # at 20, the run takes several minutes
-MODULES = [module for name, module in sys.modules.items() if name.startswith("symbelief.")]
-CACHES = {value for module in MODULES for value in vars(module).values() if hasattr(value, "cache_clear")}
-
-
-def forget():
-    for cache in CACHES:
-        cache.cache_clear()
-
-
-def afresh(name, call, **goal):
-    """A case that starts with SymPy's cache and ours empty."""
-    return Case(name, lambda: (forget(), call()), cold=True, **goal)
 
 
 def cases():
+    afresh = partial(Case, cold=True)
     f, g, h = (sb.Mass.generic(["a", "b", "c"], name) for name in "fgh")
     p, q, t = corpus.p, corpus.q, corpus.t
     by_form, by_solver, unit = p * q <= p, p * q >= p + q - 1 - p**2, corpus.unit(p, q)
@@ -45,7 +33,6 @@ def cases():
 
 def timed(call):
     forget()
-    clear_cache()
     start = time.process_time()
     return call(), time.process_time() - start
 

@@ -1,5 +1,6 @@
 """Time our calls beside a peer's, in one process, and print a Markdown table."""
 
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -19,12 +20,21 @@ class Case:
     peers: dict[str, Callable[[], object]] = field(default_factory=dict)
     times: float | None = None
     within: float | None = None
-    cold: bool = False  # empty SymPy's cache before each call, so that a repeat is not a look-up
+    cold: bool = False  # empty the caches before each call, so that a repeat is not a look-up
+
+
+def forget():
+    """Empty SymPy's cache and our own caches of results. The unbounded ones hold only constants."""
+    clear_cache()
+    for module in [module for name, module in sys.modules.items() if name.startswith("symbelief.")]:
+        for value in vars(module).values():
+            if hasattr(type(value), "cache_clear") and value.cache_info().maxsize:
+                value.cache_clear()
 
 
 def one_round(call, repeats, cold):
     if cold:
-        clear_cache()
+        forget()
     start = time.perf_counter()
     for _ in range(repeats):
         call()
