@@ -11,13 +11,21 @@ from symbelief.exact.conditions import check_names
 from symbelief.exact.numbers import exact, number
 from symbelief.finite.frame import Frame
 from symbelief.imprecise import IDM
+from symbelief.imprecise.future import MAX_LISTED_OUTCOMES
+from symbelief.inference.prediction import NextObservation
+from symbelief.models.families.categorical import outcomes_of
 from symbelief.models.integrals import as_event
+from symbelief.models.predictive import Predictive
 
 Acts = Mapping[Hashable, Any]
 
 
 def outcomes(model: Any) -> Frame | None:
     """The frame that the model's gambles are on, if any. Those of an IDM are on its chances."""
+    if isinstance(model, Predictive | NextObservation):
+        sampled = model.prior.model if isinstance(model, Predictive) else model.model
+        labels = outcomes_of(sampled, MAX_LISTED_OUTCOMES)
+        return Frame(labels) if labels and model.variable == sampled.variable else None
     return None if isinstance(model, IDM) else getattr(model, "frame", None)
 
 

@@ -1,6 +1,7 @@
 """The likelihood of an uncertain observation: the sum or integral of density times plausibility."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import sympy as sp
@@ -24,12 +25,21 @@ def factor_of(model: "Model", observation: Uncertain) -> sp.Expr:
     terms = []
     for region, degree in observation.pieces:
         if isinstance(region, frozenset):
-            degrees.update(dict.fromkeys(model._possible(region), degree))
+            degrees.update({point: degree * once for point, once in _counted_once(model._possible(region))})
         elif degree.has(true_value()):
             terms.append(_sloping(model, region, degree, observation.conditions))
         else:
             terms.append(degree if region is ... else degree * model.prob(region, observation.conditions))
     return sp.Add(*terms, *(degree * model._density_at(point) for point, degree in degrees.items()))
+
+
+def _counted_once(points: set[Point]) -> Iterator[tuple[Point, sp.Expr]]:
+    """Each point with the weight 1, or 0 where its symbols make it equal to one before it."""
+    seen = [point for point in points if not getattr(point, "free_symbols", None)]
+    yield from ((point, sp.S.One) for point in seen)
+    for point in sp.ordered(points.difference(seen)):
+        yield point, sp.Piecewise((1, sp.And(*(sp.Ne(point, other) for other in seen))), (0, True))
+        seen.append(point)
 
 
 def _sloping(model: "Model", region: sp.Interval, degree: sp.Expr, given: Conditions) -> sp.Expr:

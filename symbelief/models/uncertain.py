@@ -1,6 +1,7 @@
 """Observations that are only partly known."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from itertools import pairwise
 from typing import Any, Self
 
 import sympy as sp
@@ -74,7 +75,8 @@ class Uncertain(Value):
     def trapezoidal(cls, lowest: Number, left: Number, right: Number, highest: Number) -> "Uncertain":
         """Fully plausible from ``left`` to ``right``, and falling linearly to 0 at ``lowest`` and ``highest``."""
         a, b, c, d = (number(corner, "a corner of a fuzzy number") for corner in (lowest, left, right, highest))
-        ordered = require([a <= b, b <= c, c <= d], f"the corners {a}, {b}, {c}, {d} must not decrease; reorder them")
+        rising = [lo <= hi for lo, hi in pairwise((a, b, c, d)) if lo != hi]
+        ordered = require(rising, f"the corners {a}, {b}, {c}, {d} must not decrease; reorder them")
         if a == d:
             return cls(a)
         x = true_value()
@@ -130,8 +132,8 @@ class Uncertain(Value):
         return frozenset(self.pieces)
 
     def _display_(self) -> Display:
-        x = sp.Symbol("x")
-        rows = [(_region_cell(region), degree.xreplace({true_value(): x})) for region, degree in self.pieces]
+        x = true_value()
+        rows = [(_region_cell(region), degree) for region, degree in self.pieces]
         header = (Formula(x, "the set", sign="in"), ("adds to ", Name("pl", x)))
         return Display(Table(header, rows), provided=self.conditions)
 

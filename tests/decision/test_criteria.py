@@ -154,3 +154,11 @@ def test_irrational_ties_and_near_ties():
 def test_bad_input_is_named(arguments, options, cause):
     with pytest.raises(sb.InvalidInput, match=cause):
         sb.decide(sb.Mass.vacuous(COIN), *arguments, **options)
+
+
+@pytest.mark.parametrize("criterion", ["maximin", "maximality"])
+def test_acts_on_the_next_label_take_every_form(criterion):
+    dice, data = sb.Categorical(list("abc")), list("aaaaaaaaab")
+    acts = {"row": [1, 0, 0], "event": {"b", "c"}, "table": {"b": 1, ...: 0}, "sure": 0.3}
+    for model in (sb.ConjugatePrior(dice, 3, [R(1, 3)] * 3).update(data), sb.likelihood_belief(dice, data)):
+        assert sb.decide(model.next, acts, criterion) == {"row"}

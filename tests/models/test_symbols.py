@@ -94,3 +94,12 @@ def test_a_symbol_in_two_roles_is_refused(call, message):
 
 def test_a_python_range_is_a_run_of_integers():
     assert sb.Distribution(k, {k: range(1, 4)}).expect(k) == sp.Rational(7, 3)
+
+
+def test_members_of_a_set_that_turn_out_equal_count_once():
+    either = sb.Poisson(1).likelihood([{a, 1}])
+    assert (either.subs(a, 1), either.subs(a, 0)) == (sp.exp(-1), 2 * sp.exp(-1))
+
+
+def test_a_fuzzy_number_with_the_peak_x_shows_its_slopes():
+    assert "x'/x" in str(sb.Uncertain.triangular(0, x, 5))
