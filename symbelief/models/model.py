@@ -255,6 +255,8 @@ class Model(OnSpace):
             )
         if isinstance(self.support, sp.Interval) and not self.support.has(*self._space):
             observation = observation.with_ends_in(self.support)
+            if isinstance(regions[0], sp.Interval) and numeric_overlap(regions[0], self.support):
+                return observation  # plainly possible; a long sample would not keep its factor cached
         if self.factor(observation) == 0:
             raise InvalidInput(f"no plausible value lies in the support {text(self.support)}; correct the observation")
         return observation
