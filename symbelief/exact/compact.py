@@ -44,10 +44,10 @@ def _product(factors: Factors) -> sp.Expr:
     powers: Counter[sp.Expr] = Counter()
     number = sp.S.One
     for base, exponent in factors:
-        if base.is_Rational:
-            number *= base**exponent
-        else:
+        if not base.is_Rational:
             powers[base] += exponent
+        elif base is not sp.S.One:
+            number *= base**exponent
     if number is sp.zoo or number is sp.nan:
         raise InvalidInput("an expression divides by something that is identically zero")
     if number < 0:
@@ -57,7 +57,7 @@ def _product(factors: Factors) -> sp.Expr:
                 powers[-base] += powers.pop(base)
                 number = -number
                 break
-    return sp.Mul(number, *(base**exponent for base, exponent in powers.items()))
+    return sp.Mul(number, *(base if k == 1 else base**k for base, k in powers.items()))
 
 
 @lru_cache(maxsize=2**14)

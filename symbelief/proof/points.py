@@ -204,7 +204,7 @@ def relations_in(condition: Boolean) -> Iterator[sp.Rel]:
 
 def plain_point(given: Conditions, symbols: Iterable[sp.Symbol]) -> Point | None:
     """A point whose coordinates are alike, if one happens to meet the conditions."""
-    for value in (sp.S.Half, sp.S.One, sp.S.Zero):
+    for value in (sp.S.Half, sp.S.One, sp.S.Zero, sp.S.NegativeOne):
         point = {x: next((v for v in (value, *simple_values()) if allows(x, v)), sp.sqrt(2)) for x in symbols}
         if meets(point, given):
             return point

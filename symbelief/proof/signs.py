@@ -11,10 +11,11 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import TooLarge
 from symbelief.exact.conditions import Conditions, flattened
+from symbelief.exact.rings import is_whole_power
 from symbelief.exact.symbols import symbols_of
 from symbelief.proof.cases import negation
 from symbelief.proof.defined import compared, where_defined
-from symbelief.proof.points import find_point
+from symbelief.proof.points import find_point, plain_point
 from symbelief.proof.rational import Field
 from symbelief.proof.simplices import signs_on_simplices
 from symbelief.proof.smt import ask_z3
@@ -63,6 +64,8 @@ def with_domains(given: Conditions) -> Conditions:
 def _satisfiable(given: Conditions) -> bool | None:
     if sp.false in given or not given:
         return not given
+    if _plainly_possible(given):
+        return True
     answer = ask_z3(given, SOLVER_SECONDS)
     if answer.possible is None and find_point(given, answer.point) is not None:
         return True
@@ -112,7 +115,22 @@ def _holds(relation: Boolean, given: Conditions, seconds: float) -> bool:
     if not symbols_of(relation) and relation.is_Relational and not relation.has(sp.Pow):
         return False  # enclosures have failed, and z3 knows no more
     facts = _connected(with_domains(given) + domain, symbols_of(relation))
-    return ask_z3([*facts, negation(relation)], seconds).possible is False
+    failure = (*facts, negation(relation))
+    return not _plainly_possible(failure) and ask_z3(failure, seconds).possible is False
+
+
+def _plainly_possible(conditions: Conditions) -> bool:
+    """Whether a first guess meets conditions of plain arithmetic, which takes a tenth of the time of asking z3."""
+    if not all(map(_is_arithmetic, conditions)):
+        return False
+    return plain_point(conditions, frozenset().union(*map(symbols_of, conditions))) is not None
+
+
+@lru_cache(maxsize=8192)
+def _is_arithmetic(expr: sp.Basic) -> bool:
+    if expr.is_Add or expr.is_Mul or expr.is_Relational or is_whole_power(expr):
+        return all(map(_is_arithmetic, expr.args))
+    return bool(expr.is_Rational or expr.is_Symbol)
 
 
 def _without_known_factors(relation: sp.Rel, given: Conditions) -> Boolean:
