@@ -132,7 +132,8 @@ class GammaCDF(DistributionFunction):
     def eval(cls, a: sp.Expr, x: sp.Expr) -> sp.Expr | None:
         if a.is_negative:
             return None
-        if x.is_extended_nonpositive or x is sp.oo:
+        scale, rest = x.as_coeff_Mul(rational=True)  # SymPy remembers the sign of the rest, which data has in common
+        if (rest if scale > 0 else x).is_extended_nonpositive or x is sp.oo:
             return sp.S.One if x is sp.oo else sp.S.Zero
         if a.is_zero:
             return sp.Piecewise((1, x > 0), (0, True))

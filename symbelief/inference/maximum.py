@@ -42,7 +42,8 @@ def uncertain_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximu
     if not isinstance(model, NamedExponential) or likelihood.free_symbols != set(model.parameters) or not model.space:
         return None
     check_bounded(model, sample)
-    if len(sample.uncertain) < MAX_ALGEBRAIC_DEGREE and _has_rational_score(likelihood, model.parameters):
+    factors = min(len(sample.uncertain), len(sp.Mul.make_args(likelihood)))  # censored lifetimes merge into one
+    if factors < MAX_ALGEBRAIC_DEGREE and _has_rational_score(likelihood, model.parameters):
         return None
     if not all(isinstance(region, sp.Interval) for region in model.space.values()):
         return None

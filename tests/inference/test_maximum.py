@@ -86,3 +86,9 @@ def test_wide_fuzzy_numbers_need_no_variance():
 def test_one_precise_value_that_the_rest_allow_is_unbounded(method):
     with pytest.raises(sb.InvalidInput, match="unbounded"):
         method(normal, [1, sp.Interval(0, 2)])
+
+
+def test_censored_lifetimes_give_deaths_over_total_time():
+    rate = sp.Symbol("rate")
+    data = [1, 2, *(sp.Interval(time, sp.oo) for time in range(1, 100))]
+    assert sb.likelihood_belief(sb.Exponential(rate), data).mle == {rate: sp.Rational(2, 3 + sum(range(100)))}
