@@ -17,12 +17,12 @@ from symbelief.exact.conditions import Conditions, as_substitution, flattened, s
 from symbelief.finite.frame import Event, Frame, as_frame
 from symbelief.finite.mass import Mass
 from symbelief.imprecise.credal_input import Assessment, read_assessments, read_intervals, read_vertices, unions_of
-from symbelief.notation.display import Display, Displayable, Label, Name, Table
+from symbelief.notation.display import Display, Displayable, Label, Labels, Name, Table
 from symbelief.optimize.linear import Cone, Vector, dot
 from symbelief.optimize.wording import plainly
 from symbelief.proof.signs import holds, satisfiable
 
-Labels = Frame | Iterable[Hashable]
+Outcomes = Frame | Iterable[Hashable]
 MAX_LABELS_FOR_MASS = 10
 
 
@@ -41,7 +41,7 @@ class CredalSet(Displayable):
     _generators: tuple[Vector, ...] | None  # the set is made of their mixtures; None stands for the point masses
     _observed: int  # the mask of the event that it is conditioned on
 
-    def __init__(self, frame: Labels, lower: Any = (), upper: Any = (), *, given: Any = ()) -> None:
+    def __init__(self, frame: Outcomes, lower: Any = (), upper: Any = (), *, given: Any = ()) -> None:
         stated = _stated(as_frame(frame), lower, upper, given)
         sure_loss = "no probability meets these bounds: they incur a sure loss; loosen them"
         vars(self).update(vars(stated._provided(stated._inhabited(), sure_loss)))
@@ -59,12 +59,12 @@ class CredalSet(Displayable):
         return self._with(conditions=conditions)
 
     @staticmethod
-    def from_intervals(frame: Labels, intervals: Any, *, given: Any = ()) -> CredalSet:
+    def from_intervals(frame: Outcomes, intervals: Any, *, given: Any = ()) -> CredalSet:
         """From a mapping of labels (or events) to the (lower, upper) bounds of their probabilities."""
         return CredalSet(frame, *read_intervals(intervals), given=given)
 
     @staticmethod
-    def from_vertices(frame: Labels, vertices: Any) -> CredalSet:
+    def from_vertices(frame: Outcomes, vertices: Any) -> CredalSet:
         """The mixtures of some distributions, each a mapping, a Bayesian `Mass` or a row in the frame's order."""
         frame = as_frame(frame)
         generators, conditions = read_vertices(frame, vertices)
@@ -81,7 +81,7 @@ class CredalSet(Displayable):
         return _stated(mass.frame, bounds, given=mass)
 
     @staticmethod
-    def avoids_sure_loss(frame: Labels, lower: Any = (), upper: Any = (), *, given: Any = ()) -> bool | Boolean:
+    def avoids_sure_loss(frame: Outcomes, lower: Any = (), upper: Any = (), *, given: Any = ()) -> bool | Boolean:
         """Whether some probability meets the bounds; with symbols, the condition for that."""
         return _plain(_stated(as_frame(frame), lower, upper, given)._inhabited())
 
@@ -223,7 +223,8 @@ class CredalSet(Displayable):
                 "the mixtures of",
                 Table(header, list(zip(map(Label, self.frame), *self._generators, strict=True))),
             ]
-        parts = parts or [("every probability on ", self.frame.cell(self.frame.whole))]
+        else:
+            parts.insert(0, ("every probability on ", Labels(list(self.frame)), " with" if parts else ""))
         if self._observed != self.frame.whole:
             parts.append(("conditioned on ", self.frame.cell(self._observed)))
         return Display(*parts, provided=self.conditions)

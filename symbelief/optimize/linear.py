@@ -111,9 +111,11 @@ class Cone:
         """Write each objective as bound * unit plus multiples of rows. Where none is negative, the bound is valid."""
         for determinant, products, divisor in self._bases(objectives):
             for *multiples, bound in products:
-                signs = (compact(each * determinant**2, divisor) >= 0 for each in multiples)
-                valid = sp.And(sp.Ne(determinant, 0), *signs)
-                if (valid := refine(valid, given)) is not sp.false:
+                cases = (
+                    sp.And(size > 0, *(compact(each * size, divisor) >= 0 for each in multiples))
+                    for size in (determinant, -determinant)
+                )
+                if (valid := refine(sp.Or(*cases), given)) is not sp.false:
                     yield valid, compact(bound, divisor)
 
     def _bases(self, objectives: Sequence[Vector]) -> Iterator[tuple[sp.Expr, list[list[sp.Expr]], sp.Expr]]:
@@ -141,8 +143,13 @@ def _greatest(where: dict[sp.Expr, Boolean], floor: sp.Expr, given: Conditions) 
         rivals = (rival for rival in where if rival != bound)
         if any(holds(where[rival] & (bound <= rival), (*given, valid)) for rival in rivals):
             del where[bound]
-    bounds = (sp.Piecewise((bound, plainly(valid, given)), (floor, True)) for bound, valid in where.items())
-    return refine(sp.Max(*bounds, evaluate=False), given)
+
+    def guarded(bound: sp.Expr, valid: Boolean) -> list[sp.Expr]:
+        if valid is not sp.true and bound.is_polynomial() and holds(valid, (*given, bound > floor)):
+            return [bound, floor]
+        return [sp.Piecewise((bound, plainly(valid, given)), (floor, True))]
+
+    return refine(sp.Max(*(part for item in where.items() for part in guarded(*item)), evaluate=False), given)
 
 
 def _rational(*vectors: Vector) -> bool:

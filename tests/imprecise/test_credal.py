@@ -110,6 +110,9 @@ def test_symbolic_intervals_read_like_the_textbook():
     assert (credal.lower("b"), credal.upper("b")) == (1 - q, 1 - p)
     assert credal.to_mass() == Mass(["a", "b"], {"a": p, "b": 1 - q, ...: q - p})
     assert r"P(\{\text{a}\}) \geq p" in latex(credal)
+    loose = CredalSet.from_intervals(ABC, {"a": (p, 0.6), "b": (0.1, q)}).condition(["a", "b"])
+    assert loose.lower("a") == sp.Max(p, sp.Piecewise((p / (p + q), p >= 0), (0, True)))
+    assert str(credal).startswith("every probability on {a, b} with")
 
 
 @pytest.mark.parametrize(
