@@ -6,7 +6,7 @@ Merging categories leaves the IDM an IDM, so every question is put on the coarse
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, combinations
 from typing import TYPE_CHECKING
@@ -19,7 +19,7 @@ from symbelief.exact.conditions import Conditions
 from symbelief.imprecise import dirichlet
 from symbelief.imprecise.bound import LOWER, UPPER, Bound, Candidate, Objective, extreme, furthest
 from symbelief.imprecise.formulas import idm_bounds, updated_mean
-from symbelief.imprecise.gambles import linear_form, merged, raised
+from symbelief.imprecise.gambles import kinked_form, linear_form, merged, raised
 from symbelief.imprecise.patch import Patch, Vector, coordinate, positive
 from symbelief.imprecise.prior import ImprecisePrior
 from symbelief.imprecise.search import Problem
@@ -69,11 +69,25 @@ class Groups:
             return indicator(f.xreplace(dict.fromkeys(shapes, sp.S.One)))
         if isinstance(f, sp.Expr) and f.is_polynomial(*shapes):
             return dirichlet.expect_polynomial(f, shapes)
+        if isinstance(f, sp.Expr) and (value := _expect_kinked(f, shapes)) is not None:
+            return value
         model, n = Categorical(range(len(shapes))), idm.size + idm.s
         mean = {i: shape / n for i, shape in enumerate(shapes.values())}
         posterior = ConjugatePrior(model, n, mean, given=[given, self.patch.ranges])
         f = f.xreplace({x: model.chance(i) for i, x in enumerate(shapes)})
         return posterior.expect(f) if isinstance(f, sp.Expr) else posterior.prob(f)
+
+
+def _at_vertices(f: sp.Expr, chances: Collection[sp.Symbol]) -> dict[sp.Symbol, sp.Expr]:
+    return {x: f.xreplace({other: sp.Integer(other == x) for other in chances}) for x in chances}
+
+
+def _expect_kinked(f: sp.Expr, shapes: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr | None:
+    if not (form := kinked_form(f, shapes)):
+        return None
+    smooth, weight, inner = form
+    distance = dirichlet.expect_distance(_at_vertices(inner, shapes), shapes)
+    return None if distance is None else dirichlet.expect_polynomial(smooth, shapes) + weight * distance
 
 
 def of_count(idm: IDM, count: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
@@ -115,7 +129,7 @@ def bound(idm: IDM, f: sp.Basic, chances: Chances, side: int, given: Conditions)
     elif isinstance(f, sp.Expr):
         if values := values_of(idm, f, chances):
             return linear(idm, f, values, side, given)
-        found = _symmetric(idm, f, chances, side, given)
+        found = _kinked(idm, f, chances, side, given) or _symmetric(idm, f, chances, side, given)
     return found or problem(idm, f, chances, given).bound(side)
 
 
@@ -172,6 +186,27 @@ def _half_space(idm: IDM, event: sp.Rel, chances: Chances, side: int, given: Con
     candidate = _vertex(idm, chance if side == UPPER else 1 - chance, idm.frame.labels[values.index(top)])
     reason = "A linear form grows stochastically as prior weight moves to the category with the largest coefficient"
     return Bound(side, event, (candidate,), reason, (), given)
+
+
+def _kinked(idm: IDM, gamble: sp.Expr, chances: Chances, side: int, given: Conditions) -> Bound | None:
+    """The bound on the larger or the smaller of two linear gambles, where it is known to lie at a vertex."""
+    if not kinked_form(gamble, chances):
+        return None
+    f, groups = Groups.of(idm, gamble, chances)
+    members = groups.members
+    if not (form := kinked_form(f, members)):
+        return None
+    smooth, weight, inner = form
+    if has_sign(side * weight, ">=", given):
+        best, reason = list(members), "By Jensen's inequality, the bound lies where a category has all the prior weight"
+    else:
+        pieces = [_at_vertices(side * (smooth + sign * weight * inner), members) for sign in (1, -1)]
+        best = [x for x in members if all(has_sign(p[x] - v, ">=", given) for p in pieces for v in p.values())][:1]
+        reason = "Moving prior weight to one category takes both linear pieces towards the bound"
+    counts = {x: idm._count(labels) for x, labels in members.items()}
+    values = {members[x][0]: _expect_kinked(f, counts | {x: counts[x] + idm.s}) for x in best}
+    candidates = tuple(_vertex(idm, value, label) for label, value in values.items())
+    return Bound(side, gamble, candidates, reason, (), given) if best and None not in values.values() else None
 
 
 def _symmetric(idm: IDM, f: sp.Expr, chances: Chances, side: int, given: Conditions) -> Bound | None:

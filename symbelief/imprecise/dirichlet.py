@@ -34,6 +34,19 @@ def expect_surprise(shape: sp.Expr, total: sp.Expr) -> sp.Expr:
     return shape / total * (digamma(total + 1) - digamma(shape + 1))
 
 
+def expect_distance(weights: Mapping[sp.Symbol, sp.Expr], shapes: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr | None:
+    """The expectation of |sum of weights times chances|, if the weights are one gain, one loss and zeros."""
+    values = set(weights.values()) - {0}
+    if len(values) != 2 or not all(value.is_comparable for value in values) or sp.Mul(*values) > 0:
+        return None
+    loss, gain = sorted(values)
+    a, b = (sp.Add(*(shapes[x] for x in weights if weights[x] == value)) for value in (gain, loss))
+    cut = gain / (gain - loss)
+    # A chance times a Dirichlet density is its mean times the density with that shape raised by 1.
+    total = gain * a * (2 * BetaCDF(b, a + 1, cut) - 1) + loss * b * (2 * BetaCDF(b + 1, a, cut) - 1)
+    return total / sp.expand(sp.Add(*shapes.values()))
+
+
 def chance_of_gain(shapes: Mapping[sp.Expr, sp.Expr]) -> sp.Expr | None:
     """The probability that the sum of c theta_c is positive, given the shape of each numerical coefficient c.
 

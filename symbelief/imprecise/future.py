@@ -16,8 +16,9 @@ from symbelief.imprecise import normal
 from symbelief.imprecise.envelope import Envelope
 from symbelief.imprecise.gambles import as_gamble_or_event, raised
 from symbelief.imprecise.search import Problem
-from symbelief.models import Categorical
+from symbelief.models import Bernoulli, Categorical
 from symbelief.models.families.categorical import outcomes_of
+from symbelief.models.integrals import indicator
 from symbelief.models.spaces import as_facts, hull
 from symbelief.notation.display import Display, Labels
 
@@ -79,6 +80,9 @@ class NextObservation(Envelope):
 
         def expect(member: Any, order: int) -> sp.Expr:
             g = raised(gamble, order)
+            if isinstance(model, Bernoulli) and not isinstance(g, sp.Expr):  # a sum up to a symbol would hold a floor
+                inside = {x: indicator(g.xreplace({self.variable: x})) for x in (sp.S.Zero, sp.S.One)}
+                return sp.Add(*(value * member.expect(model.density_at(x)) for x, value in inside.items()))
             return member.expect(model.expect(g, given)) if self.prior.sample.uncertain else member.next.expect(g)
 
         problem = self.prior._pose(gamble, expect, given)

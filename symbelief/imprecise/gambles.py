@@ -55,6 +55,21 @@ def linear_form(f: sp.Expr, variables: Collection[sp.Symbol]) -> tuple[sp.Expr, 
     return sp.Add(*constants), {x: sp.Add(*parts) for x, parts in slopes.items()}
 
 
+def kinked_form(f: sp.Expr, variables: Collection[sp.Symbol]) -> tuple[sp.Expr, sp.Expr, sp.Expr] | None:
+    """The g, w and h of f = g + w |h|, where g and h are linear. A Max or Min of two linear terms has this form."""
+    kinks = [part for part in f.atoms(sp.Abs, sp.Max, sp.Min) if part.has(*variables)]
+    if len(kinks) != 1 or len(kinks[0].args) > 2:
+        return None
+    (kink,), size = kinks, sp.Dummy()
+    if isinstance(kink, sp.Abs):
+        inner, value = kink.args[0], size
+    else:
+        inner, value = kink.args[0] - kink.args[1], (sp.Add(*kink.args) + (size if kink.func is sp.Max else -size)) / 2
+    f = f.xreplace({kink: value})
+    form = linear_form(f, {size, *variables})
+    return (f.xreplace({size: sp.S.Zero}), form[1][size], inner) if form and linear_form(inner, variables) else None
+
+
 def merged(f: sp.Basic, variables: Collection[sp.Symbol]) -> tuple[sp.Basic, dict[sp.Symbol, list[sp.Symbol]]]:
     """Group the variables that occur only through their sum, and write f with the first of each group for that sum."""
     places: dict[sp.Symbol, set[Hashable]] = defaultdict(set)

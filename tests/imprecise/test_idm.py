@@ -91,6 +91,25 @@ def test_entropy_and_other_symmetric_gambles(counts):
     assert floats(idm.bounds(red**2 + blue**2 + green**2)) == close(over_simplex(squares, counts))
 
 
+@given(triples)
+def test_a_kink_is_bounded_at_the_vertices_with_symbols_too(counts):
+    def expect(f, p, q):  # red + blue is independent of the share of red in it
+        inner = stats.beta(p, q).expect(lambda u: f(u, 1 - u), points=[0.5]) if p and q else f(p > 0, q > 0)
+        return (p + q) / (sum(counts) + 2) * inner
+
+    general, values = sb.IDM(COLOURS).update(on_colours((a, b, c))), dict(zip((a, b, c), counts, strict=True))
+    vertices = [(counts[0] + i, counts[1] + j) for i, j in [(2, 0), (0, 2), (0, 0)]]
+    for ask, gamble, f, best in [
+        (sb.IDM.upper, abs(red - blue), lambda u, w: abs(u - w), max),
+        (sb.IDM.upper, sp.Max(red, blue), max, max),
+        (sb.IDM.lower, sp.Max(red, blue), max, min),
+        (sb.IDM.lower, sp.Min(red, blue), min, min),
+    ]:
+        found = ask(general.subs(values), gamble)
+        assert found == ask(general, gamble).subs(values)
+        assert float(found) == close(best(expect(f, *shapes) for shapes in vertices))
+
+
 def test_entropy_of_a_large_sample():
     idm = sb.IDM(["a", "b"]).update({"a": 10**6, "b": 10**6})
     assert floats(idm.bounds(idm.entropy)) == pytest.approx([np.log(2)] * 2, abs=1e-6)

@@ -80,6 +80,31 @@ def test_the_order_of_updates_does_not_matter(first, second):
     assert CONFLICT.update(first).update(second) == CONFLICT.update(second + first)
 
 
+@pytest.mark.parametrize(
+    ("model", "law", "totals"),
+    [
+        (COIN, lambda k, t: stats.beta(t, k - t), [0, 3]),
+        (sb.Poisson(theta), lambda k, t: stats.gamma(t, scale=1 / k), [0, 7]),
+        (sb.Exponential(theta), lambda k, t: stats.gamma(k + 1, scale=1 / t), [1, 7]),
+        (sb.Normal(theta, variance=1), lambda k, t: stats.norm(t / k, k**-0.5), [0, -2]),
+    ],
+)
+def test_symbolic_tails_hold_on_the_boundary(model, law, totals):
+    general = sb.ImprecisePrior(model, s, Interval(a, b)).update(sb.Summary(size=n, total=y))
+    bounds = sp.Tuple(*general.bounds(theta <= c), *general.next.cdf_bounds(c))
+    means, samples = [(0, R(1, 2)), (R(1, 2), R(1, 2))], [(0, 0), (3, totals[0]), (3, totals[1])]
+
+    @given(st.sampled_from(means), st.sampled_from(samples), st.sampled_from([-1, R(1, 3), 2]))
+    def check(mean, sample, end):
+        values = dict(zip((s, a, b, n, y, c), (2, *mean, *sample, end), strict=True))
+        first, found = general.subs({k: w for k, w in values.items() if k != c}), floats(bounds.subs(values))
+        assert found == close(floats([*first.bounds(theta <= end), *first.next.cdf_bounds(end)]))
+        tails = [law(sample[0] + 2, sample[1] + 2 * max(float(m), 1e-12)).cdf(float(end)) for m in mean]
+        assert found[:2] == pytest.approx(sorted(tails), abs=1e-8)
+
+    check()
+
+
 def test_one_point_and_finite_sets():
     precise = [sb.ConjugatePrior(COIN, 2, mean).update([1]) for mean in (0.25, 0.75)]
     for f in (theta * (1 - theta), theta > 0.3, sp.log(theta)):
