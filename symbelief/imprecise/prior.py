@@ -191,7 +191,16 @@ class ImprecisePrior(Envelope):
         if len(model.statistic) > 1:
             return normal.narrowed(self, problem, model.mean_statistic[0]) if normal.is_student(self) else problem
         ((theta, space),) = interior(model.space).items()
+        if isinstance(gamble, sp.Ge | sp.Gt | sp.Le | sp.Lt) and not self.sample.uncertain:
+            problem = replace(problem, margin=partial(self._margin, gamble.gts - gamble.lts))
         return self._ordered(problem, theta, space, model.mean_statistic[0])
+
+    def _margin(self, gap: sp.Expr, mean: Vector) -> sp.Expr:
+        """The value of a function at the parameter that has this mean statistic, or 0 if it may jump there."""
+        means, parameters = _mean_coordinates(self.model)
+        if not (parameters and gap.is_rational_function(*parameters)):
+            return sp.S.Zero
+        return gap.xreplace(parameters).xreplace(dict(zip(means, mean, strict=True)))
 
     def _in_the_mean(self, f: sp.Expr, otherwise: Callable[[Patch, int], sp.Expr], patch: Patch, order: int) -> sp.Expr:
         """The prevision of the expected statistic is the updated mean, so a gamble linear in it needs no integral."""

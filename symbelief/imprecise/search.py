@@ -41,6 +41,7 @@ class Problem:
     a mean in the form that the user gave. ``shapes`` tells what is proved of the prevision along some coordinates.
     ``edge(end)`` is the limit of the gamble where posteriors collapse as a mean of one component leaves its range.
     ``places(patch, prevision, side)`` lists points among which a bound is known to lie, or None.
+    ``margin(mean)`` is positive if the event becomes certain as the strength grows, and negative if its opposite does.
     """
 
     gamble: Cell
@@ -51,6 +52,7 @@ class Problem:
     shapes: Mapping[sp.Symbol, Shape] = field(default_factory=dict)
     edge: Callable[[int], sp.Expr] | None = None
     places: Callable[[Patch, sp.Expr, int], list[Substitution] | None] | None = None
+    margin: Callable[[Vector], sp.Expr] | None = None
 
     @property
     def is_event(self) -> bool:
@@ -100,6 +102,9 @@ class Search:
         if not left:
             yield in_each_case(_tidy, f), point, "closed form"
             return
+        if left == [patch.strength] and self.becomes_certain(point):
+            yield sp.Integer(self.side == UPPER), point | {patch.strength: sp.oo}, "closed form"
+            return
         if set(left) & set(patch.tied) and (self.is_convex(f, patch.tied) or _is_linear_ratio(f, patch.tied)):
             for vertex in patch.vertices:
                 yield from self.run(at_corner(f, patch, vertex, self.facts(f, *vertex)), point | vertex)
@@ -112,6 +117,14 @@ class Search:
             return
         for face in self.faces(left):
             yield self.peak(f, point) or self.optimum(substitute(f, face), point | face)
+
+    def becomes_certain(self, point: Substitution) -> bool:
+        """Whether ever stronger priors with this mean take a probability to 1, or to 0 if the lower is sought."""
+        patch = self.patch
+        if not self.problem.margin or patch.spans[patch.strength].hi != sp.oo:
+            return False
+        margin = self.problem.margin(tuple(y.xreplace(point) for y in patch.mean))
+        return not margin.has(sp.nan, sp.zoo, *INFINITIES) and has_sign(self.side * margin, ">", self.given)
 
     def facts(self, f: sp.Expr, *without: sp.Symbol) -> Conditions:
         gone = set(self.patch.spans) - f.free_symbols | set(without)

@@ -105,6 +105,15 @@ def test_symbolic_tails_hold_on_the_boundary(model, law, totals):
     check()
 
 
+@pytest.mark.parametrize("model", [COIN, sb.Poisson(theta), sb.Exponential(theta)])
+def test_unbounded_strengths_make_a_tail_vacuous_if_the_means_lie_on_both_sides(model):
+    means = Interval(0.25, 4 if isinstance(model, sb.Exponential) else 0.75)
+    posterior = sb.ImprecisePrior(model, Interval(1, oo), means).update([1, 1])
+    for bound, limit in [(posterior.lower_bound(theta > 0.5), 0), (posterior.upper_bound(theta > 0.5), 1)]:
+        assert (bound.value, bound.strength, bound.attained) == (limit, oo, False)
+        assert float(posterior.member(400, bound.mean_statistic).prob(theta > 0.5)) == pytest.approx(limit, abs=1e-6)
+
+
 def test_one_point_and_finite_sets():
     precise = [sb.ConjugatePrior(COIN, 2, mean).update([1]) for mean in (0.25, 0.75)]
     for f in (theta * (1 - theta), theta > 0.3, sp.log(theta)):
