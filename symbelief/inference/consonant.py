@@ -24,7 +24,7 @@ from symbelief.finite import Mass
 from symbelief.inference.belief import ParameterBelief
 from symbelief.inference.heights import highest
 from symbelief.inference.kernels import on_support, relative, signature, split_support
-from symbelief.inference.line import at_end, by_cases, crest, largest, may_jump
+from symbelief.inference.line import at_end, by_cases, crest, has_heavy_tail, largest, may_jump
 from symbelief.inference.peaks import Peak, PeakValue
 from symbelief.inference.steps import likelihood_steps
 from symbelief.models.algebra import joined_powers
@@ -280,6 +280,8 @@ class ConsonantBelief(ParameterBelief):
             return start
         between = sp.Interval(*(mode, peak)[::sign], True, True)
         integrand = joined_powers(f.diff(x) * facts.reduce(self._curve))
+        if peak in INFINITIES and integrand.has(sp.erf) and has_heavy_tail(f.diff(x) * self.likelihood, x, peak, facts):
+            return sp.oo
         if integrand.has(PeakValue):  # no closed form is to be had
             return start + sign * ImplicitIntegral(integrand, (x, *(mode, peak)[::sign]))
         area = integral_by_cases if first_kink(integrand, {x}) else integral_over

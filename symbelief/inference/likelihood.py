@@ -14,7 +14,8 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names, substitute_conditions
 from symbelief.exact.powers import power, substitute
 from symbelief.inference.consonant import ConsonantBelief
-from symbelief.inference.maximum import uncertain_maximum
+from symbelief.inference.maximum import renamed, uncertain_maximum
+from symbelief.inference.peaks import PeakValue
 from symbelief.models import Bernoulli, Categorical, ConjugatePrior, Distribution, Normal, Summary
 from symbelief.models.algebra import joined_powers, solve_for
 from symbelief.models.family import Family
@@ -41,7 +42,7 @@ def likelihood_belief(model: Model, data: Any, given: Any = ()) -> ConsonantBeli
         one_peak = isinstance(model, Family)
         if sample.uncertain and (found := uncertain_maximum(model, sample, likelihood)):
             estimate, known["_total"], one_peak = found
-            kind = ClimbedBelief if one_peak and len(estimate) > 1 and not model.constraints else SampleBelief
+            kind = ClimbedBelief if one_peak and len(estimate) > 1 else SampleBelief
         known.update(_estimate=estimate, _single=one_peak and len(estimate or ()) == 1)
         return kind._of(likelihood, model.space, conditions, sp.And(*model.constraints), **known)._checked()
 
@@ -95,13 +96,21 @@ class ClimbedBelief(SampleBelief):
         if quantity != symbol:
             return None
         total = self._total
+        (f, *_, unit, start, axis, proved), inside = total.args, sp.true
         limits = [
             sp.Tuple(twin, x, x) if x == symbol else sp.Tuple(twin, *region.args[:2])
             for (x, region), twin in zip(self._space.items(), total.bound_symbols, strict=True)
         ]
+        if isinstance(self.model, Categorical):  # the other chances share what is left, in any positive proportions
+            held = total.bound_symbols[self.parameters.index(symbol)]
+            others = [twin for twin in total.bound_symbols if twin != held]
+            f = renamed(f, {held: held * sp.Add(*others)} | {twin: (1 - held) * twin for twin in others})
+            limits = [limit if limit[0] == held else sp.Tuple(limit[0], 0, sp.oo) for limit in limits]
+            start = sp.Tuple(*[0] * len(limits))
+            inside = sp.And(*(off for end, off in ((0, symbol > 0), (1, symbol < 1)) if f.xreplace({held: end}) == 0))
         known = {"_estimate": {symbol: self.mle[symbol]}, "_single": True, "_total": total}
-        profile = total.func(total.args[0], *limits, *total.args[1 + len(limits) :])
-        return ConsonantBelief._of(profile, {symbol: self._space[symbol]}, self.conditions, **known)
+        profile = PeakValue(f, *limits, unit, start, axis, proved)
+        return ConsonantBelief._of(profile, {symbol: self._space[symbol]}, self.conditions, inside, **known)
 
 
 class NormalBelief(SampleBelief):
@@ -114,7 +123,8 @@ class NormalBelief(SampleBelief):
     @cached_property
     def _curve(self) -> sp.Expr:
         (mean, variance), v, half = self._fitted(), self.model.variance, self.sample.size / 2
-        return power(variance / v, half) * sp.exp(half - half * (variance + (self.model.mean - mean) ** 2) / v)
+        ratio = power(variance, half) * power(v, -half) if variance.is_number else power(variance / v, half)
+        return ratio * sp.exp(half - half * (variance + (self.model.mean - mean) ** 2) / v)
 
     def _ridge(self) -> list[tuple[sp.Symbol, sp.Expr]]:
         (mean, variance), (centre, spread) = self._fitted(), sorted(self._space, key=self.model.variance.has)

@@ -1,12 +1,14 @@
 """Calculations on one real parameter, run once for each case of the other symbols."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
 import sympy as sp
 
 from symbelief.errors import InvalidInput, Undecided
+from symbelief.exact.budget import attempt
 from symbelief.exact.conditions import Conditions
 from symbelief.optimize.candidates import constant_order
 from symbelief.optimize.cases import explore, gather
@@ -64,6 +66,14 @@ def _curves(f: sp.Expr, x: sp.Symbol, span: Span, facts: Facts) -> list[tuple[Sp
 def at_end(f: sp.Expr, x: sp.Symbol, span: Span, end: int, facts: Facts) -> sp.Expr:
     """The limit of f from inside a span, at its left end (-1) or its right end (1)."""
     return limit(f, x, span.hi if end > 0 else span.lo, -end, facts)
+
+
+def has_heavy_tail(f: sp.Expr, x: sp.Symbol, end: sp.Expr, facts: Facts) -> bool:
+    """Whether x f(x) is proved to stay above 0 towards an infinite end, so that f has no integral there."""
+    with suppress(Undecided):
+        value = attempt(lambda: limit(x * f, x, end, -1 if end is sp.oo else 1, facts), 1)
+        return value is not None and bool(value.is_extended_positive)
+    return False
 
 
 def summit(chart: Sequence[Cell], x: sp.Symbol, facts: Facts) -> int | None:

@@ -11,16 +11,19 @@ from flint import arb
 from symbelief.exact.balls import to_ball, to_rational
 from symbelief.exact.budget import attempt
 from symbelief.exact.conditions import Substitution
+from symbelief.exact.enclosure import is_numerical
 from symbelief.exact.powers import substitute
 from symbelief.inference.em import check_bounded, starting_point, typical_value
 from symbelief.inference.peaks import Hill, Peak, PeakValue, Point, stretched
-from symbelief.models import Binomial, Categorical, Exponential, Normal, Poisson
+from symbelief.inference.unimodal import has_one_peak, is_concave
+from symbelief.models import Binomial, Categorical, Normal
 from symbelief.models.families.base import NamedExponential
 from symbelief.models.sample import Sample
 from symbelief.optimize import supremum
 from symbelief.optimize.inverse import MAX_ALGEBRAIC_DEGREE
 from symbelief.optimize.slopes import degree, log_derivative
 
+MAX_PROVED = 50  # distinct observations, beyond which a proof by interval arithmetic takes seconds
 ROUGH_BITS = 30
 RUN_OFF = 16  # a parameter that has come this many e-folds nearer to an end of its range is tried at that end
 SCANNED = 16  # observations, and as many points evenly spread among them
@@ -35,9 +38,9 @@ class Maximum(NamedTuple):
 
 
 def uncertain_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximum | None:
-    """Certified if the log-likelihood is known to be concave in one parameter, and otherwise numerical.
+    """Certified if the likelihood is proved to have one peak in one parameter, and otherwise numerical.
 
-    None leaves it to the general search, which may find a closed form.
+    None leaves it to the general search, which may find a closed form, or certify the highest of several peaks.
     """
     if not isinstance(model, NamedExponential) or likelihood.free_symbols != set(model.parameters) or not model.space:
         return None
@@ -53,38 +56,33 @@ def uncertain_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximu
         top = substitute(likelihood, {x: end})
         if top != 0 and way * substitute(log_derivative(likelihood, x), {x: end}) <= 0:
             return Maximum({x: end}, top, True)
-    return _climbed(model, sample, likelihood, coin or _is_concave(model, sample))
+    small = len(model.parameters) == 1 and len(sample.uncertain) <= MAX_PROVED
+    one_peak = coin or is_concave(model, sample)
+    if small and not one_peak:
+        one_peak = bool(attempt(lambda: has_one_peak(model, sample, likelihood), share=0.2))
+    found = _climbed(model, sample, likelihood, one_peak)
+    if small and found and is_numerical(found.value):
+        top = attempt(lambda: supremum(likelihood, model.space).value, share=0.15)
+        return found if top is None or is_numerical(top) else None
+    return found
 
 
 def _has_rational_score(likelihood: sp.Expr, parameters: tuple[sp.Symbol, ...]) -> bool:
     return not likelihood.has(sp.erf) and all(degree(log_derivative(likelihood, x), x) is not None for x in parameters)
 
 
-def _is_concave(model: Any, sample: Sample) -> bool:
-    """Whether the log-likelihood is concave on some scale of the parameters."""
-    pieces = [piece for each, _ in sample.uncertain for piece in each.pieces]
-    if isinstance(model, Categorical):
-        return True
-    if not all(isinstance(region, sp.Interval) for region, _ in pieces):
-        return False
-    if isinstance(model, Normal) and model.parameters == (model.mean,):  # smoothing keeps a contour log-concave
-        return True
-    censored = len(pieces) == len(sample.uncertain) and all(weight == 1 for _, weight in pieces)
-    return censored and isinstance(model, Normal | Exponential | Poisson)
-
-
-def _climbed(model: Any, sample: Sample, likelihood: sp.Expr, concave: bool) -> Maximum | None:
+def _climbed(model: Any, sample: Sample, likelihood: sp.Expr, one_peak: bool) -> Maximum | None:
     several = len(model.parameters) > 1
-    if several and not concave and any(region is ... for each, _ in sample.uncertain for region, _ in each.pieces):
+    if several and not one_peak and any(region is ... for each, _ in sample.uncertain for region, _ in each.pieces):
         return None  # a narrow peak may stand on any cluster of the data
     twins = {x: sp.Dummy(x.name, dummy_index=0) for x in model.parameters}  # always the same, so equal problems are ==
-    f, limits = _renamed(likelihood, twins), [sp.Tuple(twins[x], *r.args[:2]) for x, r in model.space.items()]
+    f, limits = renamed(likelihood, twins), [sp.Tuple(twins[x], *r.args[:2]) for x, r in model.space.items()]
     if isinstance(model, Categorical):
         if set(model.chances) != set(twins):
             return None
         # The likelihood is homogeneous, so with this factor its free maximum lies where the chances sum to 1.
         size = sample.size + sum(count for _, count in sample.uncertain)
-        f = sp.Mul(_renamed(_homogeneous(model, sample), twins), sp.exp(size * (1 - sum(twins.values()))))
+        f = sp.Mul(renamed(_homogeneous(model, sample), twins), sp.exp(size * (1 - sum(twins.values()))))
         limits = [sp.Tuple(twin, 0, sp.oo) for twin in twins.values()]
     elif model.constraints or any(lo is -sp.oo and hi is not sp.oo for _, lo, hi in limits):
         return None
@@ -93,7 +91,7 @@ def _climbed(model: Any, sample: Sample, likelihood: sp.Expr, concave: bool) -> 
     start = [arb(stretched(rough[x], limit[1], limit[2], unit)) for x, limit in zip(twins, limits, strict=True)]
     hill, only = Hill(f, limits, unit), True
     point, rests = hill.climb(start, ROUGH_BITS)
-    for axis in () if concave else hill.moving:
+    for axis in () if one_peak else hill.moving:
         best, lone = _scan(hill, point, axis, sample)
         if best is not point:
             point, rests = hill.climb(best, ROUGH_BITS)
@@ -108,7 +106,7 @@ def _climbed(model: Any, sample: Sample, likelihood: sp.Expr, concave: bool) -> 
         rests &= hill.height(point, ROUGH_BITS) > reached - 1e-9
     if not rests:
         return None
-    proved = sp.Integer(concave and not several and held == limits)
+    proved = sp.Integer(one_peak and not several and held == limits)
     problem = f, *held, unit, sp.Tuple(*(to_rational(u) for u in point))
     places = [lo if lo == hi else Peak(*problem, sp.Integer(i), proved) for i, (_, lo, hi) in enumerate(held)]
     return Maximum(dict(zip(twins, places, strict=True)), PeakValue(*problem, sp.S.Zero, proved), only)
@@ -156,8 +154,8 @@ def _scan(hill: Hill, point: Point, axis: int, sample: Sample) -> tuple[Point, b
     return points[best] if best else point, not any(rises)
 
 
-def _renamed(expr: sp.Expr, names: dict[sp.Symbol, sp.Dummy]) -> sp.Expr:
-    """Rename symbols without evaluating anything again, which would take seconds in a long product."""
+def renamed(expr: sp.Expr, names: Substitution) -> sp.Expr:
+    """Replace symbols without evaluating anything again, which would take seconds in a long product."""
     if not expr.args:
         return names.get(expr, expr)
-    return expr.func(*(_renamed(part, names) for part in expr.args), evaluate=False)
+    return expr.func(*(renamed(part, names) for part in expr.args), evaluate=False)

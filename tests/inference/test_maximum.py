@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 import sympy as sp
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import optimize, stats
 
 import symbelief as sb
@@ -31,9 +33,57 @@ def test_the_maximiser_is_where_em_ends(name):
     assert all(abs(sp.N(best[x], 25) - fit[x]) < 1e-17 for x in model.parameters)
 
 
-def test_only_a_concave_problem_is_certified():
-    assert not is_numerical(sb.likelihood_belief(*CASES["variance"]).mle[v])
-    assert is_numerical(sb.likelihood_belief(*CASES["poisson"]).mle[lam])
+@pytest.mark.parametrize("name", ["variance", "exponential", "poisson", "normal"])
+def test_one_parameter_is_certified(name):
+    best = sb.likelihood_belief(*CASES[name]).mle
+    assert all(is_numerical(value) == (len(best) > 1) for value in best.values())
+
+
+LAWS = [
+    (sb.Exponential(lam), lambda x: stats.expon(scale=1 / x), np.geomspace(1e-4, 1e3, 40001)),
+    (sb.Normal(mu, variance=1), stats.norm, np.linspace(-20, 30, 50001)),
+    (sb.Normal(0, variance=v), lambda x: stats.norm(0, np.sqrt(x)), np.geomspace(1e-3, 1e4, 40001)),
+]
+
+
+@settings(max_examples=max(settings.default.max_examples // 2, 1))
+@given(
+    st.sampled_from(LAWS),
+    st.lists(st.tuples(st.sampled_from([0, 2, 7]), st.sampled_from([0, 0.5, 0.999, 1])), min_size=1, max_size=3),
+    st.sampled_from([0.25, 1, 4]),
+)
+def test_doubtful_intervals_agree_with_a_grid(case, reports, end):
+    model, make, grid = case
+    grid, (x,) = np.append(grid, end), model.parameters
+    law, data = make(grid), [sb.Uncertain(sp.Interval(a, a + 1), confidence=c) for a, c in reports]
+    heights = law.pdf(1) * np.prod([1 - c + c * (law.cdf(a + 1) - law.cdf(a)) for a, c in reports], axis=0)
+    belief, heights = sb.likelihood_belief(model, [1, *data]), heights / heights.max()
+    assert close(belief.pl(x <= end), heights[grid <= end].max(), 1e-5)
+    assert close(belief.bel(x <= end), 1 - heights[grid >= end].max(), 1e-5)
+    assert close(belief.cut(0.5).sup, grid[heights >= 0.5].max(), 1e-3 * grid[heights >= 0.5].max() + 1e-3)
+
+
+def test_a_narrow_second_peak_is_not_missed():
+    data = [sb.Uncertain(sp.Interval(k, k + 1), confidence=c) for k, c in ((0, 0.9), (37, 0.8), (1000, 0.5))]
+    belief, inside = sb.likelihood_belief(sb.Normal(mu, variance=1), data), 2 * stats.norm.cdf(0.5) - 1
+    assert close(belief.pl(mu >= 20), (1 + 4 * inside) / (1 + 9 * inside))
+
+
+def test_a_heavy_tail_has_an_infinite_expectation():
+    model = sb.Normal(0, variance=v)
+    assert sb.likelihood_belief(model, [1, sp.Interval(1, 2)]).upper(v) == sp.oo
+    assert sp.N(sb.likelihood_belief(model, [1, 2, 1, sp.Interval(1, 2)]).upper(v)).is_finite
+
+
+def test_the_profile_of_an_uncertain_chance():
+    model, data = CASES["categorical"]
+    belief, (first, second, third) = sb.likelihood_belief(model, data), model.chances
+    shape = sp.lambdify(
+        model.chances, belief.likelihood / sp.N(belief.likelihood.subs(sb.evidential_em(model, data).estimate))
+    )
+    rest = np.linspace(0, 0.7, 20001)
+    assert close(belief.pl(third >= 0.3), shape(rest, 0.7 - rest, 0.3).max(), 1e-9)
+    assert belief.pl(first <= 0) == belief.pl(second >= 1) == 0
 
 
 @pytest.mark.parametrize("unit", [R(1, 10**12), 10**12])
