@@ -18,13 +18,13 @@ from symbelief.exact.powers import substitute
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.heights import highest
 from symbelief.inference.kernels import relative
-from symbelief.inference.line import at_end, cells, largest
+from symbelief.inference.line import at_end, by_cases, cells, largest
 from symbelief.models.algebra import solve_for
 from symbelief.models.spaces import bounds, hull, interior, require
 from symbelief.notation.derivation import Derivation, Step, derive
 from symbelief.notation.display import Formula, Name
 from symbelief.optimize.facts import Facts
-from symbelief.optimize.spans import spans_of
+from symbelief.optimize.spans import Span, membership, spans_of, union_of
 from symbelief.proof.cases import in_each_case
 from symbelief.proof.refine import refine
 
@@ -151,9 +151,28 @@ class Widened(ConsonantBelief):
     def mle(self) -> Substitution:
         return self.source.mle
 
+    @property
+    def _is_uneven(self) -> bool:
+        """Whether the contour on the line has no formula from a single peak, though each ball has one."""
+        return self._on_line and not self._single and all(ball.steps for ball in self.balls.values())
+
+    def _near(self, spans: list[Span], facts: Facts) -> Boolean:
+        """That the parameter lies within delta of one of the spans."""
+        ((x, ball),) = self.balls.items()
+        down, up = map(facts.reduce, ball.steps or ())
+        wider = [s._replace(lo=at_end(down, x, s, -1, facts), hi=at_end(up, x, s, 1, facts)) for s in spans]
+        return sp.Or(*(membership(x, span.as_set()) for span in wider))
+
+    def _pl(self, event: Boolean, facts: Conditions) -> sp.Expr:
+        if not self._is_uneven:
+            return super()._pl(event, facts)
+        return by_cases(lambda case: self.source._pl(self._near(self._spans(event, case), case), case.given), facts)
+
     def _cut(self, level: sp.Expr, facts: Conditions) -> sp.Set:
-        """With one peak, each end of the source's cut moves outwards, as far as the space allows."""
+        """Each end of the source's cut moves outwards, as far as the space allows."""
         (x, ball), region = next(iter(self.balls.items())), self._space[self.parameters[0]]
+        if self._is_uneven and isinstance(cut := self.source._cut(level, facts), sp.Interval | sp.Union):
+            return by_cases(lambda case: union_of(self._spans(self._near(spans_of(cut), case), case)), facts)
         if not self._single or not region.is_closed:
             return super()._cut(level, facts)
 

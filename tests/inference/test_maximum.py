@@ -112,6 +112,15 @@ def test_the_higher_of_two_peaks_is_found():
     assert close(belief.pl(mu <= 10), 0.01 / (0.01 + 0.99 * (2 * stats.norm.cdf(0.5) - 1)))
 
 
+def test_two_peaks_are_widened_one_by_one():
+    data = [sb.Uncertain(sp.Interval(k, k + 1), confidence=0.99) for k in (0, 0, 20, 20, 20)]
+    belief = sb.likelihood_belief(sb.Normal(mu, variance=1), data)
+    wide, cut = belief.widen(2), belief.cut(0.01)
+    assert close(wide.pl(mu <= -2), belief.pl(mu <= 0)) and close(wide.bel(mu < 24), belief.bel(mu < 22))
+    assert close(wide.cut(0.01).measure, sp.N(cut.measure + 8))
+    assert close(belief.widen(10).cut(0.01).measure, sp.N(cut.sup - cut.inf + 20))
+
+
 def test_a_contour_with_a_floor_has_unbounded_cuts():
     belief = sb.likelihood_belief(sb.Normal(mu, variance=1), [sb.Uncertain(sp.Interval(0, 1), confidence=0.5)])
     assert belief.cut(0.1) == sp.Interval(-sp.oo, sp.oo)
