@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -77,6 +77,8 @@ class NextObservation(Value):
         )
 
     def pl(self, event: Any, given: Any = ()) -> sp.Expr:
+        if self._shadows(event):
+            return self._under_another_name(self.pl, event, given)
         if self._is_averaged:
             return self.belief.upper(self.model.prob(event, given), given)
         with budget():
@@ -84,6 +86,8 @@ class NextObservation(Value):
             return by_cases(lambda facts: self._meets(relation, facts), self.belief._facts(given, relation))
 
     def bel(self, event: Any, given: Any = ()) -> sp.Expr:
+        if self._shadows(event):
+            return self._under_another_name(self.bel, event, given)
         if self._is_averaged:
             return self.belief.lower(self.model.prob(event, given), given)
         return 1 - self.pl(~self._relation(event), given)
@@ -98,6 +102,15 @@ class NextObservation(Value):
 
     def subs(self, mapping: Mapping[Any, Number]) -> Mass | NextObservation:
         return predict(self.belief.subs(mapping), self.model.subs(mapping))
+
+    def _shadows(self, event: Any) -> bool:
+        """A set needs no variable, so an end that is named like ours is the user's own symbol."""
+        return isinstance(event, sp.Set) and self.variable in event.free_symbols
+
+    def _under_another_name(self, ask: Callable[..., sp.Expr], event: sp.Set, given: Any) -> sp.Expr:
+        x, twin = self.variable, sp.Dummy(**self.variable.assumptions0)
+        facts = [relation.xreplace({x: twin}) for relation in as_conditions(given, self.free_symbols | {x})]
+        return ask(event.xreplace({x: twin}), facts).xreplace({twin: x})
 
     def _relation(self, event: Any) -> sp.Basic:
         single = isinstance(event, int | float | sp.Number) and not isinstance(event, bool)

@@ -83,3 +83,14 @@ def test_labels_fiducial_beliefs_and_other_models():
     assert own.predict(coin) == tosses(1, 1).next
     with pytest.raises(sb.InvalidInput, match="predict"):
         _ = own.next
+
+
+def test_an_end_may_be_named_like_the_observation():
+    following = (
+        sb.dempster_belief(sb.Exponential(lam), [1, 2]).next,
+        sb.likelihood_belief(sb.Exponential(lam), [1, 2]).next,
+    )
+    for belief in following:
+        own = belief.variable
+        for ask in belief.pl, belief.bel:
+            assert close(ask(sp.Interval(own, sp.oo), given=[own > 0]).subs(own, 2), sp.N(ask(sp.Interval(2, sp.oo))))
