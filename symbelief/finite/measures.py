@@ -1,26 +1,21 @@
-"""Distances between mass functions, and measures of the uncertainty in one."""
+"""Measures of the conflict between mass functions, and of the uncertainty in one."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
-from math import isqrt, lcm, prod
 from typing import Any
 
 import sympy as sp
-from flint import fmpz
-from sympy.core.add import _unevaluated_Add
-from sympy.core.mul import _unevaluated_Mul
 
 from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions
-from symbelief.finite import operations
+from symbelief.finite import constants, operations
 from symbelief.finite.combination import conflict
 from symbelief.finite.flow import overloaded
 from symbelief.finite.frame import positions
-from symbelief.finite.guards import unless_zero, with_totals
-from symbelief.finite.kernels import check_pairs
+from symbelief.finite.guards import unless_zero
+from symbelief.finite.kernels import intersect
 from symbelief.finite.mass import Mass, aligned, as_mass, as_masses, merged
 from symbelief.finite.probabilities import plausibility_transform
 from symbelief.finite.reading import chosen, comparison
@@ -28,76 +23,21 @@ from symbelief.finite.weights import Weight, Weights
 from symbelief.proof.refine import refine
 
 MAX_SYMBOLIC_AGGREGATE_LABELS = 4
-MAX_FACTORED_INTEGER = 2**64
-MAX_SIMPLIFIED_ROOT = 2**1000
-
-
-def distance(first: Mass, second: Mass, kind: str = "jousselme") -> sp.Expr:
-    """The "jousselme" distance, or the "pignistic" one: the largest gap between an event's pignistic probabilities.
-
-    >>> distance(Mass([1, 2, 3, 4], {(1, 2): 0.9, 3: 0.1}), Mass([1, 2, 3, 4], {3: 0.1, 4: 0.9}), "jousselme")
-    9/10
-    """
-    measure = chosen({"jousselme": _jousselme, "pignistic": _pignistic_distance}, kind, "distance")
-    frame, sides, given = aligned([first, second])
-    return measure(sides[0], sides[1], len(frame), with_totals(given, *sides))
-
-
-def _differences(first: Weights, second: Weights) -> tuple[dict[int, Weight], int]:
-    """The differences between the masses, as numerators over one denominator."""
-    masks = first.table.keys() | second.table.keys()
-    if first.is_numeric and second.is_numeric:
-        gaps = {a: first.table.get(a, 0) * second.total - second.table.get(a, 0) * first.total for a in masks}
-        return gaps, first.total * second.total
-    ours, theirs = first.shares(), second.shares()
-    return {mask: compact(ours.get(mask, 0) - theirs.get(mask, 0)) for mask in masks}, 1
-
-
-def _jousselme(first: Weights, second: Weights, labels: int, given: Conditions) -> sp.Expr:
-    table, denominator = _differences(first, second)
-    numeric = first.is_numeric and second.is_numeric
-    check_pairs(len(table) ** 2 // 2, numeric)
-    by_union = [0] * (labels + 1)  # the terms of the quadratic form, by the denominator of their similarity
-    gaps = list(table.items())
-    for place, (mask, gap) in enumerate(gaps):
-        by_union[1] += gap * gap
-        twice = 2 * gap
-        for other, other_gap in gaps[:place]:
-            by_union[(mask | other).bit_count()] += twice * other_gap * (mask & other).bit_count()
-    common = lcm(*(size for size, terms in enumerate(by_union) if terms != 0))
-    form = sum(terms * (common // size) for size, terms in enumerate(by_union) if terms != 0)
-    if numeric:
-        return _root(form * 2 * common, 2 * common * denominator)
-    # A square leaves the root as an absolute value, which the conditions may resolve.
-    powers = [factor.as_base_exp() for factor in sp.Mul.make_args(compact(form, 2 * common))]
-    outside = sp.Mul(*(sp.Abs(base, evaluate=False) ** (k // 2) for base, k in powers if k.is_even))
-    return refine(outside, given) * sp.sqrt(sp.Mul(*(base**k for base, k in powers if not k.is_even)))
-
-
-def _root(radicand: int, divisor: int) -> sp.Expr:
-    """sqrt(radicand) / divisor. SymPy's search for square factors is slow, and would take minutes on a long number."""
-    if (root := isqrt(radicand)) ** 2 == radicand:
-        return sp.Rational(root, divisor)
-    if radicand >= MAX_FACTORED_INTEGER:
-        square = sp.Rational(radicand, divisor**2)
-        return sp.sqrt(square) if square.q < MAX_SIMPLIFIED_ROOT else sp.Pow(square, sp.S.Half, evaluate=False)
-    inside = prod(int(prime) for prime, power in fmpz(radicand).factor() if power % 2)
-    return _unevaluated_Mul(sp.Rational(isqrt(radicand // inside), divisor), sp.Pow(inside, sp.S.Half, evaluate=False))
-
-
-def _pignistic_distance(first: Weights, second: Weights, labels: int, given: Conditions) -> sp.Expr:
-    sides = [operations.pignistic(side, labels) for side in (first, second)]
-    gaps, denominator = _differences(*sides)
-    return refine(sp.Add(*map(abs, gaps.values())) / (2 * denominator), with_totals(given, *sides))
 
 
 def weight_of_conflict(*sources: Any) -> sp.Expr:
     """Shafer's weight of conflict, -ln(1 - K). It adds up along a chain of combinations."""
     masses = as_masses(sources)
-    agreement = 1 - conflict(masses)
+    frame, weights, given = aligned(masses)
+    if given or not all(each.is_numeric for each in weights):
+        agreement = compact(1 - conflict(masses))
+    else:
+        joint = intersect(weights, len(frame))
+        agreement = joint.share(joint.total - joint.table.get(0, 0))
     if agreement.is_Rational:
-        return -sp.log(agreement, evaluate=agreement.p == 1) if agreement else sp.oo
-    agreement = compact(agreement)
+        if agreement.p > 1:
+            return constants.times(sp.S.NegativeOne, constants.log(agreement))
+        return -sp.log(agreement) if agreement else sp.oo
     finite = refine(comparison(agreement, strict=True), merged(m.conditions for m in masses))
     return sp.Piecewise((-sp.log(agreement), finite), (sp.oo, True))
 
@@ -116,7 +56,7 @@ def uncertainty(m: Mass, kind: str) -> sp.Expr:
 
 def _bits(terms: Iterable[tuple[Weight, Weight, Weight]], total: Weight, given: Conditions = ()) -> sp.Expr:
     """The sum of weight / total * log2(top / bottom) over (weight, top, bottom). A bottom of 0 has the weight 0."""
-    exponents: Counter[int] = Counter()
+    exponents: defaultdict[int, Weight] = defaultdict(int)
     parts = []
     for weight, top, bottom in terms:
         if type(top) is not int or type(bottom) is not int:
@@ -129,30 +69,21 @@ def _bits(terms: Iterable[tuple[Weight, Weight, Weight]], total: Weight, given: 
         exponents[top] += weight
         exponents[bottom] -= weight
     # Logarithms of primes make equal values look equal.
-    primes: Counter[int] = Counter()
+    primes: defaultdict[int, Weight] = defaultdict(int)
     for whole, weight in exponents.items():
-        for prime, power in fmpz(whole).factor() if whole < MAX_FACTORED_INTEGER else [(whole, 1)]:
-            primes[int(prime)] += power * weight
+        for prime, power in constants.prime_powers(whole):
+            primes[prime] += power * weight
     share = Weights({}, total).share
     twos = share(primes.pop(2, 0))
-    logs = [(share(weight), sp.log(prime, evaluate=False)) for prime, weight in primes.items() if weight != 0]
+    logs = [(share(weight), prime) for prime, weight in primes.items() if weight != 0]
     if parts or not all(factor.is_Rational for factor in [twos, *(factor for factor, _ in logs)]):
-        return twos + sp.Add(*parts, *(factor * log for factor, log in logs)) / sp.log(2)
-    if not logs:
-        return twos
-    # The same expression, without SymPy's slow search for terms to merge: there are none.
-    nats = _unevaluated_Add(*(_unevaluated_Mul(*each) for each in logs))
-    return _unevaluated_Add(twos, _unevaluated_Mul(nats, _per_bit()))
-
-
-@cache
-def _per_bit() -> sp.Expr:
-    return 1 / sp.log(2)
+        return twos + sp.Add(*parts, *(factor * sp.log(prime) for factor, prime in logs)) / sp.log(2)
+    return constants.in_bits(twos, [(factor, prime) for factor, prime in logs if factor.p])
 
 
 def _nonspecificity(m: Mass) -> sp.Expr:
-    by_size = m._weights.moved(int.bit_count)
-    return _bits(((weight, size, 1) for size, weight in by_size.table.items()), by_size.total)
+    by_size = operations.size_sums(m._weights, len(m.frame))
+    return _bits([(weight, size, 1) for size, weight in enumerate(by_size) if size > 1 and weight], m._weights.total)
 
 
 def _deng(m: Mass) -> sp.Expr:

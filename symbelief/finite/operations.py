@@ -90,6 +90,20 @@ def label_sums(weights: Weights, labels: int) -> list[Weight]:
     return sums
 
 
+def size_sums(weights: Weights, labels: int) -> list[Weight]:
+    """For each size from 0, the sum of the weights of the sets of that size."""
+    if weights.is_numeric and len(weights) > FEW_SETS and labels < 64:
+        import numpy as np
+
+        masks, values = weights.arrays
+        np.add.at(totals := np.zeros(labels + 1, values.dtype), np.bitwise_count(masks), values)
+        return totals.tolist()
+    sums = [0] * (labels + 1)
+    for mask, weight in weights.table.items():
+        sums[mask.bit_count()] += weight
+    return sums
+
+
 def lower_expectation(weights: Weights, values: Sequence[sp.Expr], conditions: Conditions) -> sp.Expr:
     """The Choquet integral: each focal set contributes the least value on it."""
     if 0 in weights.table:

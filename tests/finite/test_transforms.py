@@ -1,5 +1,6 @@
 """Corrections, revisions, probabilities, approximations, orderings and measures."""
 
+import pickle
 from itertools import permutations
 
 import numpy as np
@@ -235,7 +236,14 @@ def test_bad_input_is_named(attempt, cause):
 @given(numeric_masses(), numeric_masses(), st.sampled_from(list(MEASURES)))
 def test_measures_have_the_form_that_sympy_would_give_them(m1, m2, kind):
     def rebuilt(value):
-        return value.func(*map(rebuilt, value.args)) if value.is_Add or value.is_Mul or value.is_Pow else value
+        return value.func(*map(rebuilt, value.args)) if value.args else value
 
     for value in (sb.uncertainty(m1, kind), sb.distance(m1, m2), sb.weight_of_conflict(m1, m2)):
-        assert value == rebuilt(value)
+        assert value == rebuilt(value) == pickle.loads(pickle.dumps(value))
+        assert all(vars(log) == vars(sp.log(*log.args)) for log in value.atoms(sp.log))
+
+
+def test_nonspecificity_of_many_focal_sets():
+    m = Mass.from_vector(range(7), [sp.Rational(mask, 127 * 64) for mask in range(128)])
+    gap = sb.uncertainty(m, "nonspecificity") - sum(mass * sp.log(len(a), 2) for a, mass in m.items())
+    assert sp.expand(sp.expand_log(gap, factor=True).subs(sp.log(6), sp.log(2) + sp.log(3))) == 0
