@@ -11,7 +11,7 @@ from symbelief.exact.conditions import Conditions
 from symbelief.exact.numbers import exact
 from symbelief.exact.parser import MAX_LENGTH
 from symbelief.finite.code import code
-from symbelief.finite.frame import Frame, positions
+from symbelief.finite.frame import Frame
 from symbelief.finite.reading import comparison, sum_of
 from symbelief.finite.transforms import as_array
 from symbelief.finite.weights import Weights, shortened
@@ -24,7 +24,8 @@ CONFLICT = Name("K")
 
 
 def in_reading_order(weights: Weights) -> list[int]:
-    return sorted(weights.table, key=lambda mask: (mask.bit_count(), positions(mask)))
+    """Small sets first, and those of one size in the order of their labels."""
+    return sorted(sorted(weights.table, key=lambda mask: bin(mask)[:1:-1], reverse=True), key=int.bit_count)
 
 
 def is_long(conflict: sp.Expr) -> bool:

@@ -5,6 +5,7 @@ Widths are generous estimates in ems; heights count lines of text.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -46,40 +47,48 @@ COMMA = Box(", ", ", ", 0.45, pieces=(Box(",", ",", 0.45), GAP))
 
 def row(boxes: Iterable[Box], level: int = ATOM) -> Box:
     """Boxes one after another."""
-    boxes = tuple(boxes)
-    if not boxes:
+    return join(EMPTY, boxes, level)
+
+
+def join(separator: Box, boxes: Iterable[Box], level: int = ATOM) -> Box:
+    """Boxes with a sign or a comma between each two."""
+    pieces = items = tuple(boxes)
+    if not items:
         return EMPTY
-    texs, plains, widths, heights, _, rounded, *_ = zip(*boxes, strict=True)
-    return Box("".join(texs), _hanging(plains), sum(widths), max(heights), level, any(rounded), boxes)
+    texs, plains, widths, heights, _, rounded, _, _, _ = zip(*items, strict=True)
+    if separator is not EMPTY:
+        spaced = [separator] * (2 * len(items) - 1)
+        spaced[::2] = items
+        pieces = tuple(spaced)
+    if "\n" in (plain := separator.plain.join(plains)):
+        plain = _hanging([piece.plain for piece in pieces])
+    width = sum(widths) + separator.width * (len(items) - 1)
+    return Box(separator.tex.join(texs), plain, width, max(heights), level, any(rounded), pieces)
 
 
 def _hanging(plains: Sequence[str]) -> str:
     """Join plain texts, keeping the lines of each one above one another."""
-    joined = "".join(plains)
-    if "\n" not in joined:
-        return joined
     joined = ""
     for plain in plains:
         joined += plain.replace("\n", "\n" + " " * len(joined.rpartition("\n")[2]))
     return joined
 
 
-def join(separator: Box, boxes: Iterable[Box], level: int = ATOM) -> Box:
-    items = list(boxes)
-    pieces = [separator] * (2 * len(items) - 1)
-    pieces[::2] = items
-    return row(pieces, level)
-
-
 def fence(body: Box, left: str = "(", right: str = ")") -> Box:
     """A box between brackets that are as tall as it is."""
+    opening, closing, first, last = _brackets(left, right, body.height > 1)
+    plain = _hanging((left, body.plain, right)) if "\n" in body.plain else left + body.plain + right
+    width = body.width + 2 * first.width
+    return Box(opening + body.tex + closing, plain, width, body.height, ATOM, body.rounded, (first, body, last))
+
+
+@cache
+def _brackets(left: str, right: str, tall: bool) -> tuple[str, str, Box, Box]:
+    """Their LaTeX on one line, and their boxes for a body that is broken over several."""
     opening, closing = (f"\\{bracket}" if bracket in "{}" else bracket for bracket in (left, right))
-    tall = body.height > 1
-    tex = rf"\left{opening}{body.tex}\right{closing}" if tall else opening + body.tex + closing
     size, width = (r"\bigg", 0.9) if tall else (r"\big", 0.5 if left == "{" else 0.42)
-    pieces = Box(f"{size}l{opening}", left, width), body, Box(f"{size}r{closing}", right, width)
-    plain = _hanging((left, body.plain, right))
-    return Box(tex, plain, body.width + 2 * width, body.height, ATOM, body.rounded, pieces)
+    apart = Box(f"{size}l{opening}", left, width), Box(f"{size}r{closing}", right, width)
+    return (rf"\left{opening}", rf"\right{closing}", *apart) if tall else (opening, closing, *apart)
 
 
 def at_least(level: int, box: Box) -> Box:

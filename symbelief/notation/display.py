@@ -23,15 +23,15 @@ class Label:
     value: Hashable
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Labels:
     """A set of labels, in braces and in the given order. The whole frame shows as Omega."""
 
     values: Sequence[Hashable]
-    whole: bool = False
+    whole: bool
 
-    def __post_init__(self) -> None:
-        vars(self).update(values=tuple(self.values))
+    def __init__(self, values: Iterable[Hashable], whole: bool = False) -> None:
+        vars(self).update(values=tuple(values), whole=whole)
 
 
 @dataclass(frozen=True, init=False)

@@ -64,7 +64,10 @@ class Grid:
 
     def fitted(self, width: float) -> Iterator[tuple[list[list[Box]], list[list[Box]]]]:
         """The header rows and body rows of as many narrower tables as it takes. A long cell runs on in extra rows."""
-        rooms = [room - _COLUMN_GAP + 0.01 for room in _narrowed(column_widths(self.rows), width)]
+        if sum(natural := column_widths(self.rows)) <= width:
+            yield self.rows[:1], self.rows[1:]
+            return
+        rooms = [room - _COLUMN_GAP + 0.01 for room in _narrowed(natural, width)]
         cells = [list(map(boxes.broken, row, rooms)) for row in self.rows]
         # What cannot be broken may still be wider than its room.
         widths = [
@@ -94,7 +97,7 @@ def _narrowed(widths: list[float], line: float) -> list[float]:
         if (share := room / (len(widths) - done)) < width:
             break
         room -= width
-    if share >= _NARROWEST_WRAPPED_COLUMN or sum(widths) <= line:
+    if share >= _NARROWEST_WRAPPED_COLUMN:
         return [min(width, share) for width in widths]
     first = min(widths[0], 0.4 * line)
     return [first, *(min(width, line - first) for width in widths[1:])]

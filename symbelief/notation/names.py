@@ -60,7 +60,7 @@ def labels(cell: Labels, show: "Printer") -> Box:
         return Box(r"\Omega", "Ω", 0.8)
     if not cell.values:
         return show(sp.S.EmptySet)
-    return fence(join(COMMA, [show.label(value) for value in cell.values]), "{", "}")
+    return fence(join(COMMA, map(show.label, cell.values)), "{", "}")
 
 
 def name(cell: Name, show: "Printer") -> Box:

@@ -66,7 +66,11 @@ class Printer:
 
     def __call__(self, cell: Cell) -> Box:
         match cell:
-            case sp.Rational() if not self.rounds(cell):  # quicker to print than to look up
+            case Labels():
+                return names.labels(cell, self)
+            case sp.Rational():  # quicker to print than to look up
+                if self.rounds(cell):
+                    return decimals.decimal(decimals.round_rational(cell, self.digits or decimals.DEFAULT_DIGITS))
                 return arithmetic.rational(cell, self)
             case sp.Basic() | str():
                 if cell not in self._seen:
@@ -74,8 +78,6 @@ class Printer:
                 return self._seen[cell]
             case Label():
                 return self.label(cell.value)
-            case Labels():
-                return names.labels(cell, self)
             case Name():
                 box = names.name(cell, self)
                 return next((self(symbol) for symbol in self.primed if self._look(symbol) == box.tex), box)
