@@ -16,6 +16,7 @@ from symbelief.exact.symbols import symbols_in
 from symbelief.finite.mass import Mass
 from symbelief.finite.reading import not_negative
 from symbelief.imprecise.credal import CredalSet
+from symbelief.imprecise.envelope import Envelope, refuse_conditioning
 from symbelief.imprecise.lead import Priors, greatest_lead
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.counts import CountInterval
@@ -23,7 +24,6 @@ from symbelief.inference.fiducial import FiducialBelief
 from symbelief.inference.pignistic import Pignistic
 from symbelief.models import Distribution
 from symbelief.models.predictive import Predictive
-from symbelief.models.spaces import Space, as_facts
 from symbelief.optimize.linear import Cone
 from symbelief.optimize.wording import plainly
 from symbelief.proof.signs import satisfiable
@@ -50,13 +50,13 @@ def decide(
         raise InvalidInput("optimism belongs to the criterion 'hurwicz'; name that one, or leave optimism out")
     if isinstance(model, str) or not (hasattr(model, "lower") and hasattr(model, "upper")):
         raise InvalidInput(f"decisions need a model with lower and upper expectations, not {model!r:.60}")
-    symbols = set(getattr(model, "symbols_in", ()))
+    symbols = set(getattr(model, "free_symbols", ()))
     conditions = as_conditions([getattr(model, "conditions", ()), given], symbols)
     symbols |= symbols_in(conditions)
-    as_facts(given, _unknowns(model), symbols)
     if satisfiable(conditions) is False:
         raise InvalidInput("what is given contradicts itself or the model's conditions; remove or correct it")
     gambles = read_acts(model, acts, symbols)
+    _check_facts(model, symbols_in(as_conditions(given, symbols)), gambles)
     options = {}
     if optimism is not None:
         options["optimism"] = weight = number(optimism, "optimism", symbols)
@@ -64,9 +64,18 @@ def decide(
     return _settled(CRITERIA[criterion](model, gambles, **options), conditions)
 
 
-def _unknowns(model: Any) -> Space:
-    """The parameters that the model is about, if it has any."""
-    return getattr(model, "space", None) or getattr(getattr(model, "model", None), "space", {})
+def _check_facts(model: Any, mentioned: set[sp.Symbol], acts: Acts) -> None:
+    """Refuse facts about the model's parameters or its next observation."""
+    source = getattr(model, "prior", None) or getattr(model, "belief", model)  # of a model of the next observation
+    sampling = getattr(source, "model", None)
+    parameters = symbols_in(*getattr(source, "space", ()), *getattr(sampling, "parameters", ()))
+    observed = symbols_in(getattr(model, "variable", None) or getattr(sampling, "variable", None))
+    # An act on a parameter may hold a constant that is named like the observation.
+    constants = symbols_in(model, () if hasattr(model, "variable") else acts)
+    names = {x.name for x in parameters | (observed - constants)}
+    refuse_conditioning(
+        x for x in mentioned if x.name in names or (isinstance(model, Envelope) and model._is_unknown(x))
+    )
 
 
 def _settled(chosen: Chosen, conditions: Conditions) -> set[Hashable] | Chosen:

@@ -1,16 +1,28 @@
 """What every set of distributions in this package answers."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import sympy as sp
 
+from symbelief.errors import InvalidInput
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Conditions, as_conditions
+from symbelief.exact.symbols import symbols_in
 from symbelief.imprecise import variance
 from symbelief.imprecise.bound import LOWER, UPPER, Bound
 from symbelief.imprecise.search import Problem
 from symbelief.models.spaces import require
 from symbelief.models.value import Value
+
+
+def refuse_conditioning(unknowns: Iterable[sp.Symbol]) -> None:
+    """A fact about an unknown looks like conditioning, and would be ignored."""
+    if names := sorted(map(str, unknowns)):
+        raise InvalidInput(
+            f"`given` takes facts about constants, and cannot condition on the unknown {names[0]}; "
+            "pass observations to update, or ask about both events together"
+        )
 
 
 class Envelope(Value):
@@ -58,7 +70,13 @@ class Envelope(Value):
         if isinstance(given, tuple) and not given:
             return self.conditions
         complaint = "the given facts contradict the conditions of the model; remove or correct one"
-        return (*self.conditions, *require(as_conditions(given, self.free_symbols), complaint, self.conditions))
+        facts = as_conditions(given, self.free_symbols)
+        refuse_conditioning(filter(self._is_unknown, symbols_in(facts)))
+        return (*self.conditions, *require(facts, complaint, self.conditions))
+
+    def _is_unknown(self, symbol: sp.Symbol) -> bool:
+        """Whether the symbol stands for something that the model is uncertain about."""
+        raise NotImplementedError
 
     def _bound(self, f: Any, side: int, given: Conditions) -> Bound:
         return self._problem(f, given).bound(side)

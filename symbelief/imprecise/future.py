@@ -13,13 +13,13 @@ from symbelief.exact.numbers import Number, number
 from symbelief.exact.symbols import symbols_in
 from symbelief.finite import Frame
 from symbelief.imprecise import normal
-from symbelief.imprecise.envelope import Envelope
+from symbelief.imprecise.envelope import Envelope, refuse_conditioning
 from symbelief.imprecise.gambles import as_gamble_or_event, raised
 from symbelief.imprecise.search import Problem
 from symbelief.models import Bernoulli, Categorical
 from symbelief.models.families.categorical import outcomes_of
 from symbelief.models.integrals import indicator
-from symbelief.models.spaces import as_facts, hull
+from symbelief.models.spaces import hull
 from symbelief.notation.display import Display, Labels
 
 if TYPE_CHECKING:
@@ -66,7 +66,11 @@ class NextObservation(Envelope):
     def subs(self, mapping: Mapping[Any, Number]) -> NextObservation:
         return self.prior.subs(mapping).next
 
+    def _is_unknown(self, symbol: sp.Symbol) -> bool:
+        return self.prior._is_unknown(symbol)
+
     def _problem(self, f: Any, given: Conditions) -> Problem:
+        refuse_conditioning(self.prior._observed_in(given))
         model = self.prior.model
         listed = hasattr(f, "items") or isinstance(f, set | frozenset | list | tuple) or f is ...
         if isinstance(model, Categorical) or (listed and self.frame):
@@ -74,7 +78,6 @@ class NextObservation(Envelope):
         if isinstance(f, set | frozenset | list | tuple) or f is ...:
             f = sp.Reals if f is ... else sp.FiniteSet(*(number(x, "an outcome") for x in f))
         gamble = as_gamble_or_event(f, sorted(symbols_in(self.variable), key=str), self.free_symbols)
-        as_facts(given, {x: region for x, region in model._sample_space.items() if x not in self.free_symbols})
         if gamble.has(*model.parameters):
             raise InvalidInput(f"a gamble under .next is written in the observation {self.variable}, not the parameter")
 

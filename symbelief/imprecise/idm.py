@@ -160,6 +160,9 @@ class IDM(Envelope):
     def _labels(self) -> dict[str, Hashable]:
         return {name: label for label, name in self._names.items()}
 
+    def _is_unknown(self, symbol: sp.Symbol) -> bool:
+        return symbol.name in self._labels
+
     def _read(self, f: Any) -> tuple[sp.Basic, dict[sp.Symbol, Hashable]]:
         """A gamble, and the category of each chance in it."""
         if isinstance(f, str) and f in self.frame:

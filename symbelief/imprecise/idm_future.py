@@ -12,12 +12,13 @@ import sympy as sp
 from symbelief.errors import InvalidInput, TooLarge, Undecided
 from symbelief.exact.conditions import Conditions, as_conditions, as_substitution
 from symbelief.exact.numbers import Number, is_undefined
+from symbelief.exact.symbols import symbols_in
 from symbelief.finite import Frame, Mass
 from symbelief.finite.frame import Event
 from symbelief.imprecise import chances, dirichlet
 from symbelief.imprecise.bound import Bound
 from symbelief.imprecise.chances import Groups
-from symbelief.imprecise.envelope import Envelope
+from symbelief.imprecise.envelope import Envelope, refuse_conditioning
 from symbelief.imprecise.gambles import as_gamble_or_event
 from symbelief.imprecise.patch import Patch
 from symbelief.imprecise.search import Problem
@@ -62,6 +63,9 @@ class NextCategory(Envelope):
 
     def subs(self, mapping: Mapping[Any, Number]) -> NextCategory:
         return self.idm.subs(mapping).next
+
+    def _is_unknown(self, symbol: sp.Symbol) -> bool:
+        return self.idm._is_unknown(symbol)
 
     def _read(self, f: Any) -> tuple[Cell, list[sp.Expr]]:
         values = self.frame.gamble(f, self.free_symbols)
@@ -110,6 +114,7 @@ class Draws(Envelope):
         size, implied = as_count(size, "the number of draws")
         self._set(idm=idm, size=size, conditions=as_conditions([idm.conditions, implied]))
         self._set(_tallies=idm._with(idm._counts, idm.conditions, _stem="X"))
+        refuse_conditioning(filter(self._is_unknown, symbols_in(self.conditions)))
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:
@@ -122,9 +127,12 @@ class Draws(Envelope):
     def subs(self, mapping: Mapping[Any, Number]) -> Draws:
         return Draws(self.idm.subs(mapping), self.size.xreplace(as_substitution(mapping, self.free_symbols)))
 
+    def _is_unknown(self, symbol: sp.Symbol) -> bool:
+        return self.idm._is_unknown(symbol) or self._tallies._is_unknown(symbol)
+
     def _read(self, f: Any) -> tuple[sp.Basic, chances.Chances]:
         gamble, counts = self._tallies._read(as_gamble_or_event(f, (), self.free_symbols))
-        if any(x.name in self.idm._labels for x in gamble.free_symbols):
+        if any(map(self.idm._is_unknown, gamble.free_symbols)):
             raise InvalidInput("a gamble on future draws is written in .count, not in the chances")
         return gamble, counts
 

@@ -20,7 +20,7 @@ from symbelief.finite.frame import Event
 from symbelief.imprecise import dirichlet
 from symbelief.imprecise.bound import UPPER, Bound, Candidate
 from symbelief.imprecise.chances import Groups
-from symbelief.imprecise.envelope import Envelope
+from symbelief.imprecise.envelope import Envelope, refuse_conditioning
 from symbelief.imprecise.gambles import as_gamble_or_event, linear_form, raised
 from symbelief.imprecise.patch import Patch, Vector, coordinate
 from symbelief.imprecise.search import Problem
@@ -47,6 +47,7 @@ class JointIDM(Envelope):
     def __init__(self, models: Iterable[IDM]) -> None:
         named = tuple(idm._with(idm._counts, idm.conditions, _stem=f"theta{i}") for i, idm in enumerate(models))
         self._set(models=named, conditions=as_conditions(named))
+        refuse_conditioning(filter(self._is_unknown, symbols_in(self.conditions)))
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:
@@ -66,15 +67,17 @@ class JointIDM(Envelope):
             return NotImplemented
         return JointIDM([*self.models, *getattr(other, "models", [other])])
 
+    def _is_unknown(self, symbol: sp.Symbol) -> bool:
+        return self._lacks_position(symbol) or any(idm._is_unknown(symbol) for idm in self.models)
+
+    def _lacks_position(self, symbol: sp.Symbol) -> bool:
+        """Whether it names a chance as one model does on its own."""
+        return any(symbol.name.replace("theta", idm._stem, 1) in idm._labels for idm in self.models)
+
     def _read(self, f: Any) -> tuple[sp.Basic, sp.Basic, list[Groups]]:
         """The gamble as it was given, the same on merged categories, and the partition of each model."""
         gamble = merged = as_gamble_or_event(f, (), self.free_symbols)
-        if own := [
-            x
-            for x in gamble.free_symbols
-            for idm in self.models
-            if x.name.replace("theta", idm._stem, 1) in idm._labels
-        ]:
+        if own := list(filter(self._lacks_position, gamble.free_symbols)):
             raise InvalidInput(f"{own[0]} does not say which model it belongs to; use .chance(position, category)")
         partitions = []
         for i, idm in enumerate(self.models):

@@ -26,7 +26,7 @@ from symbelief.exact.symbols import symbols_in
 from symbelief.imprecise import credible, normal
 from symbelief.imprecise.bound import LOWER, UPPER, Bound
 from symbelief.imprecise.ends import approach
-from symbelief.imprecise.envelope import Envelope
+from symbelief.imprecise.envelope import Envelope, refuse_conditioning
 from symbelief.imprecise.formulas import updated_mean
 from symbelief.imprecise.future import NextObservation
 from symbelief.imprecise.gambles import as_gamble_or_event, linear_form, raised
@@ -154,6 +154,7 @@ class ImprecisePrior(Envelope):
         """`predictive_bounds`, with the priors that attain or approach them."""
         point, inside = self.model._point(x)
         facts = (*self._facts(given), *inside)
+        refuse_conditioning(self._observed_in(facts) - symbols_in(point))
         check_names(self.free_symbols | symbols_in(point))
 
         def density(member: Any, _: int) -> sp.Expr:
@@ -180,11 +181,21 @@ class ImprecisePrior(Envelope):
         with budget():
             return credible.interval(self, number(level, "the level", self.free_symbols), kind, parameter)
 
+    def _is_unknown(self, symbol: sp.Symbol) -> bool:
+        return any(symbol.name == theta.name for theta in self.model.parameters)
+
+    def _observed_in(self, facts: Conditions) -> set[sp.Symbol]:
+        """The symbols of the next observation in some facts. One that the set or its data holds is a constant."""
+        names = {x.name for x in symbols_in(self.model.variable)}
+        found = {x for x in symbols_in(facts) if x.name in names and not x.is_Dummy}
+        return found and found - symbols_in(self._strengths, self._means, self.sample)
+
     def _problem(self, f: Any, given: Conditions) -> Problem:
         model = self.model
         gamble = as_gamble_or_event(f, model.parameters, self.free_symbols)
         if gamble.free_symbols & symbols_in(model.variable) and not gamble.has(*model.parameters):
             raise InvalidInput(f"{gamble} is about the observation, not the parameter; ask about it under .next")
+        refuse_conditioning(self._observed_in(given) - gamble.free_symbols)
         problem = self._pose(gamble, lambda member, order: member.expect(raised(gamble, order)), given)
         if isinstance(gamble, sp.Expr) and not self.sample.uncertain:
             problem = replace(problem, formula=partial(self._in_the_mean, gamble, problem.formula))
@@ -213,8 +224,6 @@ class ImprecisePrior(Envelope):
     def _pose(self, gamble: Cell, expect: Callable[[Any, int], sp.Expr], given: Conditions) -> Problem:
         """The problem of bounding ``expect(member, order)``."""
         model, sample = self.model, self.sample
-        if mentioned := symbols_in(given) & set(model.parameters):
-            raise InvalidInput(f"`given` cannot condition on the unknown {mentioned.pop()}; state other facts only")
 
         def moment(patch: Patch, order: int) -> sp.Expr:
             if normal.is_student(self):

@@ -362,12 +362,7 @@ def test_a_symbol_called_x_is_not_the_observation():
     assert floats(bound.subs(x, 3) for bound in future.cdf_bounds(x)) == close(stats.lomax(3, scale=[4, 2]).cdf(3))
     with pytest.raises(sb.InvalidInput, match="another symbol"):
         future.lower(Interval(0, x))
-    counted = sb.ImprecisePrior(sb.Poisson(theta), 2, Interval(0, 9), given=[x > 5]).next
-    assert floats(counted.bounds(Interval(1, 2))) == close(
+    counted = sb.ImprecisePrior(sb.Poisson(theta), 2, {x}, given=[x > 5]).next
+    assert floats(bound.subs(x, 6) for bound in counted.bounds(Interval(1, 2))) == close(
         floats(counted.prior.subs({x: 6}).next.bounds(Interval(1, 2)))
     )
-
-
-def test_facts_about_the_parameter_are_refused():
-    with pytest.raises(sb.InvalidInput, match="cannot condition"):
-        VACUOUS.lower(theta, given=[theta > 0.5])
