@@ -1,5 +1,6 @@
 """Frames of discernment. Inside the package a subset is a bit mask, with the first label in the lowest bit."""
 
+import re
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from functools import reduce
@@ -162,6 +163,8 @@ class Frame(Displayable):
 
     def _unknown(self, label: Any) -> InvalidInput:
         by_text = {str(each): each for each in self._labels}
+        if isinstance(label, str) and len(parts := re.findall(r"[^,|{} ]+", label)) > 1 and {*parts} <= by_text.keys():
+            return InvalidInput(f"{label!r} is not a label of the frame; give several labels as {tuple(parts)}")
         if nearest := get_close_matches(str(label), by_text, n=1, cutoff=0.5):
             return InvalidInput(f"{label!r} is not a label of the frame; did you mean {by_text[nearest[0]]!r}?")
         return InvalidInput(f"{label!r} is not a label of the frame; choose from {list(self._labels[:20])}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable, Hashable, ItemsView, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from math import inf
 from typing import Any
@@ -19,6 +20,7 @@ from symbelief.finite import derivations, guards, operations, presentation, rule
 from symbelief.finite.frame import Event, Frame, as_frame
 from symbelief.finite.kernels import dempster_pair
 from symbelief.finite.reading import by_label, by_mask, chosen, implied_frame, read_masses, read_vector
+from symbelief.finite.sheets import cell_mask
 from symbelief.finite.weights import Weights
 from symbelief.notation import text
 from symbelief.notation.derivation import Derivation, equals
@@ -50,7 +52,7 @@ class Mass(Displayable):
         if masses is None:
             frame, masses = implied_frame(frame), frame
         self._frame = frame = as_frame(frame)
-        values = by_mask(masses, frame.mask, "the masses")
+        values = by_mask(masses, partial(cell_mask, frame) if hasattr(masses, "iloc") else frame.mask, "the masses")
         self._weights, self._given = read_masses(values, _describer(frame), normalize, given)
         if isinstance(masses, Mass):
             self._given = merged([masses._defined, self._given])

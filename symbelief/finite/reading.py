@@ -15,11 +15,12 @@ from symbelief.exact.floats import Ratio, float_ratio
 from symbelief.exact.numbers import Number, number, sure_digits
 from symbelief.exact.symbols import symbols_in
 from symbelief.finite.frame import Frame
+from symbelief.finite.sheets import rows
 from symbelief.finite.transforms import MAX_OBJECT_VECTOR_LABELS, check_vector, to_masses
 from symbelief.finite.weights import Weights, is_zero
 from symbelief.notation import text
 from symbelief.notation.derivation import equals
-from symbelief.proof.signs import decide, holds, satisfiable
+from symbelief.proof.signs import by_form, decide, holds, is_defined, satisfiable
 
 Describe = Callable[[Any], str]
 Option = TypeVar("Option")
@@ -34,7 +35,7 @@ def chosen(options: Mapping[str, Option], name: Any, what: str) -> Option:
 def pairs(table: Any, what: str) -> Iterable[tuple[Any, Any]]:
     """The entries of a mapping, a Series, a DataFrame or a list of pairs."""
     if hasattr(table, "columns"):
-        return _rows(table, what)
+        return rows(table, what)
     if hasattr(table, "items"):
         return table.items()
     entries = list(table) if isinstance(table, Iterable) else [table]
@@ -42,17 +43,6 @@ def pairs(table: Any, what: str) -> Iterable[tuple[Any, Any]]:
         way_out = "; for a vector use Mass.from_vector" if what == "the masses" else ""
         raise InvalidInput(f"{what} must be a mapping or a list of pairs{way_out}")
     return entries
-
-
-def _rows(table: Any, what: str) -> list[tuple[Any, Any]]:
-    """The values are in the column "m" or "mass", or else the last; the keys are in "set", the first or the index."""
-    names = list(table.columns)
-    values = next((name for name in ("m", "mass") if name in names), names[-1] if 0 < len(names) < 3 else None)
-    if values is None:
-        raise InvalidInput(f"cannot tell which columns hold {what}; name them 'set' and 'm'")
-    indexed = table.index.name == "set" or len(names) != 2
-    keys = table["set"] if "set" in names else table.index if indexed else table[names[names[0] == values]]
-    return list(zip(keys, table[values].to_numpy(), strict=True))
 
 
 def implied_frame(table: Any) -> Frame:
@@ -118,11 +108,16 @@ def not_negative(values: Mapping[Any, sp.Expr], describe: Describe, conditions: 
         known = value.p >= 0 if value.is_Rational else decide(value >= 0) if value.is_number else value.is_nonnegative
         if known is False:
             raise InvalidInput(f"{describe(key)} is negative: {text(value)}")
-        if not known:
+        if not (known or _never_negative(value)):
             implied.append(comparison(value, strict=False))
     if implied and satisfiable(implied) is False:
         raise InvalidInput(f"some value is negative whatever the symbols are: nothing meets {text(sp.And(*implied))}")
     return tuple(dict.fromkeys(implied))
+
+
+def _never_negative(value: sp.Expr) -> bool:
+    """Whether it goes without saying for real symbols, as it does for p**2 and exp(-t)."""
+    return not value.is_Symbol and bool(by_form(sp.Ge(value, 0, evaluate=False), ())) and is_defined(value, ())
 
 
 def comparison(value: sp.Expr, strict: bool) -> sp.Rel:

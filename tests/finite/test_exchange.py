@@ -1,5 +1,7 @@
 """Tables and repr, and agreement with the float libraries where they are installed."""
 
+from io import StringIO
+
 import pandas as pd
 import pytest
 import sympy as sp
@@ -117,3 +119,38 @@ def test_against_evidencelib(ms):
     assert float(sb.distance(*ms[:2])) == pytest.approx(first.jousselme_distance(others[0]), abs=1e-7)
     assert float(sb.uncertainty(ms[0], "deng")) == pytest.approx(first.deng_entropy())
     assert float(sb.uncertainty(ms[0], "strife")) == pytest.approx(first.strife())
+
+
+@pytest.mark.parametrize("labels", [["cat", "rat", "it's"], [1, 12, 2], ["h1", "h10", "h (2)"]])
+def test_a_table_comes_back_through_csv(labels):
+    m = Mass.from_vector(labels, [sp.Rational(weight, 36) for weight in range(1, 9)])
+    for dtype in (None, float):
+        assert Mass(labels, pd.read_csv(StringIO(m.to_pandas("pl", dtype=dtype).to_csv()))) == m
+
+
+@pytest.mark.parametrize("written", ["a,b", " b, a ", "a|b", "{a; b}", "[a, b]", "('a', 'b')"])
+def test_a_spreadsheet_may_write_sets_out(written):
+    table = pd.DataFrame({"set": [written, "c ", "Ω"], "m": ["50%", 0.2, "3/10"]})
+    assert Mass(ABC, table) == Mass(ABC, {("a", "b"): 0.5, "c": 0.2, ...: 0.3})
+
+
+@pytest.mark.parametrize(
+    ("labels", "written", "cause"),
+    [
+        (["a", "b"], "a, x", "'x' is not a label"),
+        (["a", "b"], "ab", "not a label"),
+        (["a", "b"], " ", "not a label"),
+        (["a", "b"], ",", "not a label"),
+        (["a", "b"], None, "not a label"),
+        (["a", "b", "c", "a, b"], "a, b, c", "told apart"),
+        ([1, "1", 2], "1, 2", "told apart"),
+    ],
+)
+def test_an_unclear_set_in_a_spreadsheet_is_refused(labels, written, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        Mass(labels, pd.DataFrame({"set": [written], "m": [1]}))
+
+
+def test_outside_a_table_text_is_one_label():
+    with pytest.raises(InvalidInput, match=r"give several labels as \('a', 'b'\)"):
+        Mass(ABC, {"a, b": 1})

@@ -278,3 +278,11 @@ def test_a_symbol_takes_any_place_among_many_numeric_plausibilities():
     contour = {label: R(label, 10) for label in range(1, 11)}
     m = Mass.consonant(range(11), {0: p} | contour)
     assert all(m.subs({p: value}).contour == {0: value} | contour for value in (0, R(1, 4), R(1, 2), 1))
+
+
+def test_conditions_leave_out_what_holds_for_every_real_value():
+    t = sp.Symbol("t")
+    assert Mass.simple(["a", "b"], "a", sp.exp(-t)).conditions == (sp.exp(-t) <= 1,)
+    assert Mass.simple(["a", "b"], "a", t**2).conditions == (t**2 <= 1,)
+    with pytest.raises(InvalidInput):
+        Mass.simple(["a", "b"], "a", sp.sqrt(t)).subs({t: -1})
