@@ -56,6 +56,6 @@ def _run(program: str, folder: Path) -> str:
         raise SymbeliefError(f"{engine} did not finish in {TEX_SECONDS} s; {way_out}") from None
     log = (run.stdout + run.stderr).decode(errors="replace")
     if run.returncode or not (folder / "report.pdf").exists():
-        causes = re.findall(r"^! (.*)", log, re.MULTILINE) or [log[-200:].strip()]
+        causes = re.findall(r"^(?:! |(?=Missing character))(.*)", log, re.MULTILINE) or [log[-200:].strip()]
         raise SymbeliefError(f"{engine} failed ({causes[0]}); {way_out}")
     return log

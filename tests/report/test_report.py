@@ -1,4 +1,5 @@
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -102,6 +103,18 @@ def test_other_scripts_name_their_engine():
     assert Report("東京").latex().startswith("% !TEX program = lualatex")
     assert "lualatex" in Report().add(masses({("Москва",): 1})).latex(fragment=True)
     assert "lualatex" not in Report("θ₁ café").latex()
+
+
+@needs_tex
+def test_other_scripts_are_set_by_lualatex_with_a_font_that_has_them(tmp_path):
+    if subprocess.run(["kpsewhich", "luaotfload-main.lua", "lmroman10-regular.otf"], capture_output=True).returncode:
+        pytest.skip("lualatex cannot load fonts")
+    fonts = Path(pytest.importorskip("matplotlib").get_data_path(), "fonts", "ttf").as_posix()
+    table = masses({("Пётр", "R&D"): 1})
+    with pytest.raises(SymbeliefError, match=r"Missing character.*U\+041F.*setmainfont"):
+        Report().add(table).save(tmp_path / "notes.pdf")
+    Report(preamble=rf"\setmainfont{{DejaVuSerif.ttf}}[Path={fonts}/]").add(table).save(tmp_path / "notes.pdf")
+    assert (tmp_path / "notes.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_markdown():
