@@ -15,8 +15,16 @@ from symbelief.exact.parser import parse
 Number = Any
 """Whatever `exact` accepts."""
 
-INFINITIES = (sp.oo, -sp.oo)
 NUMPY_SURE_DIGITS = {2: 3, 4: 6}  # by bytes; wider floats are mostly doubles in disguise
+
+
+class _Infinities(tuple):
+    def __contains__(self, value: object) -> bool:
+        """SymPy's ``==`` takes a hundred times as long, since it tries the value against a float too."""
+        return value is self[0] or value is self[1] or (isinstance(value, float) and math.isinf(value))
+
+
+INFINITIES = _Infinities((sp.oo, -sp.oo))
 
 
 def exact(value: Number, symbols: Iterable[sp.Symbol] = ()) -> sp.Basic:

@@ -124,6 +124,8 @@ def power(base: sp.Expr | int, exponent: sp.Expr | int) -> sp.Expr:
     (16/81, (2/3)**(1000000))
     """
     base, exponent = sp.sympify(base, strict=True), sp.sympify(exponent, strict=True)
+    if base is sp.S.One and not exponent.is_number:  # SymPy is slow to see that the exponent is finite
+        return base
     if not exponent.is_Rational or max(abs(exponent.p), exponent.q) < 16:
         return base**exponent
     coefficient, rest = base.as_coeff_Mul(rational=True)

@@ -1,6 +1,7 @@
 """SymPy expressions as quotients of flint polynomials, where expanding, cancelling and factoring are fast."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
 import flint
@@ -21,6 +22,29 @@ def as_sympy(value: Any) -> sp.Expr:
     return sp.Rational.from_coprime_ints(int(value.p), int(value.q)) if type(value) is fmpq else sp.S(value)
 
 
+def linear_terms(expr: sp.Expr) -> dict[sp.Expr, fmpq]:
+    """The rational coefficient of each term of a sum; that of 1 is the constant. Nothing is multiplied out."""
+    if expr.is_Rational:
+        return {sp.S.One: as_fmpq(expr)} if expr.p else {}
+    if expr.is_Add:
+        terms: dict[sp.Expr, fmpq] = {}
+        for part in expr.args:
+            add_terms(terms, linear_terms(part))
+        return terms
+    if expr.is_Mul and expr.args[0].is_Rational:
+        coefficient, rest = expr.as_coeff_Mul()
+        return add_terms({}, linear_terms(rest), as_fmpq(coefficient))
+    return {expr: fmpq(1)}
+
+
+def add_terms(total: dict[sp.Expr, fmpq], terms: dict[sp.Expr, fmpq], times: fmpq | int = 1) -> dict[sp.Expr, fmpq]:
+    """Add a multiple of some `linear_terms` to ``total``, in place."""
+    for term, coefficient in terms.items():
+        if value := total.pop(term, 0) + times * coefficient:
+            total[term] = value
+    return total
+
+
 def is_whole_power(expr: sp.Expr, highest: int = MAX_EXPONENT) -> bool:
     return bool(expr.is_Pow and expr.exp.is_Integer and abs(expr.exp.p) <= highest)
 
@@ -28,8 +52,19 @@ def is_whole_power(expr: sp.Expr, highest: int = MAX_EXPONENT) -> bool:
 def irreducible_factors(polynomial: Polynomial) -> tuple[int, list[tuple[Polynomial, int]]]:
     """The content and the factors. Over the integers, flint 0.9 overflows in sorting those with large coefficients."""
     ring = polynomial.context()
+    if polynomial.total_degree() <= 1:
+        content = int(polynomial.content()) * (-1 if polynomial.leading_coefficient() < 0 else 1)
+        return content, [] if polynomial.is_constant() else [(polynomial / content, 1)]
     content, parts = flint.fmpq_mpoly_ctx.get(ring.names(), "lex").from_dict(polynomial.to_dict()).factor()
     return int(content), [(ring.from_dict({key: c.p for key, c in part.terms()}), int(k)) for part, k in parts]
+
+
+@lru_cache(maxsize=64)
+def _ring(count: int) -> tuple[Any, Polynomial, list[tuple[Polynomial, Polynomial]]]:
+    """The ring in so many variables, its unit, and the variables as fractions."""
+    ring = flint.fmpz_mpoly_ctx.get(("x", count), "lex")
+    one = ring.constant(1)
+    return ring, one, [(generator, one) for generator in ring.gens()]
 
 
 def _by_name(atom: sp.Expr) -> str:
@@ -52,23 +87,24 @@ class RationalFunctions:
     ) -> None:
         self.atoms = sorted(_atoms(exprs, highest), key=order)
         self.max_work = max_work
-        self.ring = flint.fmpz_mpoly_ctx.get(("x", len(self.atoms)), "lex")
-        self.one = self.ring.constant(1)
-        self.known = {atom: (generator, self.one) for atom, generator in zip(self.atoms, self.ring.gens(), strict=True)}
+        self.ring, self.one, generators = _ring(len(self.atoms))
+        self.known = dict(zip(self.atoms, generators, strict=True))
 
     def fraction(self, expr: sp.Expr) -> tuple[Polynomial, Polynomial]:
         """Numerator and denominator, not in lowest terms. Shared subexpressions are converted once."""
-        if expr not in self.known:
-            self.known[expr] = self._convert(expr)
-        return self.known[expr]
+        if (known := self.known.get(expr)) is None:
+            known = self.known[expr] = self._convert(expr)
+        return known
 
     def expression(self, polynomial: Polynomial) -> sp.Expr:
-        return sp.Add(
-            *(
-                sp.Mul(int(coefficient), *(atom ** int(k) for atom, k in zip(self.atoms, powers, strict=True) if k))
-                for powers, coefficient in polynomial.terms()
-            )
-        )
+        return sp.Add(*(self.term(int(coefficient), powers) for powers, coefficient in polynomial.terms()))
+
+    def term(self, coefficient: int, powers: Iterable[int]) -> sp.Expr:
+        """One term of a polynomial. SymPy takes long to multiply by 1, so it is not asked to."""
+        factors = [atom if k == 1 else atom ** int(k) for atom, k in zip(self.atoms, powers, strict=True) if k]
+        if coefficient != 1 or not factors:
+            factors.insert(0, sp.Integer(coefficient))
+        return sp.Mul(*factors) if len(factors) > 1 else factors[0]
 
     def _convert(self, expr: sp.Expr) -> tuple[Polynomial, Polynomial]:
         if expr.is_Rational:

@@ -33,4 +33,9 @@ def symbols_of(expr: sp.Basic) -> frozenset[sp.Symbol]:
     """The plain symbols of one expression, remembered for each of its parts."""
     if isinstance(expr, ARITHMETIC):
         return frozenset().union(*map(symbols_of, expr.args))
+    if isinstance(expr, sp.Integral | sp.Sum) and all(len(limit) == 3 and limit[0].is_Symbol for limit in expr.limits):
+        symbols = symbols_of(expr.function)  # SymPy would build the whole integrand anew
+        for x, lo, hi in expr.limits:
+            symbols = (symbols - {x}) | symbols_of(lo) | symbols_of(hi)
+        return symbols
     return frozenset(symbol for symbol in expr.free_symbols if symbol.is_Symbol)

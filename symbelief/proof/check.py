@@ -9,28 +9,23 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput, TooLarge, Undecided
 from symbelief.exact.budget import attempt, remaining
 from symbelief.exact.budget import budget as time_limit
-from symbelief.exact.compact import compact, size
-from symbelief.exact.conditions import Conditions, flattened
-from symbelief.exact.symbols import symbols_of
+from symbelief.exact.compact import size
+from symbelief.exact.conditions import Conditions
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.proof.cases import has_cases
 from symbelief.proof.claims import Claims, read_claim
-from symbelief.proof.forms import Forms
 from symbelief.proof.induction import prove_by_induction
 from symbelief.proof.points import At
-from symbelief.proof.prover import QUICK_SECONDS, Outcome, prove
+from symbelief.proof.prover import CANCELLATION, QUICK_SECONDS, Outcome, cancels, prove
 from symbelief.proof.refine import refine
 from symbelief.proof.scope import Scope, scope_of
 from symbelief.proof.search import Search
-from symbelief.proof.signs import is_defined
 from symbelief.proof.slopes import prove_by_logarithms, prove_by_slope
-from symbelief.proof.splitting import Case, Split
 from symbelief.proof.verdict import Verdict
 
 FIRST_POINTS = 12
 ALL_POINTS = 90
 SUPPORTING_POINTS = 12
-SHORT_FACTOR = 4
 LONG_CLAIM = 300  # symbols and numbers
 STRENGTH = ["refuted", "undecided", "supported", "proved"]
 
@@ -103,9 +98,14 @@ def _judge(claim: Boolean, scope: Scope) -> Verdict:
     given = scope.conditions
     if claim is sp.true:
         return Verdict("proved", "by SymPy's evaluation of the relation as it was built")
+    if scope.certified and attempt(lambda: cancels(claim), share=0.4):
+        return _proved(Outcome((CANCELLATION,)))
     search = Search(claim, given, scope.point)
+    attempt(search.glance, share=0.1)
     if has_cases(claim) and size(claim) > LONG_CLAIM:  # a proof by many cases is slow to fail
         attempt(lambda: search.sample(FIRST_POINTS // 4), share=0.1)
+    if search.counterexample is not None:
+        return _refuted(search)
     outcome = attempt(lambda: prove(claim, given), share=0.4) if scope.certified and not search.doubted else None
     if outcome:
         return _proved(outcome)
@@ -162,31 +162,5 @@ def _refuted(search: Search) -> Verdict:
         "the claim fails at a point, checked " + ("exactly" if exactly else "with enclosures"),
         point=tuple(sorted(point.items(), key=lambda item: item[0].sort_key())),
         values=values,
-        factor=attempt(lambda: _factor(claim, search.given), seconds=1, share=0.5)
-        if isinstance(claim, sp.Eq)
-        else None,
+        closed_sides=claim.args if isinstance(claim, sp.Eq) else (),
     )
-
-
-def _factor(claim: sp.Eq, given: Conditions) -> sp.Expr | None:
-    """A constant, or a very short expression, that is proved to turn the right side into the left."""
-    if (factor := _general_ratio(claim, given)) is None:
-        return None
-    telling = size(factor) <= SHORT_FACTOR and size(factor) < min(map(size, claim.args)) / 2
-    if not (telling or (symbols_of(claim) and not symbols_of(factor)) or factor == -1):
-        return None
-    corrected = sp.Eq(claim.lhs, factor * claim.rhs, evaluate=False)
-    return factor if is_defined(factor, given) and prove(corrected, given) else None
-
-
-def _general_ratio(claim: sp.Eq, given: Conditions) -> sp.Expr | None:
-    """Left over right in the general case: at each split, the one without an equation."""
-    try:
-        forms = Forms(Case(given))
-        lhs, rhs = map(forms.settled, forms.of(*claim.args))
-        return None if 0 in (lhs, rhs) else compact(forms.meaning(forms.settled(lhs / rhs))).doit()
-    except Split as split:
-        narrower = flattened([*given, split.conditions[-1 if isinstance(split.conditions[0], sp.Eq) else 0]])
-        return None if narrower == given else _general_ratio(claim, narrower)
-    except (TooLarge, ZeroDivisionError):
-        return None

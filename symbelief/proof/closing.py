@@ -76,11 +76,15 @@ def _close(expr: sp.Integral | sp.Sum, given: Conditions) -> sp.Expr:
         raise InvalidInput(f"{expr} has no limits, so it has no single value; give limits, or compare derivatives")
     # A bound variable is not the free symbol of the same name, and ranges over its limits whatever its assumptions.
     fresh: dict[sp.Symbol, sp.Dummy] = {}
-    ranges = []
+    ranges, taken = [], set(symbols_of(expr)).union(*map(symbols_of, given))
     for x, lo, hi in reversed(expr.limits):
         lo, hi = lo.xreplace(fresh), hi.xreplace(fresh)
-        fresh[x] = sp.Dummy(x.name, integer=True) if isinstance(expr, sp.Sum) and lo.is_integer else sp.Dummy(x.name)
-        ranges.append((fresh[x], lo, hi))
+        if isinstance(expr, sp.Sum) and lo.is_integer:
+            fresh[x] = sp.Dummy(x.name, integer=True)
+        elif x in taken or x != sp.Symbol(x.name):  # otherwise spare SymPy building the integrand anew
+            fresh[x] = sp.Dummy(x.name)
+        taken.add(x)
+        ranges.append((fresh.get(x, x), lo, hi))
     f, bound = expr.function.xreplace(fresh), {x for x, _, _ in ranges}
     needs = [
         *where_defined(f),

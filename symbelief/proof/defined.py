@@ -1,6 +1,6 @@
 """Where an expression is defined: each of its parts is real and finite there. 0**0 is 1."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 import sympy as sp
@@ -12,6 +12,7 @@ from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.proof.cases import branches, negation
 from symbelief.proof.structure import HOLDS_FOR, sign_reader
 
+NOT_REAL = frozenset({*INFINITIES, sp.zoo, sp.nan, sp.I})
 ALWAYS_REAL = (
     *(sp.exp, sp.sin, sp.cos, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.sech, sp.asinh, sp.erf, sp.erfc, sp.erfi),
     *(sp.Min, sp.Max, sp.Piecewise),
@@ -22,7 +23,7 @@ ALWAYS_REAL = (
 @lru_cache(maxsize=8192)
 def compared(expr: sp.Expr, operator: str, other: sp.Expr | int = 0) -> Boolean:
     """The relation ``expr operator other``, evaluated only as far as its form shows. SymPy's own attempt is slow."""
-    signs = sign_reader(())(expr - other if other != 0 else expr)
+    signs = sign_reader(()).of_difference(sp.S(expr), sp.S(other))
     if signs <= HOLDS_FOR[operator] or not signs & HOLDS_FOR[operator]:
         return sp.true if signs <= HOLDS_FOR[operator] else sp.false
     return sp.Rel(expr, other, operator, evaluate=False)
@@ -54,7 +55,7 @@ def where_defined(expr: sp.Basic) -> Conditions:
         if sp.false not in parts:
             parts += _own_conditions(expr) or ()
     else:
-        parts = [sp.false] if expr in (*INFINITIES, sp.zoo, sp.nan, sp.I) else []
+        parts = [sp.false] if expr in NOT_REAL else []
     return tuple(dict.fromkeys(part for part in parts if part is not sp.true))
 
 
@@ -81,9 +82,15 @@ def _of_piecewise(expr: sp.Piecewise) -> Iterator[Boolean]:
             yield from (sp.Or(negation(taken), part) for part in where_defined(value))
 
 
+@lru_cache(maxsize=1024)
 def no_pole(argument: sp.Expr) -> Boolean:
     """The gamma function is finite at the argument."""
-    return sp.Or(compared(argument, ">"), negation(is_whole(argument)))
+    return _unless(compared(argument, ">"), lambda: negation(is_whole(argument)))
+
+
+def _unless(plain: Boolean, other: Callable[[], Boolean]) -> Boolean:
+    """One condition or the other. The first is mostly true as it stands, and the second is then not worth building."""
+    return plain if plain is sp.true else sp.Or(plain, other())
 
 
 def _of_power(base: sp.Expr, exponent: sp.Expr) -> list[Boolean]:
@@ -91,7 +98,10 @@ def _of_power(base: sp.Expr, exponent: sp.Expr) -> list[Boolean]:
         if exponent.is_Integer:
             return [compared(base, "!=")] if exponent < 0 else []
         return [compared(base, ">" if exponent < 0 else ">=")]
-    return [sp.Or(compared(base, ">="), is_whole(exponent)), sp.Or(compared(base, "!="), compared(exponent, ">="))]
+    return [
+        _unless(compared(base, ">="), lambda: is_whole(exponent)),
+        _unless(compared(base, "!="), lambda: compared(exponent, ">=")),
+    ]
 
 
 @lru_cache(maxsize=8192)
@@ -102,6 +112,7 @@ def has_known_domain(expr: sp.Basic) -> bool:
     return all(map(has_known_domain, expr.args))
 
 
+@lru_cache(maxsize=8192)
 def _own_conditions(expr: sp.Expr) -> list[Boolean] | None:
     args = expr.args
     match expr:

@@ -28,9 +28,9 @@ class Forms(GammaForms):
     def of(self, *exprs: sp.Expr) -> list[sp.Expr]:
         """Forms for the expressions, in the same unknowns."""
         for _ in range(MAX_PASSES):
-            self._memo, before = {}, dict(self.choices)
+            self._memo, self.revised = {}, False
             forms = list(map(self._form, exprs))
-            if self.choices == before:
+            if not self.revised:
                 break
         return forms
 

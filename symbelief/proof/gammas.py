@@ -1,9 +1,11 @@
 """The gamma family as forms: each function is moved, by its recurrence, to one argument in its class."""
 
 from collections.abc import Hashable
+from functools import partial, reduce
 
 import sympy as sp
 
+from symbelief.exact.rings import as_fmpq
 from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.proof.cases import negation
 from symbelief.proof.defined import no_pole
@@ -18,24 +20,26 @@ MAX_EVALUATED_ARGUMENT = 20_000
 
 
 class GammaForms(PowerForms):
-    def _parts(self, form: sp.Expr) -> tuple[sp.Rational, sp.Expr]:
-        """The constant term and the rest."""
+    def _parts(self, form: sp.Expr) -> tuple[sp.Rational, dict[sp.Expr, sp.Rational]]:
+        """The constant term and the others."""
         terms = partial_terms(form, common_divisor(form))
-        return terms.pop(sp.S.One, sp.S.Zero), sp.Add(*(times * term for term, times in terms.items()))
+        return terms.pop(sp.S.One, sp.S.Zero), terms
 
     def _steps(self, key: Hashable, form: sp.Expr, direction: int = 1) -> int:
         """How far the argument is from the highest (or lowest) that differs from it by an integer."""
         constant, rest = self._parts(form)
-        key = (key, rest, constant % 1)
-        self.choices[key] = max(direction * constant, self.choices.get(key, direction * constant))
-        steps = int(self.choices[key] - direction * constant)
+        own = direction * as_fmpq(constant)
+        key = (key, frozenset(rest.items()), constant.p % constant.q, constant.q)
+        steps = int(self.choose(key, partial(max, own), own) - own)
         return steps if steps <= MAX_SHIFT else 0
 
     def _multiple(self, key: Hashable, z: sp.Expr) -> sp.Integer | None:
         """The m for which Gauss's multiplication formula takes z to the smallest multiple of its symbols in use."""
-        content, primitive = self._parts(z)[1].primitive()
-        multiple = content / self.unit((key, primitive), content)
-        return multiple if primitive != 0 and 1 < multiple <= MAX_MULTIPLE else None
+        if not (rest := self._parts(z)[1]):
+            return None
+        content = abs(reduce(sp.Rational.gcd, rest.values()))
+        multiple = content / self.unit((key, frozenset((term, c / content) for term, c in rest.items())), content)
+        return multiple if 1 < multiple <= MAX_MULTIPLE else None
 
     def reciprocal_gamma(self, z: sp.Expr) -> sp.Expr:
         """1 / gamma(z). It has no poles, so that its recurrence upwards holds everywhere."""

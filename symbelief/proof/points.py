@@ -1,18 +1,21 @@
 """Exact values and truth at a point, and a seeded walk through the points that meet some conditions."""
 
+import operator
 import random
-from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache, reduce
 from itertools import count, islice, product
 
 import sympy as sp
+from flint import fmpq
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import TooLarge
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import INFINITIES
-from symbelief.exact.powers import power, substitute
+from symbelief.exact.powers import MAX_BITS, power, substitute
+from symbelief.exact.rings import as_fmpq, as_sympy
 from symbelief.exact.symbols import symbols_of
 from symbelief.proof.cases import CASES, pieces_of
 from symbelief.proof.rational import linear_root
@@ -23,6 +26,25 @@ SIMPLE_RATIOS = [(0, 1), (1, 1), (2, 1), (-1, 1), (1, 2), (3, 1), (-2, 1), (1, 3
 SIMPLE_RATIOS += [(3, 2), (-1, 2), (5, 1), (-3, 1), (1, 5), (1, 10), (9, 10), (10, 1), (1, 100), (100, 1)]
 TRIES_PER_MOVE = 6
 BLIND_TRIES = 150
+GUESSES = 12
+GUESSED_VALUES = 16
+ALIKE = [(1, 2), (1, 1), (0, 1), (-1, 1), (-1, 2)]
+
+
+def _whole_power(base: fmpq, exponent: fmpq) -> fmpq | None:
+    short = exponent.q == 1 and base.height_bits() * abs(exponent) <= MAX_BITS
+    return base ** int(exponent.p) if short and (base or exponent >= 0) else None
+
+
+RATIONAL_RULES: dict[type, Callable[..., fmpq | None]] = {
+    sp.Add: lambda *terms: reduce(operator.add, terms),
+    sp.Mul: lambda *factors: reduce(operator.mul, factors),
+    sp.Pow: _whole_power,
+    sp.Abs: abs,
+    sp.Min: lambda *values: min(values),
+    sp.Max: lambda *values: max(values),
+    sp.floor: lambda x: fmpq(x.floor()),
+}
 
 
 class NoValue(Exception):
@@ -34,6 +56,23 @@ class At:
 
     def __init__(self, point: Point) -> None:
         self._point, self._values = point, dict(point)
+        self._ratios: dict[sp.Expr, fmpq | None] = {}
+
+    def ratio(self, expr: sp.Expr) -> fmpq | None:
+        """The value, if plain arithmetic on rationals gives it. That is many times quicker than SymPy's."""
+        if expr.is_Rational:
+            return fmpq(expr.p, expr.q)
+        if (value := self._ratios.get(expr, self)) is self:
+            value = self._ratios[expr] = self._arithmetic(expr)
+        return value
+
+    def _arithmetic(self, expr: sp.Expr) -> fmpq | None:
+        if expr.is_Symbol:
+            return as_fmpq(value) if (value := self._point[expr]).is_Rational else None
+        if type(expr) not in RATIONAL_RULES:
+            return None
+        parts = list(map(self.ratio, expr.args))
+        return None if any(part is None for part in parts) else RATIONAL_RULES[type(expr)](*parts)
 
     def value(self, expr: sp.Expr) -> sp.Expr:
         if expr not in self._values:
@@ -44,6 +83,8 @@ class At:
         return self._values[expr]
 
     def _evaluate(self, expr: sp.Expr) -> sp.Expr:
+        if (ratio := self.ratio(expr)) is not None:
+            return as_sympy(ratio)
         if isinstance(expr, CASES):
             for value, condition in pieces_of(expr):
                 if (taken := self.truth(condition)) is None:
@@ -75,6 +116,11 @@ class At:
 
     def truth(self, condition: Boolean) -> bool | None:
         """Whether the condition holds; None if that cannot be certified."""
+        if condition.is_Relational:
+            left, right = map(self.ratio, condition.args)
+            if left is not None and right is not None:
+                return (left > right) - (left < right) in HOLDS_FOR[condition.rel_op]
+            return self._comparison(condition)
         if condition is sp.true or condition is sp.false:
             return bool(condition)
         if isinstance(condition, sp.And | sp.Or):
@@ -84,14 +130,22 @@ class At:
                     return decisive
                 unknown |= answer is None
             return None if unknown else not decisive
-        if not condition.is_Relational:
-            plain = condition.to_nnf(simplify=False)
-            return None if plain == condition else self.truth(plain)
+        plain = condition.to_nnf(simplify=False)
+        return None if plain == condition else self.truth(plain)
+
+    def _comparison(self, condition: sp.Rel) -> bool | None:
         try:
             sign = sign_of_constant(difference(condition.func(*self.sides(condition), evaluate=False)))
         except (NoValue, TooLarge, TypeError, ValueError):  # SymPy raises the last two at some poles
             return None
         return None if sign is None else sign in HOLDS_FOR[condition.rel_op]
+
+
+class Glance(At):
+    """Truth as far as rational arithmetic shows it."""
+
+    def _comparison(self, condition: sp.Rel) -> None:
+        return None
 
 
 @cache
@@ -202,11 +256,30 @@ def relations_in(condition: Boolean) -> Iterator[sp.Rel]:
         yield from (relation for part in condition.args for relation in relations_in(part))
 
 
-def plain_point(given: Conditions, symbols: Iterable[sp.Symbol]) -> Point | None:
-    """A point whose coordinates are alike, if one happens to meet the conditions."""
-    for value in (sp.S.Half, sp.S.One, sp.S.Zero, sp.S.NegativeOne):
-        point = {x: next((v for v in (value, *simple_values()) if allows(x, v)), sp.sqrt(2)) for x in symbols}
-        if meets(point, given):
+def guesses(symbols: Iterable[sp.Symbol]) -> Iterator[Point]:
+    """A few simple points: first those whose coordinates are alike, then seeded ones, half of them within [0, 1]."""
+    ordered = sorted(symbols, key=lambda x: (x.name, getattr(x, "dummy_index", 0)))
+    for turn in range(GUESSES if ordered else 1):
+        yield {x: _first_allowed(x, _tries(turn, i)) for i, x in enumerate(ordered)}
+
+
+@cache
+def _tries(turn: int, place: int) -> list[sp.Expr]:
+    """Values for one coordinate of a guess, of which it takes the first that its assumptions allow."""
+    if turn < len(ALIKE):
+        return [sp.Rational(*ALIKE[turn]), *simple_values(), sp.sqrt(2)]
+    values = random.Random(f"{turn} {place}").sample(simple_values()[:GUESSED_VALUES], GUESSED_VALUES)
+    return [*sorted(values, key=lambda value: turn % 2 == 0 and not 0 <= value <= 1), *_tries(0, 0)]
+
+
+def _first_allowed(symbol: sp.Symbol, values: list[sp.Expr]) -> sp.Expr:
+    return next((value for value in values if allows(symbol, value)), values[-1])
+
+
+def plain_point(given: Conditions, symbols: Iterable[sp.Symbol] = (), at_a_glance: bool = False) -> Point | None:
+    """One of the `guesses` that meets the conditions. ``at_a_glance`` spends no more than rational arithmetic."""
+    for point in guesses(set(symbols).union(*map(symbols_of, given))):
+        if all(map((Glance if at_a_glance else At)(point).truth, given)) and meets(point, ()):
             return point
     return None
 
@@ -217,5 +290,5 @@ def find_point(given: Conditions, hint: Point | None = None, symbols: Iterable[s
     start = (plain_point((), symbols) or {}) | {x: value for x, value in (hint or {}).items() if x in symbols}
     if len(start) == len(symbols) and meets(start, given):
         return start
-    guesses = islice(Walk(given, symbols).blind(), BLIND_TRIES if symbols else 0)
-    return next((point for point in guesses if meets(point, given)), None)
+    tries = islice(Walk(given, symbols).blind(), BLIND_TRIES if symbols else 0)
+    return next((point for point in tries if meets(point, given)), None)

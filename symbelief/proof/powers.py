@@ -1,11 +1,13 @@
 """Powers, roots and logarithms as rational functions of as few new unknowns as possible.
 
 A *form* is a rational function of symbols and unknowns. Every form has the value that it stands for, throughout the
-case. Equal values tend to get equal forms once the choices of unknowns have settled, which takes a second pass.
+case. Equal values tend to get equal forms once the choices of unknowns have settled, which may take a second pass.
 """
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from functools import partial
 from math import lcm
+from typing import Any
 
 import sympy as sp
 
@@ -22,7 +24,8 @@ MAX_PRIME_SOUGHT = 10_000
 class PowerForms:
     def __init__(self, case: Case) -> None:
         self.case = case
-        self.choices: dict[Hashable, sp.Expr] = {}
+        self.revised = False
+        self._choices: dict[Hashable, Any] = {}
         self._unknowns: dict[Hashable, sp.Dummy] = {}
         self._meanings: dict[sp.Dummy, sp.Expr] = {}
         self._logarithms: dict[sp.Dummy, sp.Expr] = {}  # unknown -> the form of its logarithm
@@ -48,14 +51,18 @@ class PowerForms:
         top, bottom = field.fraction(form)
         for relation in reversed(self._relations.values()):
             top, bottom = (part % field.fraction(relation)[0] for part in (top, bottom))
-        if bottom.is_zero():
-            raise ZeroDivisionError
-        return cancelled(field.expression(top) / field.expression(bottom))
+        return field.quotient(*field.lowest_terms(top, bottom))
+
+    def choose(self, key: Hashable, merge: Callable[[Any], Any], default: Any) -> Any:
+        """Adapt a choice to one more need. If it was already in use, the forms made so far are out of date."""
+        choice = merge(self._choices.get(key, default))
+        self.revised |= self._choices.get(key, choice) != choice
+        self._choices[key] = choice
+        return choice
 
     def unit(self, key: Hashable, multiple: sp.Rational) -> sp.Rational:
         """The largest rational of which all that have been met under this key are whole multiples."""
-        self.choices[key] = abs(multiple.gcd(self.choices.get(key, multiple)))
-        return self.choices[key]
+        return self.choose(key, lambda unit: abs(multiple.gcd(unit)), multiple)
 
     def power(self, base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
         """|base| ** exponent, for a base that is not zero."""
@@ -83,7 +90,7 @@ class PowerForms:
 
     def exp(self, form: sp.Expr) -> sp.Expr:
         form = self.settled(form)
-        self.choices["divisor"] = divisor = common_divisor(form, self.choices.get("divisor", sp.S.One))
+        divisor = self.choose("divisor", partial(common_divisor, form), sp.S.One)
         return sp.Mul(*(self._exp_of_term(term, times) for term, times in partial_terms(form, divisor).items()))
 
     def _exp_of_term(self, term: sp.Expr, times: sp.Rational) -> sp.Expr:
@@ -101,8 +108,7 @@ class PowerForms:
         whole, rest = divmod(exponent.p, exponent.q)
         if rest == 0:
             return power(size, whole)
-        order = lcm(exponent.q, int(self.choices.get(("root", factor), 1)))
-        self.choices["root", factor] = sp.Integer(order)
+        order = self.choose(("root", factor), partial(lcm, exponent.q), 1)
         root = self.unknown(("root", factor, order), sp.Pow(self.meaning(size), sp.Rational(1, order), evaluate=False))
         self._logarithms[root] = self._log_of_irreducible(factor) / order
         self._relations[root] = root**order - size

@@ -1,6 +1,7 @@
 """The arguments by which a relation is proved, cheapest first. The conditions must include those of definedness."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
@@ -10,7 +11,7 @@ from symbelief.exact.conditions import Conditions, flattened
 from symbelief.exact.symbols import symbols_of
 from symbelief.proof.cases import has_cases
 from symbelief.proof.forms import Forms
-from symbelief.proof.rational import is_rational_zero
+from symbelief.proof.rational import are_equal_fractions
 from symbelief.proof.signs import by_form, holds
 from symbelief.proof.splitting import Case, Split
 from symbelief.proof.structure import difference, has_infinite_part
@@ -38,7 +39,7 @@ def prove(claim: Boolean, given: Conditions, seconds: float = QUICK_SECONDS) -> 
     if not claim.is_Relational:
         return Outcome((ALGEBRA,) if holds(claim, given, seconds) else ())
     is_equation = isinstance(claim, sp.Eq)
-    if is_equation and _cancels(claim):
+    if cancels(claim):
         return Outcome((CANCELLATION,))
     if not is_equation or has_cases(claim) or not symbols_of(claim):
         if by_form(claim, given):
@@ -48,9 +49,13 @@ def prove(claim: Boolean, given: Conditions, seconds: float = QUICK_SECONDS) -> 
     return _by_cases(claim, given, seconds)
 
 
-def _cancels(claim: sp.Eq) -> bool:
+@lru_cache(maxsize=256)
+def cancels(claim: Boolean) -> bool:
+    """Whether the claim is an equation that the rules for fractions prove."""
+    if not isinstance(claim, sp.Eq) or any(map(has_infinite_part, claim.args)):
+        return False
     try:
-        return not has_infinite_part(claim.lhs) and is_rational_zero(sp.Add(claim.lhs, -claim.rhs, evaluate=False))
+        return are_equal_fractions(*claim.args)
     except (TooLarge, ZeroDivisionError):
         return False
 

@@ -1,6 +1,6 @@
 """Rational functions in lowest terms, on which every algebraic argument rests."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import sympy as sp
@@ -14,6 +14,7 @@ from symbelief.exact.rings import (
     as_sympy,
     irreducible_factors,
     is_whole_power,
+    linear_terms,
 )
 
 # flint cannot be interrupted, so work that could outlast the budget is refused beforehand.
@@ -23,22 +24,36 @@ MAX_DEGREE_FACTORED = 400
 EXPANDED_POWERS = (8, 1000)  # high powers are left whole at first, since they often cancel as they are
 
 
+@lru_cache(maxsize=8192)
+def _order(atom: sp.Expr) -> tuple:
+    """Symbols and constants by name, and then the rest. SymPy's own key is slow to build."""
+    if atom.is_Atom:
+        return 0, type(atom).__name__, getattr(atom, "name", ""), getattr(atom, "dummy_index", 0), hash(atom)
+    return 1, type(atom).__name__, tuple(map(_order, atom.args))
+
+
 class Field(RationalFunctions):
     """The rational functions in the parts of some expressions. Those in ``first`` lead the lexicographic order."""
 
     def __init__(self, *exprs: sp.Expr, first: Sequence[sp.Expr] = (), highest: int = MAX_EXPONENT) -> None:
         rank = {atom: i for i, atom in enumerate(first)}
-        super().__init__([*exprs, *first], MAX_TERM_PRODUCTS, lambda x: (rank.get(x, len(rank)), x.sort_key()), highest)
+        super().__init__([*exprs, *first], MAX_TERM_PRODUCTS, lambda x: (rank.get(x, len(rank)), _order(x)), highest)
 
     def _convert(self, expr: sp.Expr) -> tuple[Polynomial, Polynomial]:
         """Cancel at every step. A divisor that is identically zero is a ZeroDivisionError."""
-        top, bottom = super()._convert(expr)
+        return self.lowest_terms(*super()._convert(expr))
+
+    @staticmethod
+    def lowest_terms(top: Polynomial, bottom: Polynomial) -> tuple[Polynomial, Polynomial]:
         if bottom.is_one():
             return top, bottom
         if bottom.is_zero():
             raise ZeroDivisionError
         common = top.gcd(bottom) * (1 if bottom.leading_coefficient() > 0 else -1)
         return top / common, bottom / common
+
+    def quotient(self, top: Polynomial, bottom: Polynomial) -> sp.Expr:
+        return self.expression(top) if bottom.is_one() else self.expression(top) / self.expression(bottom)
 
     def factors(self, expr: sp.Expr) -> tuple[sp.Rational, list[tuple[sp.Expr, int]]]:
         """A constant, and irreducible polynomials with their (possibly negative) multiplicities."""
@@ -58,15 +73,18 @@ def cancelled(expr: sp.Expr) -> sp.Expr:
     if expr.is_Atom:
         return expr
     field = Field(expr)
-    top, bottom = map(field.expression, field.fraction(expr))
-    return top / bottom
+    return field.quotient(*field.fraction(expr))
 
 
-def is_rational_zero(expr: sp.Expr) -> bool:
-    """Whether the expression cancels to zero by the rules for fractions alone."""
+def _is_linear(terms: Iterable[sp.Expr]) -> bool:
+    return all(term.is_Atom for term in terms)
+
+
+def are_equal_fractions(one: sp.Expr, other: sp.Expr) -> bool:
+    """Whether two expressions are equal by the rules for fractions alone."""
     for highest in EXPANDED_POWERS:
-        field = Field(expr, highest=highest)
-        if field.fraction(expr)[0].is_zero():
+        field = Field(one, other, highest=highest)
+        if field.fraction(one) == field.fraction(other):
             return True
         if not any(is_whole_power(atom, EXPANDED_POWERS[-1]) for atom in field.atoms):
             break
@@ -99,21 +117,24 @@ def partial_terms(expr: sp.Expr, divisor: sp.Expr) -> dict[sp.Expr, sp.Rational]
 
     For a fixed divisor this is linear, so that the terms of a sum are the sums of the terms.
     """
+    if divisor is sp.S.One and _is_linear(terms := linear_terms(expr)):
+        return {term: as_sympy(coefficient) for term, coefficient in terms.items()}
     field = Field(expr, divisor)
     top, bottom = field.fraction(sp.Mul(expr, divisor, evaluate=False))
     ring = fmpq_mpoly_ctx.get(field.ring.names(), "lex")
     scaled, by = (ring.from_dict(part.to_dict()) for part in (top, field.fraction(divisor)[0]))
-    terms = {}
+    found = {}
     for part, under in zip(divmod(scaled / bottom.leading_coefficient(), by), (1, divisor), strict=True):
         for powers, coefficient in part.terms():
-            monomial = sp.Mul(*(atom ** int(k) for atom, k in zip(field.atoms, powers, strict=True) if k))
-            terms[monomial / under] = as_sympy(coefficient)
-    return terms
+            found[field.term(1, powers) / under] = as_sympy(coefficient)
+    return found
 
 
 @lru_cache(maxsize=1024)
 def common_divisor(expr: sp.Expr, other: sp.Expr = sp.S.One) -> sp.Expr:
     """The least polynomial without content that the polynomial ``other`` and the denominator of ``expr`` divide."""
+    if other is sp.S.One and _is_linear(linear_terms(expr)):
+        return other
     field = Field(expr, other)
     one, two = field.fraction(expr)[1], field.fraction(other)[0]
     return field.expression((one * two / one.gcd(two)).primitive()[1])

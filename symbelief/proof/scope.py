@@ -77,7 +77,8 @@ def _asks_if_finite(claim: Boolean) -> bool:
 def _pruned(needed: Boolean, conditions: Conditions) -> Boolean:
     """A condition of definedness, without what the other conditions settle."""
     if isinstance(needed, sp.Or):
-        needed = sp.Or(*(part for part in needed.args if where_defined(part) or by_form(part, conditions) is not False))
+        parts = [part for part in needed.args if where_defined(part) or by_form(part, conditions) is not False]
+        needed = needed if len(parts) == len(needed.args) else sp.Or(*parts)
     implied = holds(needed, conditions, PRUNING_SECONDS) if size(needed) <= MAX_PRUNED_SIZE else needed in conditions
     return sp.true if implied else needed
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 
 import sympy as sp
@@ -9,17 +10,31 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, TooLarge, Undecided
 from symbelief.exact.ball_functions import precision
-from symbelief.exact.balls import compile_balls
+from symbelief.exact.balls import RELATIONS, compile_balls, to_ball
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.symbols import symbols_of
 from symbelief.proof.cases import CASES, has_cases, negation, pieces_of
-from symbelief.proof.points import At, NoValue, Point, Walk, find_point, meets, relations_in, simple_values
+from symbelief.proof.points import (
+    SIMPLE_RATIOS,
+    At,
+    Glance,
+    NoValue,
+    Point,
+    Walk,
+    find_point,
+    guesses,
+    meets,
+    relations_in,
+    simple_values,
+)
 from symbelief.proof.smt import ask_z3
-from symbelief.proof.structure import HOLDS_FOR
+from symbelief.proof.structure import HOLDS_FOR, has_infinite_part
 
 BITS = 600
+GLANCE_BITS = 256
+GLANCES = 3
 COSTLY_BITS = 240  # for integrals and other implicit numbers
 AGREEMENT_BITS = 100
 ERROR_MARGIN = 256  # an estimated error may be too small
@@ -28,11 +43,31 @@ SIMPLIFYING_ROUNDS = 3
 GRID_POINTS = 150
 
 
+def _plainly_true(claim: sp.Rel, point: Point) -> bool | None:
+    """What rational arithmetic, or one run on narrow balls, says of the claim. No SymPy expression is built."""
+    if (exactly := Glance(point).truth(claim)) is not None or not _is_cheap(claim):
+        return exactly
+    try:
+        with precision(GLANCE_BITS):
+            balls = [to_ball(value) for value in point.values()]
+            left, right = (compile_balls(side, tuple(point))(*balls) for side in claim.args)
+            return RELATIONS[claim.rel_op](left - right)
+    except (Undecided, InvalidInput, TooLarge, TypeError, ValueError):
+        return None
+
+
+@lru_cache(maxsize=256)
+def _is_cheap(claim: sp.Rel) -> bool:
+    return not any(map(has_infinite_part, claim.args)) and not claim.has(ImplicitNumber)
+
+
 def appears_true(claim: Boolean, point: Point) -> bool | None:
     """Whether the claim holds at the point as far as high precision shows. This proves nothing."""
     at = At(point)
     if not claim.is_Relational:
         return at.truth(claim)
+    if (plain := _plainly_true(claim, point)) is not None:
+        return plain
     try:
         sides = at.sides(claim)
         if all(side.is_Rational for side in sides) or any(side in INFINITIES for side in sides):
@@ -62,6 +97,12 @@ class Search:
 
     def fails_at(self, point: Point) -> bool:
         return appears_true(self.claim, point) is False and At(point).truth(self.claim) is False
+
+    def glance(self) -> None:
+        """Try a few simple points, which costs much less than a proof that fails."""
+        if self.claim.is_Relational:
+            inside = (point for point in guesses(self.start) if all(map(Glance(point).truth, self.given)))
+            self._visit(point for point in islice(inside, GLANCES) if _plainly_true(self.claim, point) is False)
 
     def sample(self, count: int, case: Conditions = ()) -> None:
         """Walk through the conditions, or through a case within them."""
@@ -120,9 +161,11 @@ class Search:
 
 
 def _rank(value: sp.Expr) -> int:
-    if value in simple_values():
-        return simple_values().index(value)
-    return len(simple_values()) + (abs(value.p) + value.q).bit_length() if value.is_Rational else 10**6
+    if not value.is_Rational:
+        return 10**6
+    if (value.p, value.q) in SIMPLE_RATIOS:
+        return SIMPLE_RATIOS.index((value.p, value.q))
+    return len(SIMPLE_RATIOS) + (abs(value.p) + value.q).bit_length()
 
 
 def _complexity(point: Point) -> int:
@@ -132,6 +175,6 @@ def _complexity(point: Point) -> int:
 def _simpler_than(value: sp.Expr) -> Iterator[sp.Expr]:
     """Simple values, then short approximations of this one."""
     yield from simple_values()[: _rank(value)]
-    if value not in simple_values():
+    if _rank(value) >= len(SIMPLE_RATIOS):
         near = value if value.is_Rational else sp.Rational(value.evalf(30))
         yield from dict.fromkeys(near.limit_denominator(10**digits) for digits in (0, 1, 2, 3, 4, 6, 9, 15, 30))

@@ -11,14 +11,13 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import TooLarge
 from symbelief.exact.conditions import Conditions, flattened
-from symbelief.exact.rings import is_whole_power
 from symbelief.exact.symbols import symbols_of
 from symbelief.proof.cases import negation
 from symbelief.proof.defined import compared, where_defined
 from symbelief.proof.points import find_point, plain_point
 from symbelief.proof.rational import Field
 from symbelief.proof.simplices import signs_on_simplices
-from symbelief.proof.smt import ask_z3
+from symbelief.proof.smt import ask_z3, is_impossible
 from symbelief.proof.structure import HOLDS_FOR, NONZERO, Signs, difference, has_infinite_part, sign_reader
 
 SOLVER_SECONDS = 0.5  # for each question to z3 that the caller gives no time of its own
@@ -42,7 +41,7 @@ def holds(relation: Boolean, given: Iterable[Boolean] = (), seconds: float = SOL
 
 def has_sign(expr: sp.Expr, operator: str, given: Iterable[Boolean] = ()) -> bool:
     """Whether ``expr operator 0`` is proved. SymPy takes longer to build ``expr > 0`` than this often takes in all."""
-    return holds(sp.Rel(expr, 0, operator, evaluate=False), given)
+    return holds(sp.Rel(expr, sp.S.Zero, operator, evaluate=False), given)
 
 
 def is_defined(expr: sp.Basic, given: Conditions) -> bool:
@@ -55,6 +54,7 @@ def satisfiable(given: Iterable[Boolean]) -> bool | None:
     return _satisfiable(with_domains(flattened(given)))
 
 
+@lru_cache(maxsize=1024)
 def with_domains(given: Conditions) -> Conditions:
     """The conditions, each after those under which it is defined."""
     return flattened(part for condition in given for part in (*where_defined(condition), condition))
@@ -64,7 +64,7 @@ def with_domains(given: Conditions) -> Conditions:
 def _satisfiable(given: Conditions) -> bool | None:
     if sp.false in given or not given:
         return not given
-    if _plainly_possible(given):
+    if plain_point(given, at_a_glance=True) is not None:
         return True
     answer = ask_z3(given, SOLVER_SECONDS)
     if answer.possible is None and find_point(given, answer.point) is not None:
@@ -88,7 +88,7 @@ def by_form(relation: Boolean, given: Conditions) -> bool | None:
     if relation in given:
         return True
     if relation.is_Relational and not any(side.args and has_infinite_part(side) for side in relation.args):
-        return _judge(sign_reader(given)(difference(relation)), relation.rel_op)
+        return _judge(sign_reader(given).of_difference(*relation.args), relation.rel_op)
     if isinstance(relation, sp.And | sp.Or):
         decisive = isinstance(relation, sp.Or)
         # A part that is undefined somewhere says nothing about the whole there.
@@ -107,30 +107,16 @@ def _holds(relation: Boolean, given: Conditions, seconds: float) -> bool:
         return plain
     if isinstance(relation, sp.And):
         return all(_holds(part, given, seconds) for part in relation.args)
-    domain = where_defined(relation)
+    stated = with_domains(given) + where_defined(relation)
+    if plain_point((negation(relation), *_connected(stated, symbols_of(relation))), at_a_glance=True) is not None:
+        return False
     if relation.is_Relational and not any(map(has_infinite_part, relation.args)):
         relation = _without_known_factors(relation, given)
         if (plain := by_form(relation, given)) is not None:
             return plain
     if not symbols_of(relation) and relation.is_Relational and not relation.has(sp.Pow):
         return False  # enclosures have failed, and z3 knows no more
-    facts = _connected(with_domains(given) + domain, symbols_of(relation))
-    failure = (*facts, negation(relation))
-    return not _plainly_possible(failure) and ask_z3(failure, seconds).possible is False
-
-
-def _plainly_possible(conditions: Conditions) -> bool:
-    """Whether a first guess meets conditions of plain arithmetic, which takes a tenth of the time of asking z3."""
-    if not all(map(_is_arithmetic, conditions)):
-        return False
-    return plain_point(conditions, frozenset().union(*map(symbols_of, conditions))) is not None
-
-
-@lru_cache(maxsize=8192)
-def _is_arithmetic(expr: sp.Basic) -> bool:
-    if expr.is_Add or expr.is_Mul or expr.is_Relational or is_whole_power(expr):
-        return all(map(_is_arithmetic, expr.args))
-    return bool(expr.is_Rational or expr.is_Symbol)
+    return is_impossible([*_connected(stated, symbols_of(relation)), negation(relation)], seconds)
 
 
 def _without_known_factors(relation: sp.Rel, given: Conditions) -> Boolean:

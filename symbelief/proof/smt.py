@@ -1,7 +1,7 @@
 """Ask z3 whether conditions can hold. What is not a polynomial becomes an unknown that obeys known facts."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -13,12 +13,15 @@ from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import remaining
 from symbelief.exact.enclosure import enclose
 from symbelief.exact.numbers import INFINITIES
+from symbelief.exact.symbols import symbols_of
 from symbelief.proof.lemmas import facts_about, facts_about_pair
 from symbelief.proof.structure import ANY, HOLDS_FOR, declared_signs, difference, has_infinite_part
 
 MAX_POWER = 40  # z3 does not keep to its time-out on higher degrees
 CONSTANT_DIGITS = 20
 MAX_PAIRED_UNKNOWNS = 12
+MAX_UNTIMED_LENGTH = 2000  # characters of a linear question
+ROUNDING = (sp.floor, sp.ceiling, sp.sign, sp.Piecewise)
 OPERATORS = {"<": "<", "<=": "<=", "==": "=", "!=": "distinct", ">=": ">=", ">": ">"}
 CONNECTIVES = {
     sp.And: "and",
@@ -58,6 +61,10 @@ class Script:
         for first, second in combinations(self._unknowns[:MAX_PAIRED_UNKNOWNS], 2):
             self._assert(*facts_about_pair(first, second, self.term))
 
+    @property
+    def tactic(self) -> str:
+        return "smt" if self.linear else "qfnra-nlsat"
+
     def _assert(self, *formulas: str) -> None:
         self.lines += [f"(assert {formula})" for formula in formulas]
 
@@ -67,12 +74,12 @@ class Script:
         return name
 
     def _formula(self, condition: sp.Basic) -> str:
-        if condition in (sp.true, sp.false):
+        if condition is sp.true or condition is sp.false:
             return "true" if condition else "false"
         if condition.func in CONNECTIVES:
             return f"({CONNECTIVES[condition.func]} {' '.join(map(self._formula, condition.args))})"
         if condition.is_Relational and not any(map(has_infinite_part, condition.args)):
-            if condition.rel_op in INTEGER_RELATIONS and all(side.is_integer for side in condition.args):
+            if condition.rel_op in INTEGER_RELATIONS and _has_integer_sides(condition):
                 return INTEGER_RELATIONS[condition.rel_op].format(self.term(difference(condition)))
             return f"({OPERATORS[condition.rel_op]} {self.term(condition.lhs)} {self.term(condition.rhs)})"
         if condition.is_Relational and all(
@@ -143,6 +150,12 @@ class Script:
             self._assert(f"(<= {self.term(low)} {name} {self.term(high)})")
 
 
+def _has_integer_sides(relation: sp.Rel) -> bool:
+    """SymPy is slow to find that it does not know, so it is asked only where there is reason to hope."""
+    hopeful = (all(x.is_integer for x in symbols_of(side)) or side.has(*ROUNDING) for side in relation.args)
+    return all(hopeful) and all(side.is_integer for side in relation.args)
+
+
 def has_fine_assumptions(symbol: sp.Symbol) -> bool:
     """Whether a symbol was declared to be more than a real number or an integer of some sign."""
     if symbol.is_integer:
@@ -154,12 +167,11 @@ def ask_z3(conditions: Iterable[sp.Basic], seconds: float) -> Answer:
     """Whether the conditions can hold together, within a time limit."""
     script = Script(conditions)
     text, names = "\n".join(script.lines), {*script.symbols.values(), *script.integers}
-    tactic = "smt" if script.linear else "qfnra-nlsat"
-    possible, values = _run(text, names, tactic, seconds)
+    possible, values = _run(text, names, script.tactic, seconds)
     if possible and not all(values[name].is_Integer for name in script.integers):
         # z3 is much better at real numbers than at integers, so try rounding first.
         rounded = "".join(f"(assert (= {name} {script.term(sp.floor(values[name]))}))" for name in script.integers)
-        possible, values = _run(text + rounded, names, tactic, seconds / 5)
+        possible, values = _run(text + rounded, names, script.tactic, seconds / 5)
         if not possible:
             whole = "".join(f"(declare-const i{x} Int)(assert (= {x} (to_real i{x})))" for x in script.integers)
             possible, values = _run(text + whole, names, "smt", seconds / 5)
@@ -167,6 +179,30 @@ def ask_z3(conditions: Iterable[sp.Basic], seconds: float) -> Answer:
         return Answer(possible)
     point = {symbol: values[name] for symbol, name in script.symbols.items()}
     return Answer(True if script.faithful else None, point)
+
+
+def is_impossible(conditions: Sequence[sp.Basic], seconds: float) -> bool:
+    """Whether the conditions are proved to contradict each other. Without a point to report, z3 is much quicker."""
+    import z3
+
+    script = Script(conditions)
+    text = "\n".join(script.lines)
+    if script.linear and len(text) <= MAX_UNTIMED_LENGTH:
+        check = "(check-sat)"  # on the solver that z3 keeps, which takes no time-out of its own
+    else:
+        check = f"(check-sat-using (try-for {script.tactic} {_milliseconds(seconds)}))"
+    try:
+        answer = z3.Z3_eval_smtlib2_string(z3_context().ref(), f"(push){text}{check}(pop)").strip()
+    except z3.Z3Exception:  # the assertions may have stayed behind
+        del _per_thread.context
+        return ask_z3(conditions, seconds).possible is False
+    if answer == "sat" and script.integers:  # in real numbers
+        return ask_z3(conditions, seconds).possible is False
+    return answer == "unsat"
+
+
+def _milliseconds(seconds: float) -> int:
+    return max(1, int(1000 * min(seconds, remaining())))
 
 
 def z3_context() -> Any:
@@ -183,7 +219,7 @@ def _run(text: str, names: set[str], tactic: str, seconds: float) -> tuple[bool 
 
     context = z3_context()
     solver = z3.SimpleSolver(ctx=context) if tactic == "smt" else z3.Tactic(tactic, ctx=context).solver()
-    solver.set("timeout", max(1, int(1000 * min(seconds, remaining()))))
+    solver.set("timeout", _milliseconds(seconds))
     solver.from_string(text)
     result = solver.check()
     if result != z3.sat:

@@ -2,18 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache, reduce
 
 import sympy as sp
+from flint import fmpq
 
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.enclosure import constant_sign
 from symbelief.exact.numbers import INFINITIES
+from symbelief.exact.rings import add_terms, as_sympy, linear_terms
 from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.exact.symbols import symbols_of
 
 Signs = frozenset[int]
+Terms = dict[sp.Expr, fmpq]
 NEGATIVE, ZERO, POSITIVE = frozenset({-1}), frozenset({0}), frozenset({1})
 NONNEGATIVE, NONPOSITIVE, NONZERO = ZERO | POSITIVE, ZERO | NEGATIVE, NEGATIVE | POSITIVE
 ANY = NONZERO | ZERO
@@ -38,9 +41,10 @@ def difference(relation: sp.Rel) -> sp.Expr:
     if relation.lhs in INFINITIES or relation.rhs in INFINITIES:
         left, right = (sp.sign(side) if side in INFINITIES else sp.S.Zero for side in relation.args)
         return left - right
-    return relation.lhs - relation.rhs if relation.rhs != 0 else relation.lhs
+    return relation.lhs - relation.rhs if relation.rhs is not sp.S.Zero else relation.lhs
 
 
+@lru_cache(maxsize=1024)
 def declared_signs(symbol: sp.Symbol) -> Signs:
     """The signs that a symbol's assumptions leave open."""
     excluded = {-1: symbol.is_negative, 0: symbol.is_zero, 1: symbol.is_positive}
@@ -57,10 +61,31 @@ def sign_of_constant(value: sp.Expr) -> int | None:
         return None
 
 
+def _gap(lhs: sp.Expr, rhs: sp.Expr) -> Terms:
+    if lhs in INFINITIES or rhs in INFINITIES:
+        return linear_terms(difference(sp.Eq(lhs, rhs, evaluate=False)))
+    return add_terms(linear_terms(lhs), linear_terms(rhs), -1)
+
+
+def _key(terms: Terms) -> frozenset:
+    return frozenset((term, int(c.p), int(c.q)) for term, c in terms.items())  # an fmpq is slow to hash
+
+
+def _of_constant(value: sp.Expr) -> Signs:
+    sign = sign_of_constant(value)
+    return ANY if sign is None else frozenset({sign})
+
+
+def _scaled(signs: Signs, factor: fmpq) -> Signs:
+    return signs if factor > 0 else _times(signs, NEGATIVE)
+
+
+@cache
 def _times(left: Signs, right: Signs) -> Signs:
     return frozenset(a * b for a in left for b in right)
 
 
+@cache
 def _plus(left: Signs, right: Signs) -> Signs:
     if (1 in left and -1 in right) or (-1 in left and 1 in right):
         return ANY
@@ -68,55 +93,72 @@ def _plus(left: Signs, right: Signs) -> Signs:
 
 
 class SignReader:
-    """The signs that an expression may take where it is defined and the conditions hold."""
+    """The signs that an expression may take where it is defined and the conditions hold.
+
+    Sums are held as `linear_terms`, because SymPy's own subtraction would take most of the time.
+    """
 
     def __init__(self, given: Iterable[sp.Basic]) -> None:
-        self._stated: dict[sp.Expr, Signs] = {}
-        self._facts_with_term: dict[sp.Expr, list[tuple[sp.Expr, sp.Expr, Signs]]] = defaultdict(list)
-        self._memo: dict[tuple[sp.Expr, int], Signs] = {}
+        self._stated: dict[frozenset, Signs] = {}
+        self._facts_with_term: dict[sp.Expr, list[tuple[Terms, Signs]]] = defaultdict(list)
+        self._memo: dict[tuple[frozenset, int], Signs] = {}
         for condition in given:
-            if condition.is_Relational:
-                self._learn(difference(condition), HOLDS_FOR[condition.rel_op])
+            if condition.is_Relational and not any(map(has_infinite_part, condition.args)):
+                self._learn(_gap(*condition.args), HOLDS_FOR[condition.rel_op])
 
-    def _learn(self, fact: sp.Expr, signs: Signs) -> None:
-        self._stated[fact] = signs = signs & self._stated.get(fact, ANY)
-        self._stated[-fact] = _times(signs, NEGATIVE)
-        for coefficient, term in (part.as_coeff_Mul() for part in sp.Add.make_args(fact)):
-            if not term.is_Number:
-                self._facts_with_term[term].append((coefficient, fact, signs))
+    def _learn(self, fact: Terms, signs: Signs) -> None:
+        self._stated[_key(fact)] = signs = signs & self._stated.get(_key(fact), ANY)
+        self._stated[_key(add_terms({}, fact, -1))] = _times(signs, NEGATIVE)
+        for term in fact:
+            if term is not sp.S.One:
+                self._facts_with_term[term].append((fact, signs))
 
     def __call__(self, expr: sp.Expr, depth: int = CHAINED_FACTS) -> Signs:
-        if (expr, depth) not in self._memo:
-            signs = self._by_form(expr, depth) & self._stated.get(expr, ANY)
-            if len(signs) > 1 and depth:
-                signs &= self._by_facts(expr, depth)
-            self._memo[expr, depth] = signs
-        return self._memo[expr, depth]
+        return self._of_terms(linear_terms(expr), depth)
 
-    def _by_facts(self, expr: sp.Expr, depth: int) -> Signs:
-        """Write the expression as a multiple of a fact plus a rest: n - y + 1 is (n - y) + 1."""
-        signs, parts = ANY, sp.Add.make_args(expr)
-        for coefficient, term in (part.as_coeff_Mul() for part in parts if len(parts) <= MAX_CHAINED_TERMS):
-            for in_fact, fact, fact_signs in self._facts_with_term.get(term, ())[:MAX_CHAINED_TERMS]:
-                ratio = coefficient / in_fact
-                signs &= _plus(_times(self(ratio, 0), fact_signs), self(expr - ratio * fact, depth - 1))
+    def of_difference(self, lhs: sp.Expr, rhs: sp.Expr, depth: int = CHAINED_FACTS) -> Signs:
+        """The signs of lhs - rhs, as for `difference`."""
+        return self._of_terms(_gap(lhs, rhs), depth)
+
+    def _of_terms(self, terms: Terms, depth: int) -> Signs:
+        key = _key(terms)
+        if (signs := self._memo.get((key, depth))) is None:
+            signs = self._of_sum(terms, depth) & self._stated.get(key, ANY)
+            if len(signs) > 1 and depth:
+                signs &= self._by_facts(terms, depth)
+            self._memo[key, depth] = signs
+        return signs
+
+    def _by_facts(self, terms: Terms, depth: int) -> Signs:
+        """Write the sum as a multiple of a fact plus a rest: n - y + 1 is (n - y) + 1."""
+        signs = ANY
+        for term, coefficient in terms.items() if len(terms) <= MAX_CHAINED_TERMS else ():
+            for fact, fact_signs in self._facts_with_term.get(term, ())[:MAX_CHAINED_TERMS]:
+                ratio = coefficient / fact[term]
+                rest = self._of_terms(add_terms(dict(terms), fact, -ratio), depth - 1)
+                signs &= _plus(_scaled(fact_signs, ratio), rest)
                 if len(signs) <= 1:
                     return signs
+        return signs
+
+    def _of_sum(self, terms: Terms, depth: int) -> Signs:
+        if len(terms) > 1 and not any(map(symbols_of, terms)):
+            return _of_constant(sp.Add(*(as_sympy(coefficient) * term for term, coefficient in terms.items())))
+        signs = ZERO
+        for term, coefficient in terms.items():
+            alone = term is sp.S.One or (len(terms) == 1 and coefficient == 1)
+            signs = _plus(signs, _scaled(self._by_form(term, depth) if alone else self(term, depth), coefficient))
         return signs
 
     def _by_form(self, expr: sp.Expr, depth: int) -> Signs:
         if expr.is_Symbol:
             return declared_signs(expr)
-        if expr in INFINITIES:
-            return POSITIVE if expr is sp.oo else NEGATIVE
-        if expr.is_Rational or not symbols_of(expr):
-            sign = sign_of_constant(expr)
-            return ANY if sign is None else frozenset({sign})
-        if expr.is_Add or expr.is_Mul:
-            signs, operation = (ZERO, _plus) if expr.is_Add else (POSITIVE, _times)
-            for arg in expr.args:
-                signs = operation(signs, self(arg, depth))
-            return signs
+        if expr is sp.S.One or expr in INFINITIES:
+            return NEGATIVE if expr is sp.S.NegativeInfinity else POSITIVE
+        if not symbols_of(expr):
+            return _of_constant(expr)
+        if expr.is_Mul:
+            return reduce(_times, (self(factor, depth) for factor in expr.args))
         return self._of_power(expr.base, expr.exp, depth) if expr.is_Pow else self._of_function(expr, depth)
 
     def _of_power(self, base: sp.Expr, exponent: sp.Expr, depth: int) -> Signs:
@@ -134,7 +176,7 @@ class SignReader:
             case sp.exp():
                 return POSITIVE
             case sp.log():
-                return self(args[0] - 1, depth)
+                return self.of_difference(args[0], sp.S.One, depth)
             case sp.Abs():
                 return _times(POSITIVE, frozenset(abs(sign) for sign in self(args[0], depth)))
             case sp.erf() | sp.sign() | sp.atan():
@@ -142,7 +184,7 @@ class SignReader:
             case sp.gamma() | sp.beta():
                 return POSITIVE if all(self(arg, depth) <= NONNEGATIVE for arg in args) else ANY
             case sp.factorial():
-                return POSITIVE if self(args[0] + 1, depth) <= NONNEGATIVE else NONZERO
+                return POSITIVE if self.of_difference(args[0], sp.S.NegativeOne, depth) <= NONNEGATIVE else NONZERO
             case sp.binomial():
                 shapes = (args[0] + 1, args[1] + 1, args[0] - args[1] + 1)
                 return POSITIVE if all(self(shape, depth) == POSITIVE for shape in shapes) else ANY

@@ -1,18 +1,22 @@
 """What `verify` found, and how it knows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import zip_longest
 from typing import Literal
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
+from symbelief.exact.budget import attempt
 from symbelief.exact.compact import size
 from symbelief.exact.conditions import Conditions
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Cell, Display, Displayable, Formula, separated
+from symbelief.proof.misprints import missing_factor
 
 Status = Literal["proved", "refuted", "supported", "undecided"]
+FACTOR_SECONDS = 1
 MAX_SHOWN_SIZE = 120  # symbols and numbers; longer claims and values are left out of the display
 
 
@@ -32,7 +36,7 @@ class Verdict(Displayable):
     ``claims`` are the relations that were checked, or the one that failed, and ``subject`` names that one if it is part
     of a larger claim. ``conditions`` say which points the verdict is about: those given, and those under which both
     sides are defined. ``argument`` says how the status is known, and ``cases`` lists the cases of a proof by cases.
-    A refuted equation has ``values``, its sides at the counterexample, and ``factor`` if lhs is always factor * rhs.
+    A refuted equation has ``values``, its sides at the counterexample.
     """
 
     status: Status
@@ -43,13 +47,20 @@ class Verdict(Displayable):
     subject: str = ""
     point: tuple[tuple[sp.Symbol, sp.Expr], ...] = ()
     values: tuple[sp.Expr, ...] = ()
-    factor: sp.Expr | None = None
+    closed_sides: tuple[sp.Expr, ...] = field(default=(), compare=False)  # of a refuted equation
     names: tuple[str, ...] = ()  # of the claims, if there are several
 
     @property
     def counterexample(self) -> dict[sp.Symbol, sp.Expr] | None:
         """Exact values that meet the conditions and break the claim; None unless it is refuted."""
         return dict(self.point) if self.status == "refuted" else None
+
+    @cached_property
+    def factor(self) -> sp.Expr | None:
+        """A constant, or a very short expression, for which lhs = factor * rhs is proved; sought when first read."""
+        if not self.closed_sides:
+            return None
+        return attempt(lambda: missing_factor(equals(*self.closed_sides), self.conditions), FACTOR_SECONDS)
 
     def __bool__(self) -> bool:
         return self.status == "proved"
