@@ -7,9 +7,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from functools import cache, lru_cache, reduce
-from itertools import product
-from math import comb, factorial, prod
+from functools import reduce
 
 from flint import acb, arb, ctx
 
@@ -127,8 +125,9 @@ def beta_cdf(a: arb, b: arb, x: arb) -> arb:
     """I_x(a, b), which falls with a and rises with b and x."""
     if a < 0 or b < 0 or not (a + b > 0 and x.is_finite()):
         return UNKNOWN
-    if _suits_flint(a, b) and all(ball.rel_accuracy_bits() > 40 and ball > 0 for ball in (a, b, x, 1 - x)):
-        return x.beta_lower(a, b, regularized=True)
+    narrow = all(ball.rel_accuracy_bits() > 40 and ball > 0 for ball in (a, b, x, 1 - x))
+    if narrow and (value := _flint_beta_cdf(a, b, x)).is_finite():
+        return value
     return _beta_cdf_at(a.upper(), b.lower(), x.lower()).union(_beta_cdf_at(a.lower(), b.upper(), x.upper()))
 
 
@@ -137,8 +136,8 @@ def _beta_cdf_at(a: arb, b: arb, x: arb) -> arb:
         return ZERO if x <= 0 else ONE
     if a <= 0 or b <= 0:
         return ONE if a <= 0 else ZERO
-    if _suits_flint(a, b):
-        return x.beta_lower(a, b, regularized=True)
+    if (value := _flint_beta_cdf(a, b, x)).is_finite():
+        return value
     (p, q, y), flipped = ((a, b, x), False) if x <= 0.5 else ((b, a, 1 - x), True)
     excess = (p + q) * y - p  # about how many terms rise before they fall
     if excess > 0 and excess**2 > ctx.prec * q:
@@ -149,11 +148,10 @@ def _beta_cdf_at(a: arb, b: arb, x: arb) -> arb:
         return 1 - value if flipped else value
 
 
-def _suits_flint(a: arb, b: arb) -> bool:
+def _flint_beta_cdf(a: arb, b: arb, x: arb) -> arb:
     """At large shapes flint integrates numerically, in one call whose time grows with the cube of the precision."""
-    if a.is_integer() and b.is_integer() and ctx.prec < a + b < 20_000:  # there it does so at any precision
-        return False
-    return ctx.prec <= 300 or a + b < 500
+    whole = a.is_integer() and b.is_integer() and ctx.prec < a + b < 20_000  # there it does so at any precision
+    return UNKNOWN if whole or not (ctx.prec <= 300 or a + b < 500) else x.beta_lower(a, b, regularized=True)
 
 
 def _beta_front(a: arb, b: arb, x: arb) -> arb:
@@ -211,62 +209,3 @@ def _is_far(a: arb, x: arb) -> bool:
 def _flint_upper_gamma(a: arb, x: arb, regularized: bool) -> arb:
     """flint can stall, or end the process, when x is astronomically large."""
     return x.gamma_upper(a, regularized=regularized) if abs(x) < 2**40 else UNKNOWN
-
-
-def shape_derivative(cdf: Callable[..., arb], *arguments: arb) -> arb:
-    """A derivative of a Beta or Gamma distribution function in its shapes; the arguments are shapes, x, orders.
-
-    It is a finite difference at the centre of the box, widened by what the Cauchy-Schwarz inequality allows.
-    """
-    count = len(arguments) // 2
-    shapes, x, orders = arguments[:count], arguments[count], [int(n.unique_fmpz()) for n in arguments[count + 1 :]]
-    if not (all(shape > 0 for shape in shapes) and (x + sum(shapes)).is_finite()):
-        return UNKNOWN
-    order, least = sum(orders), min(shape.lower() for shape in shapes)
-    bits = min(ctx.prec, max(0, min(shape.rel_one_accuracy_bits() for shape in shapes)) + 8)  # a wide box needs few
-    step = arb(2) ** -bits
-    error = (sum(shape.rad() for shape in shapes) + order * step) * _score_size(order + 1, least) / 2
-    if not x.is_exact():
-        mass = 2 * _kept(cdf, *(shape.mid() for shape in shapes), x).rad()
-        pointwise = mass * _score_at(order, least, sum(shapes), x)
-        error += pointwise if pointwise < mass.sqrt() else mass.sqrt() * _score_size(order, least)
-    with precision(bits * (order + 1) + 30):
-        difference = sum(
-            prod((-1) ** (n - k) * comb(n, k) for n, k in zip(orders, steps, strict=True))
-            * _kept(cdf, *(s.mid() + k * step for s, k in zip(shapes, steps, strict=True)), x.mid())
-            for steps in product(*(range(n + 1) for n in orders))
-        )
-    return difference / step**order + around_zero(error)
-
-
-def _kept(cdf: Callable[..., arb], *balls: arb) -> arb:
-    """The derivatives in a gradient or a Hessian ask for the same few values."""
-    return _evaluated(cdf, ctx.prec, *((ball.mid().man_exp(), ball.rad().man_exp()) for ball in balls))
-
-
-@lru_cache(maxsize=128)
-def _evaluated(cdf: Callable[..., arb], bits: int, *parts: tuple) -> arb:
-    return cdf(*(arb(mid, rad) for mid, rad in parts))
-
-
-def _score_at(order: int, least: arb, total: arb, x: arb) -> arb:
-    """A bound on (a derivative of the density) / (the density) at x, from bounds on the logarithms and polygammas."""
-    centred = abs(x.log()) + abs(abs(1 - x).log()) + 2 * (1 + 1 / least + (1 + total).log())
-    return prod((centred + k * (1 + 1 / least) for k in range(1, order + 1)), start=ONE)
-
-
-def _score_size(order: int, shape: arb) -> arb:
-    """A bound on the root mean square of (a derivative of the density) / (the density), for shapes above ``shape``.
-
-    The mean square sums products of cumulants of the log statistics, each at most a polygamma function in size.
-    """
-    cumulant = {k: (factorial(k - 1) / shape + factorial(k - 2)) / shape ** (k - 1) for k in range(2, 2 * order + 1)}
-
-    @cache
-    def moment(m: int, n: int) -> arb:
-        if m * n == 0:
-            return ONE if m == n else ZERO
-        blocks = product(range(1, m + 1), range(1, n + 1))
-        return sum(comb(m - 1, i - 1) * comb(n, j) * cumulant[i + j] * moment(m - i, n - j) for i, j in blocks)
-
-    return moment(order, order).sqrt()

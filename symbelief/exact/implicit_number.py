@@ -97,6 +97,10 @@ class ImplicitNumber(BallEvaluated, sp.Expr):
         result = self._rebuilt([arg.xreplace(rule) for arg in args])
         return result, result is not self
 
+    def as_dummy(self) -> sp.Expr:
+        """SymPy's `has_free` and `as_independent` look here, and must not find a user's symbol where it is bound."""
+        return _with_dummies(self)
+
     def doit(self, **_: object) -> sp.Expr:
         return self
 
@@ -154,6 +158,14 @@ class ImplicitNumber(BallEvaluated, sp.Expr):
 @lru_cache(maxsize=1024)
 def _kept_ball(value: ImplicitNumber, bits: int) -> arb:
     return value._ball_()
+
+
+@lru_cache(maxsize=1024)
+def _with_dummies(value: ImplicitNumber) -> ImplicitNumber:
+    inner = {part: _with_dummies(part) for part in value.atoms(ImplicitNumber) - {value}}
+    rule = {old: new for old, new in inner.items() if new is not old}
+    rule |= {x: sp.Dummy(x.name, dummy_index=1, **x.assumptions0) for x in value.bound_symbols if not x.is_Dummy}
+    return sp.Expr.__new__(type(value), *(arg.xreplace(rule) for arg in value.args)) if rule else value
 
 
 def twin_of(symbol: sp.Symbol) -> sp.Dummy:

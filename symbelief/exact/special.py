@@ -12,6 +12,7 @@ from flint import fmpq
 from symbelief.exact import ball_functions as on
 from symbelief.exact.powers import MAX_BITS, SpecialFunction, big_gamma, bit_size, power, raised, substitute
 from symbelief.exact.rings import as_fmpq, as_sympy
+from symbelief.exact.shape_derivatives import shape_derivative
 
 MAX_TERMS = 30  # of a sum that is written out
 
@@ -200,9 +201,9 @@ class ShapeDerivative(SpecialFunction):
 
 class BetaCDFDerivative(ShapeDerivative):
     density = staticmethod(BetaCDF.density)
-    _on_balls_ = staticmethod(partial(on.shape_derivative, on.beta_cdf))
+    _on_balls_ = staticmethod(partial(shape_derivative, on.beta_cdf))
 
 
 class GammaCDFDerivative(ShapeDerivative):
     density = staticmethod(GammaCDF.density)
-    _on_balls_ = staticmethod(partial(on.shape_derivative, on.gamma_cdf))
+    _on_balls_ = staticmethod(partial(shape_derivative, on.gamma_cdf))

@@ -1,5 +1,7 @@
 """Random problems against samples: no point beats a supremum, and a level set holds just the points it should."""
 
+from itertools import product
+
 import numpy as np
 import sympy as sp
 from flint import arb
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 from symbelief import infimum, level_set, supremum
 from symbelief.exact.ball_functions import precision
 from symbelief.exact.balls import compile_balls, to_ball
-from symbelief.exact.special import BetaCDFDerivative
+from symbelief.exact.special import BetaCDFDerivative, GammaCDFDerivative
 from symbelief.optimize.ranges import compile_ranges, range_of
 from symbelief.optimize.spans import spans_of
 from tests.optimize.corpus import UNIT, x, y
@@ -82,6 +84,23 @@ def test_a_range_holds_every_value(lo, width, endless, f):
         for point in (lo + width * sp.Rational(2 * i + 1, 34) for i in range(17)):
             value = to_ball(f.subs(x, point)) if point else arb.nan()
             assert not (value < found.lo or value > found.hi)
+
+
+@given(
+    st.lists(st.sampled_from([0.125, 0.75, 2.5, 9, 60]), min_size=1, max_size=2),
+    st.sampled_from([(1, 0), (1, 1), (2, 0), (1, 2), (3, 0)]),
+    st.sampled_from([2**-6, 0.375, 0.875]),
+    st.sampled_from([2**-20, 2**-8, 0.25]),
+)
+def test_a_shape_derivative_holds_over_a_box_of_shapes(shapes, orders, end, spread):
+    kind = BetaCDFDerivative if len(shapes) == 2 else GammaCDFDerivative
+    rest = list(map(arb, (end, *orders[: len(shapes)])))
+    with precision(96):
+        found = kind._on_balls_(*(arb(shape, shape * spread) for shape in shapes), *rest)
+        assert found.is_finite()
+        for ways in product((-1, 0, 1), repeat=len(shapes)):
+            corner = (arb(shape * (1 + way * spread)) for shape, way in zip(shapes, ways, strict=True))
+            assert found.overlaps(kind._on_balls_(*corner, *rest))
 
 
 @given(sizes, sizes, st.sampled_from([(1, 0), (0, 1), (1, 1), (2, 0)]), st.sampled_from([0, 1e-20, 1e-3]))
