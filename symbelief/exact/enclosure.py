@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import sympy as sp
@@ -17,6 +18,7 @@ from symbelief.exact.ball_functions import precision
 from symbelief.exact.balls import compile_balls, to_rational
 from symbelief.exact.budget import attempt, budget
 from symbelief.exact.numbers import check_count, number
+from symbelief.exact.rings import small_factors
 
 GUARD_BITS = 30
 DOUBLE_BITS = 53
@@ -118,14 +120,31 @@ def _over_primes(value: sp.Expr) -> sp.Expr:
     """Expand, with each logarithm of a positive rational written through those of its factors."""
 
     def split(logarithm: sp.log) -> sp.Expr:
-        return sp.Add(*(n * sp.log(prime) for prime, n in sp.factorrat(logarithm.args[0], limit=10_000).items()))
+        return sp.Add(*(n * sp.log(prime) for prime, n in small_factors(logarithm.args[0])))
 
-    return value.expand().replace(lambda e: isinstance(e, sp.log) and e.args[0].is_Rational, split).expand()
+    return (
+        value.expand()
+        .replace(lambda e: isinstance(e, sp.log) and e.args[0].is_Rational and e.args[0] > 0, split)
+        .expand()
+    )
 
 
 def compare(a: sp.Expr, b: sp.Expr) -> int | None:
     """The proved sign of ``a - b``, or None. Either may be infinite."""
     return 0 if a == b else constant_sign(sp.Add(a, -b))
+
+
+def rounded(kind: type, value: sp.Expr) -> sp.Expr:
+    """``floor`` or ``ceiling``, evaluated only with proof. SymPy takes a number very near an integer to be one."""
+    constants = [term for term in sp.Add.make_args(value) if term.is_number and not term.is_Number]
+    if not constants or is_numerical(value):
+        return kind(value)
+    with suppress(Undecided):
+        ball = refine(value, 32, lambda ball: ball.rad() < 0.25)
+        near = sp.floor(to_rational(ball.mid()) + sp.S.Half) if ball.rad() < 0.25 else None
+        if near is not None and (sign := compare(value, near)) is not None:
+            return near - int(sign < 0) if kind is sp.floor else near + int(sign > 0)
+    return kind(value, evaluate=False)
 
 
 class BallEvaluated:

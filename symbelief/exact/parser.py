@@ -31,14 +31,19 @@ FACTORIALS = ["gamma", "loggamma", "beta", "factorial", "binomial", "rf", "ff"]
 GROWING = [*FACTORIALS, "digamma", "harmonic", "lowergamma", "uppergamma"]
 TAME = ["sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "erf", "erfc", "Abs"]
 TAME += ["Min", "Max", "sign", "floor", "ceiling", "LambertW", "Eq", "Ne"]
+KINKS = (sp.Abs, sp.sign, sp.Min, sp.Max)  # in a claim, the case that applies is for the prover to find
 ALIASES = {"ln": "log", "abs": "Abs", "min": "Min", "max": "Max", "Gamma": "gamma", "Beta": "beta"}
 
 
-def parse(text: str, symbols: Iterable[sp.Symbol] = ()) -> sp.Basic:
-    """Parse arithmetic, functions and relations. A name is the symbol so called in ``symbols``, or a new one."""
+def parse(text: str, symbols: Iterable[sp.Symbol] = (), parts: list[sp.Expr] | None = None) -> sp.Basic:
+    """Parse arithmetic, functions and relations. A name is the symbol so called in ``symbols``, or a new one.
+
+    A claim is read with a list for ``parts``. Its relations are then left undecided, and the list receives each
+    power, divisor and function as it was written, since SymPy forgets where x/x or sqrt(x)^2 is defined.
+    """
     if len(text) > MAX_LENGTH:
         raise TooLarge(f"the text has over {MAX_LENGTH:,} characters; build the expression with SymPy instead")
-    parser = _Parser(text, symbols)
+    parser = _Parser(text, symbols, parts)
     try:
         result = parser.either()
     except InvalidInput:
@@ -58,8 +63,8 @@ def _has_uneven_powers(number: int) -> bool:
 class _Parser:
     """Recursive descent, with one method for each level of precedence."""
 
-    def __init__(self, text: str, symbols: Iterable[sp.Symbol]) -> None:
-        self.text = text
+    def __init__(self, text: str, symbols: Iterable[sp.Symbol], parts: list[sp.Expr] | None) -> None:
+        self.text, self.parts = text, parts
         self.names = CONSTANTS | {symbol.name: symbol for symbol in symbols}
         self.tokens = ["", *reversed(TOKEN.findall(SUPERSCRIPT.sub(r"^(\g<0>)", text.strip()).translate(TYPOGRAPHY)))]
         self.depth = 0
@@ -96,9 +101,23 @@ class _Parser:
         left, links = self.sum(), []
         while operator := self.take(*RELATIONS):
             right = self.sum()
-            links.append(RELATIONS[operator](self.numeric(left), self.numeric(right)))
+            links.append(self.relation(RELATIONS[operator], self.numeric(left), self.numeric(right)))
             left = right
         return sp.And(*links) if links else left
+
+    def relation(self, kind: type, left: sp.Expr, right: sp.Expr) -> sp.Basic:
+        """SymPy compares numbers at a fixed precision: it finds log(1 + 1e-200) > 0 false."""
+        from symbelief.exact.enclosure import constant_sign  # which reads its own input through this module
+
+        if self.parts is not None:
+            return kind(left, right, evaluate=False)
+        if (gap := left - right).is_Number or not gap.is_number or not gap.is_real:
+            return kind(left, right)
+        return kind(left, right, evaluate=False) if (sign := constant_sign(gap)) is None else kind(sign, 0)
+
+    def note(self, function: type, *arguments: sp.Basic) -> None:
+        if self.parts is not None and not any(argument.has(sp.oo, -sp.oo) for argument in arguments):
+            self.parts.append(function(*arguments, evaluate=False))
 
     def sum(self) -> sp.Basic:
         terms = [self.product()]
@@ -110,6 +129,8 @@ class _Parser:
         factors = [self.signed()]
         while operator := self.take("*", "/"):
             factor = self.numeric(self.signed())
+            if operator == "/":
+                self.note(sp.Pow, factor, sp.S.NegativeOne)
             factors.append(factor if operator == "*" else 1 / factor)
         return sp.Mul(*map(self.numeric, factors)) if len(factors) > 1 else factors[0]
 
@@ -136,6 +157,7 @@ class _Parser:
             return base
         exponent = self.numeric(self.signed())
         self.pay_for_power(self.numeric(base), exponent)
+        self.note(sp.Pow, base, exponent)
         return base**exponent
 
     def atom(self) -> sp.Basic:
@@ -178,9 +200,20 @@ class _Parser:
         if name == "sqrt" and len(arguments) > 1:  # SymPy would take the second as its `evaluate` flag
             self.fail("sqrt takes one argument")
         with budget():
-            if name in ("floor", "ceiling") and arguments[0].is_number and arguments[0].is_finite:
+            return self.call(getattr(sp, name), arguments)
+
+    def call(self, function: type, arguments: list[sp.Basic]) -> sp.Basic:
+        from symbelief.exact.enclosure import rounded
+
+        if function in (sp.Eq, sp.Ne):
+            return self.relation(function, *arguments)
+        if function in (sp.floor, sp.ceiling):
+            if arguments[0].is_number and arguments[0].is_finite:
                 self.pay(100 * float(sp.log(1 + abs(arguments[0]).n(3))))
-            return getattr(sp, name)(*arguments)
+            return rounded(function, *arguments)
+        self.note(function, *arguments)
+        open_question = self.parts is not None and function in KINKS and not all(each.is_Number for each in arguments)
+        return function(*arguments, evaluate=not open_question)
 
     def numeric(self, value: sp.Basic) -> sp.Expr:
         if not isinstance(value, sp.Expr):

@@ -10,7 +10,7 @@ import sympy as sp
 
 from symbelief.errors import TooLarge
 from symbelief.exact import ball_functions as on
-from symbelief.exact.enclosure import BallEvaluated
+from symbelief.exact.enclosure import BallEvaluated, rounded
 from symbelief.exact.numbers import exact
 
 MAX_BITS = 13_000  # Python refuses to print integers not much longer than this
@@ -157,10 +157,13 @@ def substitute(expr: sp.Basic, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Basic:
     arguments = tuple(substitute(argument, values) for argument in expr.args)
     if all(new is old for new, old in zip(arguments, expr.args, strict=True)):
         return expr
-    return _rebuild(expr.func, *arguments)
+    return applied(expr.func, *arguments)
 
 
-def _rebuild(kind: type, *arguments: sp.Basic) -> sp.Basic:
+def applied(kind: type, *arguments: sp.Basic) -> sp.Basic:
+    """``kind(*arguments)``, kept from the evaluations at which SymPy is slow or wrong."""
+    if kind is sp.floor or kind is sp.ceiling:
+        return rounded(kind, *arguments)
     if kind is sp.Pow:
         return power(*arguments)
     if kind in (sp.gamma, sp.factorial, sp.binomial) and all(argument.is_Rational for argument in arguments):

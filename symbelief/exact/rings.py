@@ -12,6 +12,7 @@ from symbelief.errors import TooLarge
 
 Polynomial = Any  # flint.fmpz_mpoly, which never appears in a public value
 MAX_EXPONENT = 200
+PRIME_BITS = 14
 
 
 def as_fmpq(value: sp.Rational) -> fmpq:
@@ -20,6 +21,12 @@ def as_fmpq(value: sp.Rational) -> fmpq:
 
 def as_sympy(value: Any) -> sp.Expr:
     return sp.Rational.from_coprime_ints(int(value.p), int(value.q)) if type(value) is fmpq else sp.S(value)
+
+
+def small_factors(value: sp.Rational) -> list[tuple[sp.Integer, int]]:
+    """The size of a rational as powers of small primes, and of what is left. SymPy's `factorrat` can raise on that."""
+    sides = ((flint.fmpz(abs(value.p)), 1), (flint.fmpz(value.q), -1))
+    return [(sp.Integer(int(p)), side * int(k)) for whole, side in sides for p, k in whole.factor_smooth(PRIME_BITS, 0)]
 
 
 def linear_terms(expr: sp.Expr) -> dict[sp.Expr, fmpq]:

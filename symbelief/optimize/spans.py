@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.ball_functions import precision
 from symbelief.exact.balls import to_rational
-from symbelief.exact.enclosure import refine
+from symbelief.exact.enclosure import refine, rounded
 from symbelief.exact.numbers import INFINITIES
 from symbelief.optimize.facts import Facts
 from symbelief.proof.cases import branches
@@ -177,5 +177,5 @@ def integer_hull(region: sp.Basic) -> Span | None:
 
 def integer_ends(span: Span) -> tuple[sp.Expr, sp.Expr]:
     """The first and the last whole number in a span. If it holds none, the first exceeds the last."""
-    first = sp.floor(span.lo) + 1 if span.left_open else sp.ceiling(span.lo)
-    return first, sp.ceiling(span.hi) - 1 if span.right_open else sp.floor(span.hi)
+    first = rounded(sp.floor, span.lo) + 1 if span.left_open else rounded(sp.ceiling, span.lo)
+    return first, rounded(sp.ceiling, span.hi) - 1 if span.right_open else rounded(sp.floor, span.hi)

@@ -10,23 +10,26 @@ from symbelief.errors import InvalidInput, TooLarge, Undecided
 from symbelief.exact.budget import attempt, remaining
 from symbelief.exact.budget import budget as time_limit
 from symbelief.exact.compact import size
-from symbelief.exact.conditions import Conditions
+from symbelief.exact.conditions import Conditions, flattened
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.proof.cases import has_cases
 from symbelief.proof.claims import Claims, read_claim
 from symbelief.proof.induction import prove_by_induction
-from symbelief.proof.points import At
+from symbelief.proof.points import At, Point
 from symbelief.proof.prover import CANCELLATION, QUICK_SECONDS, Outcome, cancels, prove
 from symbelief.proof.refine import refine
 from symbelief.proof.scope import Scope, scope_of
 from symbelief.proof.search import Search
+from symbelief.proof.signs import by_form
 from symbelief.proof.slopes import prove_by_logarithms, prove_by_slope
+from symbelief.proof.unnamed import UnnamedValues
 from symbelief.proof.verdict import Verdict
 
 FIRST_POINTS = 12
 ALL_POINTS = 90
 SUPPORTING_POINTS = 12
 LONG_CLAIM = 300  # symbols and numbers
+AS_BUILT = "by SymPy's evaluation of the relation as it was built"
 STRENGTH = ["refuted", "undecided", "supported", "proved"]
 
 
@@ -79,8 +82,17 @@ def _together(verdicts: list[Verdict]) -> Verdict:
     return Verdict("proved", argument, tuple(names), shared, names=tuple(names.values()))
 
 
-def _of_claims(claims: Claims, given: Conditions) -> Verdict:
-    scope, verdicts = scope_of([claim for _, claim in claims], given), []
+def _of_claims(claims: Claims, given: Conditions, parts: list[sp.Expr]) -> Verdict:
+    verdict = _in_scope(claims, given, parts)
+    if verdict.status == "undecided" and (values := UnnamedValues(*(claim for _, claim in claims), *given)).symbols:
+        claims = [(name, values.hidden(claim)) for name, claim in claims]
+        given = flattened([*map(values.hidden, given), *values.agreements])
+        return values.restored(_in_scope(claims, given, [*parts, *values.arguments]))
+    return verdict
+
+
+def _in_scope(claims: Claims, given: Conditions, parts: list[sp.Expr]) -> Verdict:
+    scope, verdicts = scope_of([claim for _, claim in claims], given, parts), []
     for (name, claim), closed in zip(claims, scope.claims, strict=True):
         verdict = _judge(closed, scope)
         if verdict and closed != claim:
@@ -97,7 +109,9 @@ def _judge(claim: Boolean, scope: Scope) -> Verdict:
         return Verdict("undecided", "no point was found at which the conditions hold and both sides are defined")
     given = scope.conditions
     if claim is sp.true:
-        return Verdict("proved", "by SymPy's evaluation of the relation as it was built")
+        return Verdict("proved", AS_BUILT)
+    if claim is sp.false:
+        return Verdict("refuted", AS_BUILT, point=_in_order(scope.point))
     if scope.certified and attempt(lambda: cancels(claim), share=0.4):
         return _proved(Outcome((CANCELLATION,)))
     search = Search(claim, given, scope.point)
@@ -109,6 +123,8 @@ def _judge(claim: Boolean, scope: Scope) -> Verdict:
     outcome = attempt(lambda: prove(claim, given), share=0.4) if scope.certified and not search.doubted else None
     if outcome:
         return _proved(outcome)
+    if outcome is not None and not search.start and by_form(claim, given) is False:  # by less than a search can see
+        search.counterexample = {}
     stuck = outcome.cases[0] if outcome is not None and outcome.cases else ()
     attempt(lambda: search.sample(FIRST_POINTS, stuck), share=0.3)
     attempt(lambda: search.ask_solver(QUICK_SECONDS, stuck), share=0.2)
@@ -152,6 +168,10 @@ def _unproved(search: Search) -> Verdict:
     return Verdict("undecided", "no proof was found, and the claim could be evaluated at too few points")
 
 
+def _in_order(point: Point) -> tuple[tuple[sp.Symbol, sp.Expr], ...]:
+    return tuple(sorted(point.items(), key=lambda item: item[0].sort_key()))
+
+
 def _refuted(search: Search) -> Verdict:
     attempt(search.simplify, seconds=1, share=0.4)
     claim, point = search.claim, search.counterexample or {}
@@ -160,7 +180,7 @@ def _refuted(search: Search) -> Verdict:
     return Verdict(
         "refuted",
         "the claim fails at a point, checked " + ("exactly" if exactly else "with enclosures"),
-        point=tuple(sorted(point.items(), key=lambda item: item[0].sort_key())),
+        point=_in_order(point),
         values=values,
         closed_sides=claim.args if isinstance(claim, sp.Eq) else (),
     )

@@ -1,6 +1,6 @@
 """Read a claim as users give it: as named relations, with their conditions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import sympy as sp
@@ -9,6 +9,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions, as_conditions, as_relation, check_names, conjuncts
 from symbelief.exact.numbers import exact
+from symbelief.exact.parser import parse
 from symbelief.exact.symbols import symbols_of
 from symbelief.notation.derivation import equals
 
@@ -16,26 +17,34 @@ Claims = list[tuple[str, Boolean]]
 COLLECTIONS = (list, tuple, Mapping, sp.Tuple, sp.Interval)
 
 
-def read_claim(lhs: Any, rhs: Any, given: Any) -> tuple[Claims, Conditions]:
-    """The relations that make up ``lhs = rhs``, or the relation ``lhs`` if ``rhs`` is None, and all the conditions."""
+def read_claim(lhs: Any, rhs: Any, given: Any) -> tuple[Claims, Conditions, list[sp.Expr]]:
+    """The relations that make up ``lhs = rhs``, or the relation ``lhs`` if ``rhs`` is None, and all the conditions.
+
+    Last come the parts of the text as it was written, which must be defined too.
+    """
+    parts: list[sp.Expr] = []
+
+    def read(side: Any) -> Any:
+        return parse(side, known, parts) if isinstance(side, str) else side
+
     own = [condition for side in _leaves([lhs, rhs]) for condition in getattr(side, "conditions", ())]
     known = {x for part in (*_leaves([lhs, rhs]), *own) if isinstance(part, sp.Basic) for x in symbols_of(part)}
     conditions = as_conditions(given, known)
     known = known.union(*map(symbols_of, conditions))
     if rhs is not None:
-        claims = list(_equations("", lhs, rhs, known))
+        claims = list(_equations("", lhs, rhs, read))
     elif hasattr(lhs, "_equalities_") or (isinstance(lhs, sp.Expr) and not lhs.is_Relational):
         raise InvalidInput("a claim is a relation such as sympy.Eq(a, b) or a <= b, or two sides: verify(a, b)")
     else:
-        claims = [("", part) for part in conjuncts(as_relation(_plain_bool(lhs), "the claim", known))]
-    symbols = known.union(*(symbols_of(claim) for _, claim in claims))
+        claims = [("", part) for part in conjuncts(as_relation(_plain_bool(read(lhs)), "the claim"))]
+    symbols = known.union(*(symbols_of(claim) for _, claim in claims), *map(symbols_of, parts))
     if any(isinstance(item, str) for item in _leaves(given)):  # text may name symbols inside a structured side
         conditions = as_conditions(given, symbols)
     check_names(symbols)
     for symbol in symbols:
         if symbol.is_real is False or not symbol.is_commutative:
             raise InvalidInput(f"{symbol} was declared not to be a real number; claims are about real numbers")
-    return claims, tuple(dict.fromkeys([*conditions, *own]))
+    return claims, tuple(dict.fromkeys([*conditions, *own])), parts
 
 
 def _plain_bool(value: Any) -> Any:
@@ -49,7 +58,7 @@ def _leaves(value: Any) -> Iterator[Any]:
         yield value
 
 
-def _equations(name: str, lhs: Any, rhs: Any, symbols: set[sp.Symbol]) -> Iterator[tuple[str, Boolean]]:
+def _equations(name: str, lhs: Any, rhs: Any, read: Callable[[Any], Any]) -> Iterator[tuple[str, Boolean]]:
     if hasattr(lhs, "_equalities_"):
         yield from ((part, equals(one, other)) for part, one, other in lhs._equalities_(rhs))
     elif hasattr(rhs, "_equalities_"):
@@ -59,9 +68,9 @@ def _equations(name: str, lhs: Any, rhs: Any, symbols: set[sp.Symbol]) -> Iterat
         if not left or left.keys() != right.keys():
             raise InvalidInput(f"the sides do not have the same entries: {lhs!r:.80} and {rhs!r:.80}")
         for key in left:
-            yield from _equations(f"entry {key}", left[key], right[key], symbols)
+            yield from _equations(f"entry {key}", left[key], right[key], read)
     else:
-        left_side, right_side = exact(lhs, symbols), exact(rhs, symbols)
+        left_side, right_side = exact(read(lhs)), exact(read(rhs))
         for side in (left_side, right_side):
             if not isinstance(side, sp.Expr) or side.is_Matrix:
                 raise InvalidInput(f"a side must be an expression, not {side}; pass conditions as given=[...]")

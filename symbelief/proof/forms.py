@@ -3,7 +3,7 @@
 import sympy as sp
 
 from symbelief.exact.numbers import INFINITIES
-from symbelief.exact.powers import Power, power
+from symbelief.exact.powers import Power, applied, power
 from symbelief.exact.special import BetaCDF, GammaCDF, GammaTail
 from symbelief.proof.cases import CASES, pieces_of
 from symbelief.proof.defined import compared
@@ -94,7 +94,7 @@ class Forms(GammaForms):
         if not expr.is_Function:
             return self.unknown(expr.as_dummy(), expr)
         args = tuple(map(self._argument, expr.args))
-        value = expr.func(*map(self.meaning, args))
+        value = applied(expr.func, *map(self.meaning, args))
         return value if value.is_Rational else self.unknown((expr.func, args), value)
 
     def _of_elementary(self, expr: sp.Expr) -> sp.Expr | None:

@@ -12,13 +12,11 @@ from typing import Any
 import sympy as sp
 
 from symbelief.exact.powers import power
-from symbelief.exact.rings import MAX_EXPONENT
+from symbelief.exact.rings import MAX_EXPONENT, small_factors
 from symbelief.proof.defined import compared, is_whole
 from symbelief.proof.rational import Field, cancelled, common_divisor, partial_terms
 from symbelief.proof.signs import holds
 from symbelief.proof.splitting import Case
-
-MAX_PRIME_SOUGHT = 10_000
 
 
 class PowerForms:
@@ -74,8 +72,8 @@ class PowerForms:
         constant, factors = Field(form).factors(form)
         if constant == 0:
             raise ZeroDivisionError
-        primes = sp.factorrat(abs(constant), limit=MAX_PRIME_SOUGHT).items()
-        return sp.Add(*(count * self._log_of_irreducible(sp.S(factor)) for factor, count in [*primes, *factors]))
+        factors = [*small_factors(constant), *factors]
+        return sp.Add(*(count * self._log_of_irreducible(factor) for factor, count in factors))
 
     def _log_of_irreducible(self, factor: sp.Expr) -> sp.Expr:
         if factor in self._logarithms:

@@ -1,5 +1,6 @@
 """The points that a claim is about. One must be found before anything is proved, or the proof may be vacuous."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
@@ -39,14 +40,18 @@ class Scope:
     certified: bool
 
 
-def scope_of(claims: list[Boolean], given: Conditions) -> Scope:
-    """Raise InvalidInput if there is provably no such point."""
+def scope_of(claims: list[Boolean], given: Conditions, parts: Sequence[sp.Expr] = ()) -> Scope:
+    """Raise InvalidInput if there is provably no such point. The ``parts`` must be defined as well."""
     stated = with_domains(tuple(closed(condition, ()) for condition in given))
     outer = [part for claim in claims for part in where_defined(claim) if not has_operators(part)]
     claims = [_closed_claim(claim, flattened([*stated, *outer])) for claim in claims]
     conditions = stated
-    needs = flattened(part for claim in claims for part in where_decided(claim))
-    for needed in sorted(needs, key=lambda part: not part.is_Relational or bool(where_defined(part))):
+    needs = [part for claim in claims for part in where_decided(claim)]
+    needs.sort(key=lambda part: not part.is_Relational or bool(where_defined(part)))
+    # Within alternatives, a part that is false can settle the claim where another is undefined.
+    nested = any(alternatives.has(sp.And) for claim in claims if parts for alternatives in claim.atoms(sp.Or))
+    written = () if nested else flattened(need for part in parts for need in where_defined(part))
+    for needed in flattened([*needs, *written]):
         conditions = flattened([*conditions, _pruned(needed, conditions)])
     symbols = frozenset().union(*map(symbols_of, [*claims, *conditions, *given]))
     point = plain_point(conditions, symbols)

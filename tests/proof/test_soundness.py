@@ -160,3 +160,46 @@ def test_a_gap_in_a_closed_form_hides_no_counterexample():
 
 def test_the_search_leaves_bound_variables_alone():
     assert sb.verify(sp.Integral(abs(x - y) * sp.cos(x), (x, 0, 1)), y).status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("log(1 + 1e-200) > 0", "proved"),
+        ("log(1 + 1e-200) = 0", "refuted"),
+        ("acos(1 - 1e-200) <= 0", "refuted"),
+        ("erf(30) = 1", "refuted"),
+        ("floor(erf(30)) = 1", "refuted"),
+        ("ceiling(1 - erf(30)) = 1", "proved"),
+        ("sign(log(6) - log(2) - log(3)) = 0", "proved"),
+    ],
+)
+def test_text_does_not_rest_on_sympys_digits(text, status):
+    assert sb.verify(text).status == status
+
+
+def test_conditions_and_points_do_not_rest_on_sympys_digits():
+    assert sb.verify("x > 1", given="x > 2 and log(1 + 1e-200) > 0")
+    assert sb.verify("floor(erf(x))", 1, given="x = 30").values == (0, 1)
+
+
+def test_text_keeps_the_domain_that_sympy_cancels():
+    x = sp.Symbol("x")
+    assert sb.verify("sqrt(x)^2 >= 0").conditions == (x >= 0,)
+    assert sb.verify("x/x", "1").conditions == (sp.Ne(x, 0),)
+    assert sb.verify("(x > 0 and 1/(2*x) > 0) or x < 0").counterexample == {x: 0}
+    for text in ("1/0 = 1/0", "sqrt(-1)^2 = -1", "log(-1 - x^2) - log(-1 - x^2) = 0"):
+        with pytest.raises(InvalidInput):
+            sb.verify(text)
+
+
+def test_a_claim_about_an_undefined_function_is_about_all_functions():
+    (x, y), f, data = sp.symbols("x y"), sp.Function("f"), sp.IndexedBase("data")
+    assert sb.verify(sp.log(f(x) ** 2), 2 * sp.log(f(x))).conditions[-1] == (f(x) > 0)
+    assert sb.verify(f(x) * f(y) > 1, given=[f(x) > 1, sp.Eq(x, y)])
+    point = sb.verify(f(x), f(y)).counterexample
+    assert point[x] != point[y]
+    assert point[f(x)] != point[f(y)]
+    assert sb.verify(data[1] + data[2], 2 * data[1]).status == "refuted"
+    assert sb.verify(sp.Function("g", positive=True)(x) + x**2 > 0)
+    assert sb.verify(f(x).diff(x), 0).status == "undecided"

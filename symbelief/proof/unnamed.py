@@ -1,0 +1,57 @@
+"""A claim about an undefined function, or indexed data, as one about its values.
+
+Any values that agree where their arguments do are those of some function. So the two claims stand or fall together.
+"""
+
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import sympy as sp
+from sympy.core.assumptions import assumptions
+from sympy.core.function import AppliedUndef
+
+from symbelief.exact.conditions import Conditions, flattened
+from symbelief.proof.closing import has_operators
+from symbelief.proof.defined import compared
+from symbelief.proof.verdict import Verdict
+
+
+class UnnamedValues:
+    """A symbol for each of f(x), f(y) and data[i]. There are none if a sum or a derivative ranges over the values."""
+
+    def __init__(self, *relations: sp.Basic) -> None:
+        found = () if any(map(has_operators, relations)) else sp.Tuple(*relations).atoms(AppliedUndef, sp.Indexed)
+        self.symbols = {value: sp.Dummy(str(value), **assumptions(value)) for value in sp.ordered(found)}
+        self.arguments = [self.hidden(argument) for value in self.symbols for argument in _call(value)[1]]
+        self.agreements: Conditions = flattened(self._agreement(*pair) for pair in combinations(self.symbols, 2))
+
+    def hidden(self, expr: sp.Basic) -> sp.Basic:
+        return _replaced(expr, self.symbols)
+
+    def restored(self, verdict: Verdict) -> Verdict:
+        """The verdict in terms of the function again."""
+        values = {symbol: value for value, symbol in self.symbols.items()}
+        verdict = replace(verdict, conditions=tuple(part for part in verdict.conditions if part not in self.agreements))
+        fields = ("claims", "conditions", "cases", "point", "closed_sides")
+        return replace(verdict, **{name: _replaced(getattr(verdict, name), values) for name in fields})
+
+    def _agreement(self, one: sp.Expr, other: sp.Expr) -> sp.Basic:
+        (name, arguments), (other_name, others) = _call(one), _call(other)
+        if name != other_name or len(arguments) != len(others):
+            return sp.true
+        apart = (compared(self.hidden(x), "!=", self.hidden(y)) for x, y in zip(arguments, others, strict=True))
+        return sp.Or(*apart, compared(self.symbols[one], "==", self.symbols[other]))
+
+
+def _call(value: sp.Expr) -> tuple[Any, tuple[sp.Expr, ...]]:
+    return (value.base, value.indices) if isinstance(value, sp.Indexed) else (value.func, value.args)
+
+
+def _replaced(value: Any, rule: dict[sp.Expr, sp.Expr]) -> Any:
+    """Like `xreplace`, also in tuples, and without having SymPy decide a relation."""
+    if isinstance(value, tuple):
+        return tuple(_replaced(part, rule) for part in value)
+    if value.is_Relational:
+        return value.func(*_replaced(value.args, rule), evaluate=False)
+    return value.func(*_replaced(value.args, rule)) if value.is_Boolean and value.args else value.xreplace(rule)
