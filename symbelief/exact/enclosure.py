@@ -119,14 +119,12 @@ def _is_zero(value: sp.Expr) -> bool:
 def _over_primes(value: sp.Expr) -> sp.Expr:
     """Expand, with each logarithm of a positive rational written through those of its factors."""
 
-    def split(logarithm: sp.log) -> sp.Expr:
-        return sp.Add(*(n * sp.log(prime) for prime, n in small_factors(logarithm.args[0])))
+    def split(x: sp.Expr, *base: sp.Expr) -> sp.Expr:
+        if base or not (x.is_Rational and x > 0):
+            return sp.log(x, *base)
+        return sp.Add(*(n * sp.log(prime) for prime, n in small_factors(x)))
 
-    return (
-        value.expand()
-        .replace(lambda e: isinstance(e, sp.log) and e.args[0].is_Rational and e.args[0] > 0, split)
-        .expand()
-    )
+    return value.expand().replace(sp.log, split).expand()
 
 
 def compare(a: sp.Expr, b: sp.Expr) -> int | None:

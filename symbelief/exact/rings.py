@@ -26,7 +26,9 @@ def as_sympy(value: Any) -> sp.Expr:
 def small_factors(value: sp.Rational) -> list[tuple[sp.Integer, int]]:
     """The size of a rational as powers of small primes, and of what is left. SymPy's `factorrat` can raise on that."""
     sides = ((flint.fmpz(abs(value.p)), 1), (flint.fmpz(value.q), -1))
-    return [(sp.Integer(int(p)), side * int(k)) for whole, side in sides for p, k in whole.factor_smooth(PRIME_BITS, 0)]
+    return [
+        (sp.Integer(int(p)), side * int(k)) for whole, side in sides for p, k in whole.factor_smooth(PRIME_BITS, -1)
+    ]
 
 
 def linear_terms(expr: sp.Expr) -> dict[sp.Expr, fmpq]:

@@ -83,7 +83,7 @@ class _Box:
             self.values[0, ()] = self.cdf(*self.centre, self.x)
         mass, least = 2 * self.values[0, ()].rad(), min(self.centre)
         # The score at x, from bounds on the logarithms and polygammas.
-        centred = abs(self.x.log()) + abs(abs(1 - self.x).log()) + 2 * (1 + 1 / least + (1 + sum(self.centre)).log())
+        centred = abs(self.x.log()) + abs(abs(1 - self.x).log()) + 2 * (1 + 1 / least + sum(self.centre, ONE).log())
         pointwise = mass * prod((centred + k * (1 + 1 / least) for k in range(1, sum(orders) + 1)), start=ONE)
         return pointwise if pointwise < mass.sqrt() else mass.sqrt() * bounds.score(orders)
 
@@ -101,7 +101,8 @@ class _Bounds:
     def score(self, orders: Orders) -> arb:
         if orders not in self.scores:
             terms = _mean_product(orders, orders).items()
-            self.scores[orders] = sum(prod(map(self._cumulant, blocks), start=times) for blocks, times in terms).sqrt()
+            squares = (prod(map(self._cumulant, blocks), start=times) for blocks, times in terms)
+            self.scores[orders] = sum(squares, ZERO).sqrt()
         return self.scores[orders]
 
     def _cumulant(self, orders: Orders) -> arb:

@@ -189,7 +189,7 @@ def test_text_keeps_the_domain_that_sympy_cancels():
     assert sb.verify("x/x", "1").conditions == (sp.Ne(x, 0),)
     assert sb.verify("(x > 0 and 1/(2*x) > 0) or x < 0").counterexample == {x: 0}
     for text in ("1/0 = 1/0", "sqrt(-1)^2 = -1", "log(-1 - x^2) - log(-1 - x^2) = 0"):
-        with pytest.raises(InvalidInput):
+        with pytest.raises(sb.InvalidInput):
             sb.verify(text)
 
 

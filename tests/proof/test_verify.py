@@ -141,7 +141,7 @@ def test_the_verdict_shows_where_the_sides_are_defined():
 def test_agreement_without_a_proof_is_only_supported():
     verdict = sb.verify(sp.sin(2 * x), 2 * sp.sin(x) * sp.cos(x))
     assert (verdict.status, bool(verdict), verdict.counterexample) == ("supported", False, None)
-    assert sb.verify(f(x), f(y)).status == "undecided"
+    assert sb.verify(f(x).diff(x), f(y)).status == "undecided"
 
 
 class Estimate(ImplicitNumber):
