@@ -1,13 +1,14 @@
 """Conditions and substitutions as users give them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
-from symbelief.exact.numbers import exact, number
+from symbelief.exact.numbers import INFINITIES, exact, number
 from symbelief.exact.symbols import symbols_in
 
 Conditions = tuple[Boolean, ...]
@@ -23,20 +24,39 @@ def as_relation(value: Any, what: str, symbols: Iterable[sp.Symbol] = ()) -> Boo
     relation = exact(value, symbols)
     if not isinstance(relation, Boolean) or isinstance(relation, sp.Symbol):
         raise InvalidInput(f"{what} must be a relation such as x > 0, not {relation}")
-    relation = relation.replace(sp.Contains, _membership) if relation.has(sp.Contains) else relation
+    relation = relation.replace(sp.Contains, in_set) if relation.has(sp.Contains) else relation
     if relation.has(sp.AppliedPredicate):
         raise InvalidInput(f"{what} must be a relation such as x > 0; write {relation} so, or declare it on the Symbol")
     return relation
 
 
-def _membership(element: sp.Expr, region: sp.Set) -> Boolean:
-    """Being in intervals and points, as relations."""
-    if isinstance(region, sp.Union):
-        return sp.Or(*(_membership(element, part) for part in region.args))
+def in_set(x: sp.Expr, region: sp.Basic, other: Callable[[sp.Expr, sp.Basic], Boolean] = sp.Contains) -> Boolean:
+    """The relation that puts x in a set of real numbers. ``other`` deals with the kinds of set that have none."""
+    inside = partial(in_set, x, other=other)
     if isinstance(region, sp.Interval):
-        above = region.start is -sp.oo or sp.Rel(element, region.start, ">" if region.left_open else ">=")
-        return sp.And(above, region.end is sp.oo or sp.Rel(element, region.end, "<" if region.right_open else "<="))
-    return region.as_relational(element) if isinstance(region, sp.FiniteSet) else sp.Contains(element, region)
+        return sp.And(*within(x, *region.args))
+    if isinstance(region, sp.FiniteSet):
+        if not all(isinstance(point, sp.Expr) for point in region):
+            raise InvalidInput(f"{region} must hold numbers")
+        return sp.Or(*(sp.Eq(x, point, evaluate=False) for point in region))
+    if isinstance(region, sp.Union | sp.Intersection):
+        return (sp.Or if isinstance(region, sp.Union) else sp.And)(*map(inside, region.args))
+    if isinstance(region, sp.Complement):
+        return inside(region.args[0]) & ~inside(region.args[1])
+    if isinstance(region, sp.ConditionSet):
+        return region.condition.xreplace({region.sym: x}) & inside(region.base_set)
+    if region in (sp.EmptySet, sp.UniversalSet):
+        return sp.false if region is sp.EmptySet else sp.true
+    return other(x, region)
+
+
+def within(x: sp.Expr, lo: sp.Expr, hi: sp.Expr, left_open: bool, right_open: bool) -> list[Boolean]:
+    """The relations that put x between two ends. An infinite end needs none."""
+    return [
+        (sp.Lt if is_open else sp.Le)(a, b, evaluate=False)
+        for a, b, is_open in ((lo, x, left_open), (x, hi, right_open))
+        if a not in INFINITIES and b not in INFINITIES
+    ]
 
 
 def as_conditions(given: Any, symbols: Iterable[sp.Symbol] = ()) -> Conditions:

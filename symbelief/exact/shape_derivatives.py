@@ -102,7 +102,7 @@ class _Bounds:
         if orders not in self.scores:
             terms = _mean_product(orders, orders).items()
             squares = (prod(map(self._cumulant, blocks), start=times) for blocks, times in terms)
-            self.scores[orders] = sum(squares, ZERO).sqrt()
+            self.scores[orders] = arb(sum(squares)).sqrt()
         return self.scores[orders]
 
     def _cumulant(self, orders: Orders) -> arb:

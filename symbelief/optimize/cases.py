@@ -24,8 +24,8 @@ from symbelief.proof.cases import negation
 
 
 @dataclass(frozen=True)
-class Split:
-    """A tree of cases. Each side is another `Split`, or an answer."""
+class Branching:
+    """A tree of cases. Each side is another `Branching`, or an answer."""
 
     relation: Boolean
     yes: Any
@@ -74,12 +74,12 @@ def _explored(calculate: Callable[[Facts], Any], facts: Facts) -> list[Any]:
     except Fork as fork:
         relation = fork.relation
     sides = [tree for _, case in facts.branches(relation) for tree in _explored(calculate, case)]
-    return [Split(relation, sides[0], sides[1], facts)] if len(sides) == 2 else sides
+    return [Branching(relation, sides[0], sides[1], facts)] if len(sides) == 2 else sides
 
 
 def leaves(tree: Any, exclusive: bool = False, path: tuple[Boolean, ...] = ()) -> Iterator[tuple[Boolean, Any]]:
     """Conditions and answers. The first condition that holds gives the answer; if ``exclusive``, only one holds."""
-    if isinstance(tree, Split):
+    if isinstance(tree, Branching):
         yield from leaves(tree.yes, exclusive, (*path, tree.relation))
         yield from leaves(tree.no, exclusive, (*path, negation(tree.relation)) if exclusive else path)
     else:
@@ -105,7 +105,7 @@ def readable(condition: Boolean) -> Boolean:
 
 
 def _merged(tree: Any, pick: Callable[[Any], sp.Basic | None]) -> Any:
-    if not isinstance(tree, Split):
+    if not isinstance(tree, Branching):
         return pick(tree)
     yes, no = _merged(tree.yes, pick), _merged(tree.no, pick)
     if yes is None or no is None:
@@ -115,16 +115,16 @@ def _merged(tree: Any, pick: Callable[[Any], sp.Basic | None]) -> Any:
         return no
     if not isinstance(tree.relation, sp.Eq) and _agree(no, yes, cases[False]):
         return yes
-    return Split(tree.relation, yes, no, tree.facts)
+    return Branching(tree.relation, yes, no, tree.facts)
 
 
 def _agree(first: Any, second: Any, facts: Facts) -> bool:
     """Whether two trees give the same answer wherever the facts hold."""
     try:
-        if isinstance(first, Split):
+        if isinstance(first, Branching):
             cases = facts.branches(facts.reduce(first.relation))
             return all(_agree(first.yes if holds else first.no, second, case) for holds, case in cases)
-        if isinstance(second, Split):
+        if isinstance(second, Branching):
             return _agree(second, first, facts)
         return _same(facts.reduce(first), facts.reduce(second))
     except (TypeError, ValueError, Undecided):  # the general case is undefined on this boundary

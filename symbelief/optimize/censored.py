@@ -1,6 +1,6 @@
 """The peak of a likelihood of censored Normal data, whose tails are too flat for branch-and-bound.
 
-Its log_abs is concave in mean/deviation and 1/deviation, so a proved stationary point is the one highest point.
+Its logarithm is concave in mean/deviation and 1/deviation, so a proved stationary point is the one highest point.
 """
 
 from __future__ import annotations
@@ -8,18 +8,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import sympy as sp
-from flint import arb
 
 from symbelief.exact.ball_functions import precision
 from symbelief.exact.balls import compile_balls, to_ball
 from symbelief.optimize.candidates import constant_order
 from symbelief.optimize.inverse import log_abs
-from symbelief.optimize.newton import Balls, gradient_of
+from symbelief.optimize.newton import climb
 from symbelief.optimize.polytopes import Variables, affine
 from symbelief.optimize.ranges import BITS, around
 from symbelief.optimize.search import stationary_point_near
 
-MAX_STEPS = 200
 WIDE = sp.Rational(1, 2**30)  # 1/deviation at the start, where no probability is lost in a tail
 
 Point = dict[sp.Symbol, sp.Expr]
@@ -32,7 +30,7 @@ def lone_peak(f: sp.Expr, variables: Variables, positive: list[sp.Symbol]) -> Po
         for g in _forms(f, {x: place.xreplace(start) for x, place in chart.items()}):
             if _is_concave(charted := sp.expand(g.xreplace(chart)), coordinates):
                 with precision(2 * BITS):
-                    top = _climb(charted, start)
+                    top = climb(charted, start)
                     near = [compile_balls(chart[x], coordinates)(*top) for x in variables]
                 peak = stationary_point_near(g, variables, near)
                 scales = [x for x in variables if chart[x].is_positive]
@@ -59,7 +57,7 @@ def _start(f: sp.Expr, coordinates: Variables) -> Point:
 
 
 def _forms(f: sp.Expr, point: Point) -> Iterator[sp.Expr]:
-    """f and its log_abs. Signs are read at one point, since `_is_concave` passes no factor that can vanish."""
+    """f and its logarithm. Signs are read at one point, since `_is_concave` passes no factor that can vanish."""
 
     def sign(part: sp.Expr) -> int | None:
         with precision(2 * BITS):
@@ -101,18 +99,3 @@ def _is_log_concave(p: sp.Expr, coordinates: Variables) -> bool:
     flip = sp.sign(weight * other)  # erf is odd
     width = sp.expand(weight * (first.args[0] + flip * second.args[0]))
     return not more and constant == 0 and weight == flip * other and bool(width.is_positive)
-
-
-def _climb(g: sp.Expr, start: Point) -> Balls:
-    """Newton's method, with each step halved until it gains."""
-    height, gradient = compile_balls(g, tuple(start)), gradient_of(g, tuple(start))
-    point = [to_ball(at).mid() for at in start.values()]
-    for _ in range(MAX_STEPS):
-        step = gradient.hessian(point).mid().solve(gradient.at(point).mid(), nonstop=True, algorithm="approx")
-        trials = ([(at - move / 2**k).mid() for at, move in zip(point, step.entries(), strict=True)] for k in range(40))
-        floor = height(*point) + arb(2) ** -BITS
-        allowed = (each for each in trials if all(at > 0 for at, u in zip(each, start, strict=True) if u.is_positive))
-        if (higher := next((each for each in allowed if height(*each) > floor), None)) is None:
-            break
-        point = higher
-    return point

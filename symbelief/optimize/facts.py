@@ -70,7 +70,7 @@ class Facts:
         return None if sp.false in given else Facts((), (*self.solved, solution)).assuming(given)
 
     def decide(self, relation: Boolean) -> bool | None:
-        return _decide(relation, self.given)
+        return decide(relation, self.given)
 
     def less(self, a: sp.Expr, b: sp.Expr) -> bool:
         if a == b:
@@ -131,15 +131,6 @@ class Facts:
         if positive is None:
             return value if self.is_zero(bottom) or not self.less(sp.S.Zero, bottom) else top
         return top if positive else -top
-
-
-@lru_cache(maxsize=4096)
-def _decide(relation: Boolean, given: Conditions) -> bool | None:
-    if relation is sp.true or relation in given:
-        return True
-    if relation is sp.false or negation(relation) in given:
-        return False
-    return decide(relation, given)
 
 
 def _order(a: sp.Expr, b: sp.Expr) -> int:

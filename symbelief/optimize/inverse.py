@@ -154,7 +154,7 @@ class Inverse:
         return None
 
     def split_logs(self, f: sp.Expr) -> tuple[dict[sp.Expr, sp.Expr], sp.Expr]:
-        """The weight of each log_abs in a sum, and the other terms."""
+        """The weight of each logarithm in a sum, and the other terms."""
         weights: dict[sp.Expr, sp.Expr] = {}
         rest = sp.S.Zero
         for term in sp.Add.make_args(f):
@@ -246,7 +246,7 @@ def _common_exponent(product: sp.Expr) -> sp.Expr:
 
 
 def _exp(exponent: sp.Expr) -> sp.Expr:
-    """exp of a sum, with each log_abs in it turned back into a power."""
+    """exp of a sum, with each logarithm in it turned back into a power."""
     factors = []
     for term in sp.Add.make_args(sp.expand_mul(exponent)):
         logs = [factor for factor in sp.Mul.make_args(term) if isinstance(factor, sp.log)]

@@ -12,6 +12,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.ball_functions import precision
 from symbelief.exact.balls import to_rational
+from symbelief.exact.conditions import in_set, within
 from symbelief.exact.enclosure import refine, rounded
 from symbelief.exact.numbers import INFINITIES
 from symbelief.optimize.facts import Facts
@@ -41,12 +42,7 @@ class Span(NamedTuple):
 
     def relations(self, x: sp.Expr) -> list[Boolean]:
         """The relations that put x in the span."""
-        ends = [(self.lo, x, self.left_open), (x, self.hi, self.right_open)]
-        return [
-            (sp.Lt if is_open else sp.Le)(a, b, evaluate=False)
-            for a, b, is_open in ends
-            if a not in INFINITIES and b not in INFINITIES
-        ]
+        return within(x, *self)
 
     def sample(self) -> sp.Expr:
         """A point inside; a simple fraction if the ends are numbers."""
@@ -136,23 +132,13 @@ def spans_of(region: sp.Set) -> list[Span]:
 
 
 def membership(x: sp.Expr, region: sp.Basic) -> Boolean:
-    """The relation that puts x in a set of real numbers."""
-    if isinstance(region, sp.Interval):
-        return sp.And(*spans_of(region)[0].relations(x))
-    if isinstance(region, sp.FiniteSet):
-        if not all(isinstance(point, sp.Expr) for point in region):
-            raise InvalidInput(f"{region} must hold numbers")
-        return sp.Or(*(sp.Eq(x, point, evaluate=False) for point in region))
-    if isinstance(region, sp.Union | sp.Intersection):
-        return (sp.Or if isinstance(region, sp.Union) else sp.And)(*(membership(x, part) for part in region.args))
-    if isinstance(region, sp.Complement):
-        return membership(x, region.args[0]) & ~membership(x, region.args[1])
-    if isinstance(region, sp.ConditionSet):
-        return region.condition.xreplace({region.sym: x}) & membership(x, region.base_set)
+    """The relation that puts x in a set on the line, which may be a short range or depend on cases."""
+    return in_set(x, region, _in_other_set)
+
+
+def _in_other_set(x: sp.Expr, region: sp.Basic) -> Boolean:
     if isinstance(region, sp.Piecewise):
         return sp.Or(*(case & membership(x, part) for part, case in branches(region)))
-    if region in (sp.EmptySet, sp.UniversalSet):
-        return sp.false if region is sp.EmptySet else sp.true
     if isinstance(region, sp.Range) and region.is_finite_set:
         return membership(x, sp.FiniteSet(*region))
     raise InvalidInput(f"cannot use {region} as a set on the line; give intervals, points or a union of them")

@@ -15,7 +15,7 @@ from symbelief.exact.powers import substitute
 from symbelief.exact.symbols import symbols_of
 from symbelief.proof.cases import branches, has_cases
 from symbelief.proof.defined import between, compared, no_pole, where_defined
-from symbelief.proof.integrals import _linear_kinks
+from symbelief.proof.integrals import linear_kinks
 from symbelief.proof.kernels import Closed, conditional_integral, conditional_sum, range_conditions
 from symbelief.proof.rational import Field
 from symbelief.proof.signs import decide, holds, is_defined
@@ -146,7 +146,7 @@ def _integral(f: sp.Expr, ranges: list[tuple], given: Conditions) -> sp.Expr:
             return ImplicitIntegral(f, *reversed(ranges))
         inside += between(y, start, stop)
     found = conditional_integral(f, {y: sp.Interval(start, stop) for y, start, stop in ranges}, given)
-    for kink in _linear_kinks(f, x) if found is None and not inner else ():
+    for kink in linear_kinks(f, x) if found is None and not inner else ():
         for test in between(kink, lo, hi):
             if is_defined(kink, given) and decide(test, given) is None:
                 return by_cases(test)

@@ -10,7 +10,7 @@ from symbelief.exact.conditions import Conditions
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.proof.cases import branches, negation
-from symbelief.proof.structure import HOLDS_FOR, sign_reader
+from symbelief.proof.structure import settles, sign_reader
 
 NOT_REAL = frozenset({*INFINITIES, sp.zoo, sp.nan, sp.I})
 ALWAYS_REAL = (
@@ -23,10 +23,8 @@ ALWAYS_REAL = (
 @lru_cache(maxsize=8192)
 def compared(expr: sp.Expr, operator: str, other: sp.Expr | int = 0) -> Boolean:
     """The relation ``expr operator other``, evaluated only as far as its form shows. SymPy's own attempt is slow."""
-    signs = sign_reader(()).of_difference(sp.S(expr), sp.S(other))
-    if signs <= HOLDS_FOR[operator] or not signs & HOLDS_FOR[operator]:
-        return sp.true if signs <= HOLDS_FOR[operator] else sp.false
-    return sp.Rel(expr, other, operator, evaluate=False)
+    known = settles(sign_reader(()).of_difference(sp.S(expr), sp.S(other)), operator)
+    return sp.Rel(expr, other, operator, evaluate=False) if known is None else sp.S(known)
 
 
 def between(x: sp.Expr, lo: sp.Expr, hi: sp.Expr) -> list[Boolean]:

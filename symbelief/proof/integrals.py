@@ -32,7 +32,7 @@ def kernel_integral(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr, setting:
             *((kernel_integral(value, x, lo, hi, setting.within(case)), case) for value, case in f.args)
         )
     f = refine(f, inside.given)
-    for kink in _linear_kinks(f, x):
+    for kink in linear_kinks(f, x):
         gaps = [side * (kink - end) for side, end in ((1, lo), (-1, hi)) if end not in INFINITIES]
         if all(cancelled(gap) != 0 and setting.knows(gap, ">=") for gap in gaps):
             return kernel_integral(f, x, lo, kink, setting) + kernel_integral(f, x, kink, hi, setting)
@@ -47,7 +47,7 @@ def kernel_integral(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr, setting:
     return sp.Piecewise((0, compared(lo, "==", hi)), (value, True))
 
 
-def _linear_kinks(f: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
+def linear_kinks(f: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
     """The values of ``x`` at which a case of ``f`` ends, or the base of a whole power changes sign."""
     tests = [test for case in f.atoms(*CASES) for _, condition in pieces_of(case) for test in condition.atoms(sp.Rel)]
     bases = [part.base for part in f.atoms(sp.Pow) if part.exp.is_integer and not part.exp.is_number]

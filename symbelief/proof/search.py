@@ -29,6 +29,7 @@ from symbelief.proof.points import (
     relations_in,
     simple_values,
 )
+from symbelief.proof.prover import QUICK_SECONDS
 from symbelief.proof.smt import ask_z3
 from symbelief.proof.structure import HOLDS_FOR, has_infinite_part
 
@@ -38,7 +39,6 @@ GLANCES = 3
 COSTLY_BITS = 240  # for integrals and other implicit numbers
 AGREEMENT_BITS = 100
 ERROR_MARGIN = 256  # an estimated error may be too small
-SOLVER_SECONDS = 0.25
 SIMPLIFYING_ROUNDS = 3
 GRID_POINTS = 150
 
@@ -107,7 +107,7 @@ class Search:
     def sample(self, count: int, case: Conditions = ()) -> None:
         """Walk through the conditions, or through a case within them."""
         given = (*self.given, *case)
-        start = self.start if meets(self.start, case) else self._solved(given, SOLVER_SECONDS)
+        start = self.start if meets(self.start, case) else self._solved(given, QUICK_SECONDS)
         if start is not None and self.counterexample is None:
             self._visit([start])
             self._visit(islice(Walk(given, start, self._landmarks()).onwards(start), count))

@@ -18,7 +18,7 @@ from symbelief.proof.points import find_point, plain_point
 from symbelief.proof.rational import Field
 from symbelief.proof.simplices import signs_on_simplices
 from symbelief.proof.smt import ask_z3, is_impossible
-from symbelief.proof.structure import HOLDS_FOR, NONZERO, Signs, difference, has_infinite_part, sign_reader
+from symbelief.proof.structure import NONZERO, difference, has_infinite_part, settles, sign_reader
 
 SOLVER_SECONDS = 0.5  # for each question to z3 that the caller gives no time of its own
 MANY_SYMBOLS = 4  # with fewer, z3 is quick
@@ -76,6 +76,8 @@ def _satisfiable(given: Conditions) -> bool | None:
 def _decide(relation: Boolean, given: Conditions) -> bool | None:
     if (plain := by_form(relation, given)) is not None:
         return plain
+    if negation(relation) in given:
+        return False
     if _holds(relation, given, SOLVER_SECONDS):
         return True
     return False if _holds(negation(relation), given, SOLVER_SECONDS) else None
@@ -88,17 +90,13 @@ def by_form(relation: Boolean, given: Conditions) -> bool | None:
     if relation in given:
         return True
     if relation.is_Relational and not any(side.args and has_infinite_part(side) for side in relation.args):
-        return _judge(sign_reader(given).of_difference(*relation.args), relation.rel_op)
+        return settles(sign_reader(given).of_difference(*relation.args), relation.rel_op)
     if isinstance(relation, sp.And | sp.Or):
         decisive = isinstance(relation, sp.Or)
         # A part that is undefined somewhere says nothing about the whole there.
         parts = [None if where_defined(part) else by_form(part, given) for part in relation.args]
         return decisive if decisive in parts else None if None in parts else not decisive
     return None
-
-
-def _judge(signs: Signs, operator: str) -> bool | None:
-    return True if signs <= HOLDS_FOR[operator] else None if signs & HOLDS_FOR[operator] else False
 
 
 @lru_cache(maxsize=16384)
@@ -137,7 +135,7 @@ def _without_known_factors(relation: sp.Rel, given: Conditions) -> Boolean:
             sign *= min(signs) ** abs(count)
         elif count > 0 or count % 2:
             kept.append(factor ** (2 - count % 2))
-    return sp.true if _judge(overall, relation.rel_op) else compared(sp.Mul(sign, *kept), relation.rel_op)
+    return sp.true if settles(overall, relation.rel_op) else compared(sp.Mul(sign, *kept), relation.rel_op)
 
 
 def _connected(given: Conditions, symbols: frozenset[sp.Symbol]) -> list[Boolean]:

@@ -61,6 +61,11 @@ def sign_of_constant(value: sp.Expr) -> int | None:
         return None
 
 
+def settles(signs: Signs, operator: str) -> bool | None:
+    """Whether ``value operator 0`` holds for a value with one of these signs; None if that depends on which."""
+    return True if signs <= HOLDS_FOR[operator] else None if signs & HOLDS_FOR[operator] else False
+
+
 def _gap(lhs: sp.Expr, rhs: sp.Expr) -> Terms:
     if lhs in INFINITIES or rhs in INFINITIES:
         return linear_terms(difference(sp.Eq(lhs, rhs, evaluate=False)))
