@@ -34,7 +34,7 @@ def in_set(x: sp.Expr, region: sp.Basic, other: Callable[[sp.Expr, sp.Basic], Bo
     """The relation that puts x in a set of real numbers. ``other`` deals with the kinds of set that have none."""
     inside = partial(in_set, x, other=other)
     if isinstance(region, sp.Interval):
-        return sp.And(*within(x, *region.args))
+        return sp.And(*within(x, region.start, region.end, region.left_open, region.right_open))
     if isinstance(region, sp.FiniteSet):
         if not all(isinstance(point, sp.Expr) for point in region):
             raise InvalidInput(f"{region} must hold numbers")

@@ -9,6 +9,7 @@ from symbelief.exact.budget import attempt
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, in_set
 from symbelief.exact.numbers import INFINITIES
+from symbelief.optimize.cases import readable
 from symbelief.optimize.events import event_set
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import has_sign
@@ -24,7 +25,7 @@ def plainly(condition: Boolean, given: Conditions) -> Boolean:
         (symbol,) = condition.free_symbols
         solved = attempt(lambda: event_set(condition, symbol, sp.Reals), SOLVING_SECONDS)
         if isinstance(solved, sp.Interval | sp.Union | sp.FiniteSet) and not solved.atoms(sp.Function, sp.CRootOf):
-            return refine(in_set(symbol, solved), given)
+            return refine(readable(in_set(symbol, solved)), given)
     balanced = condition.replace(lambda part: part.is_Relational and part.free_symbols, partial(_balanced, given=given))
     return refine(balanced, given)
 

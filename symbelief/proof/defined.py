@@ -44,16 +44,18 @@ def is_whole(expr: sp.Expr) -> Boolean:
 @lru_cache(maxsize=8192)
 def where_defined(expr: sp.Basic) -> Conditions:
     """The conditions under which an expression, or both sides of a relation, are defined; inner parts come first."""
+    if expr.is_Atom:
+        return (sp.false,) if expr in NOT_REAL else ()
     if expr.is_Relational or isinstance(expr, sp.Min | sp.Max):
         parts = [part for side in expr.args if side not in INFINITIES for part in where_defined(side)]
     elif isinstance(expr, sp.Piecewise):
         parts = list(_of_piecewise(expr))
     elif expr.is_Add or expr.is_Mul or expr.is_Pow or (expr.is_Function and isinstance(expr, sp.Expr)):
         parts = [part for arg in expr.args for part in where_defined(arg)]
-        if sp.false not in parts:
+        if not (expr.is_Add or expr.is_Mul or sp.false in parts):
             parts += _own_conditions(expr) or ()
     else:
-        parts = [sp.false] if expr in NOT_REAL else []
+        parts = []
     return tuple(dict.fromkeys(part for part in parts if part is not sp.true))
 
 

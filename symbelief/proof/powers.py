@@ -13,6 +13,7 @@ import sympy as sp
 
 from symbelief.exact.powers import power
 from symbelief.exact.rings import MAX_EXPONENT, small_factors
+from symbelief.exact.symbols import symbols_of
 from symbelief.proof.defined import compared, is_whole
 from symbelief.proof.rational import Field, cancelled, common_divisor, partial_terms
 from symbelief.proof.signs import holds
@@ -43,7 +44,7 @@ class PowerForms:
 
     def settled(self, form: sp.Expr) -> sp.Expr:
         """One fraction in lowest terms, with the powers of roots reduced."""
-        if form.is_Atom or not self._relations:
+        if form.is_Atom or symbols_of(form).isdisjoint(self._relations):
             return cancelled(form)
         field = Field(form, *self._relations.values(), first=list(reversed(self._relations)))
         top, bottom = field.fraction(form)

@@ -72,6 +72,8 @@ def cancelled(expr: sp.Expr) -> sp.Expr:
     """One fraction of expanded polynomials, the same for all equal rational functions."""
     if expr.is_Atom:
         return expr
+    if _is_linear(terms := linear_terms(expr)):
+        return sp.Add(*(term if c == 1 else as_sympy(c) * term for term, c in terms.items()))
     field = Field(expr)
     return field.quotient(*field.fraction(expr))
 

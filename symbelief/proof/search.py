@@ -1,8 +1,8 @@
 """Look for a point at which a claim fails, and make it simple."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 
 import sympy as sp
@@ -95,8 +95,8 @@ class Search:
     agreeing: int = 0
     _seen: set[frozenset] = field(default_factory=set)
 
-    def fails_at(self, point: Point) -> bool:
-        return appears_true(self.claim, point) is False and At(point).truth(self.claim) is False
+    def fails_at(self, point: Point, appears: Callable[[Boolean, Point], bool | None]) -> bool:
+        return appears(self.claim, point) is False and At(point).truth(self.claim) is False
 
     def glance(self) -> None:
         """Try a few simple points, which costs much less than a proof that fails."""
@@ -128,13 +128,15 @@ class Search:
     def simplify(self) -> None:
         """Give each coordinate the simplest value with which the claim still fails."""
         walk = Walk(self.given, self.start)
+        plain = self.claim.is_Relational and _plainly_true(self.claim, self.counterexample or {}) is False
+        fails = partial(self.fails_at, appears=_plainly_true if plain else appears_true)
         for _ in range(SIMPLIFYING_ROUNDS):
             before = self.counterexample
             for symbol in walk.symbols:
                 point = self.counterexample or {}
                 moves = (walk.moved(point, symbol, value) for value in _simpler_than(point[symbol]))
                 better = (moved for moved in moves if moved and _complexity(moved) < _complexity(point))
-                self.counterexample = next(filter(self.fails_at, better), point)
+                self.counterexample = next(filter(fails, better), point)
             if self.counterexample == before:
                 return
 

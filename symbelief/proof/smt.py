@@ -21,7 +21,7 @@ MAX_POWER = 40  # z3 does not keep to its time-out on higher degrees
 CONSTANT_DIGITS = 20
 MAX_PAIRED_UNKNOWNS = 12
 MAX_UNTIMED_LENGTH = 2000  # characters of a linear question
-ROUNDING = (sp.floor, sp.ceiling, sp.sign, sp.Piecewise)
+ROUNDING = (sp.floor, sp.ceiling, sp.sign)
 OPERATORS = {"<": "<", "<=": "<=", "==": "=", "!=": "distinct", ">=": ">=", ">": ">"}
 CONNECTIVES = {
     sp.And: "and",
@@ -79,7 +79,7 @@ class Script:
         if condition.func in CONNECTIVES:
             return f"({CONNECTIVES[condition.func]} {' '.join(map(self._formula, condition.args))})"
         if condition.is_Relational and not any(map(has_infinite_part, condition.args)):
-            if condition.rel_op in INTEGER_RELATIONS and _has_integer_sides(condition):
+            if condition.rel_op in INTEGER_RELATIONS and all(map(_is_integer, condition.args)):
                 return INTEGER_RELATIONS[condition.rel_op].format(self.term(difference(condition)))
             return f"({OPERATORS[condition.rel_op]} {self.term(condition.lhs)} {self.term(condition.rhs)})"
         if condition.is_Relational and all(
@@ -150,10 +150,13 @@ class Script:
             self._assert(f"(<= {self.term(low)} {name} {self.term(high)})")
 
 
-def _has_integer_sides(relation: sp.Rel) -> bool:
-    """SymPy is slow to find that it does not know, so it is asked only where there is reason to hope."""
-    hopeful = (all(x.is_integer for x in symbols_of(side)) or side.has(*ROUNDING) for side in relation.args)
-    return all(hopeful) and all(side.is_integer for side in relation.args)
+def _is_integer(expr: sp.Expr) -> bool:
+    """SymPy is slow to find that it does not know, so it is asked only about functions of integers."""
+    if all(x.is_integer for x in symbols_of(expr)):
+        return bool(expr.is_integer)
+    if isinstance(expr, sp.Piecewise):
+        return all(_is_integer(value) for value, _ in expr.args)
+    return isinstance(expr, ROUNDING) or ((expr.is_Add or expr.is_Mul) and all(map(_is_integer, expr.args)))
 
 
 def has_fine_assumptions(symbol: sp.Symbol) -> bool:

@@ -39,6 +39,6 @@ def test_substituting_keeps_open_conditions_and_names_a_broken_one():
 
 def test_membership_becomes_relations_and_predicates_are_refused():
     x = sp.Symbol("x")
-    assert set(as_conditions(sp.Contains(x, sp.Interval.Lopen(0, 0.5)))) == {x > 0, x <= sp.S.Half}
+    assert set(as_conditions(sp.Contains(x, sp.Interval.Lopen(0, 0.5)))) == {sp.Lt(0, x), x <= sp.S.Half}
     with pytest.raises(InvalidInput, match="declare it"):
         as_conditions(sp.Q.positive(x))
