@@ -1,9 +1,9 @@
 """What `verify` found, and how it knows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import zip_longest
-from typing import Literal
+from typing import Any, Literal
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
@@ -68,6 +68,10 @@ class Verdict(Displayable):
     def __repr__(self) -> str:
         return str(self)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """SymPy decides the relations that it unpickles. Inside a step they travel as they are written."""
+        return _unpacked, (Step("", tuple(getattr(self, each.name) for each in fields(self))),)
+
     def _headline(self) -> str:
         return f"{self.status}{f' for {self.subject}' if self.subject else ''}: {self.argument}"
 
@@ -111,3 +115,7 @@ class Verdict(Displayable):
         else:
             steps = [Step(self.argument)]
         return Derivation(f"The claim is {self.status}", steps)
+
+
+def _unpacked(step: Step) -> Verdict:
+    return Verdict(*step.claim)

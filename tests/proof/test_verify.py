@@ -206,6 +206,7 @@ def test_a_budget_ends_the_call_without_a_proof():
 def test_verdicts_are_values():
     verdict = sb.verify(exp(x + tiny), exp(x))
     assert pickle.loads(pickle.dumps(verdict)) == verdict == sb.verify(exp(x + tiny), exp(x))
+    assert pickle.loads(pickle.dumps(sb.verify("x/x = 1"))).claims == (sp.Eq(1, 1, evaluate=False),)
     assert len({verdict, verdict}) == 1
     verdict.counterexample.clear()
     assert verdict.counterexample == {x: 0}
