@@ -70,7 +70,7 @@ class PowerForms:
     def log(self, form: sp.Expr) -> sp.Expr:
         """log |form|, for a form that is not zero."""
         form = self.settled(form)
-        constant, factors = Field(form).factors(form)
+        constant, factors = (form, []) if form.is_Rational else Field(form).factors(form)
         if constant == 0:
             raise ZeroDivisionError
         factors = [*small_factors(constant), *factors]

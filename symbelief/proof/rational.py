@@ -72,14 +72,16 @@ def cancelled(expr: sp.Expr) -> sp.Expr:
     """One fraction of expanded polynomials, the same for all equal rational functions."""
     if expr.is_Atom:
         return expr
-    if _is_linear(terms := linear_terms(expr)):
+    if _are_monomials(terms := linear_terms(expr)):
         return sp.Add(*(term if c == 1 else as_sympy(c) * term for term, c in terms.items()))
     field = Field(expr)
     return field.quotient(*field.fraction(expr))
 
 
-def _is_linear(terms: Iterable[sp.Expr]) -> bool:
-    return all(term.is_Atom for term in terms)
+def _are_monomials(terms: Iterable[sp.Expr]) -> bool:
+    """Whether a sum of these terms is an expanded polynomial already, so that no ring is needed."""
+    factors = (factor for term in terms for factor in sp.Mul.make_args(term))
+    return all(f.is_Atom or (is_whole_power(f) and f.exp.p > 0 and f.base.is_Atom) for f in factors)
 
 
 def are_equal_fractions(one: sp.Expr, other: sp.Expr) -> bool:
@@ -119,7 +121,7 @@ def partial_terms(expr: sp.Expr, divisor: sp.Expr) -> dict[sp.Expr, sp.Rational]
 
     For a fixed divisor this is linear, so that the terms of a sum are the sums of the terms.
     """
-    if divisor is sp.S.One and _is_linear(terms := linear_terms(expr)):
+    if divisor is sp.S.One and _are_monomials(terms := linear_terms(expr)):
         return {term: as_sympy(coefficient) for term, coefficient in terms.items()}
     field = Field(expr, divisor)
     top, bottom = field.fraction(sp.Mul(expr, divisor, evaluate=False))
@@ -135,7 +137,7 @@ def partial_terms(expr: sp.Expr, divisor: sp.Expr) -> dict[sp.Expr, sp.Rational]
 @lru_cache(maxsize=1024)
 def common_divisor(expr: sp.Expr, other: sp.Expr = sp.S.One) -> sp.Expr:
     """The least polynomial without content that the polynomial ``other`` and the denominator of ``expr`` divide."""
-    if other is sp.S.One and _is_linear(linear_terms(expr)):
+    if other is sp.S.One and _are_monomials(linear_terms(expr)):
         return other
     field = Field(expr, other)
     one, two = field.fraction(expr)[1], field.fraction(other)[0]

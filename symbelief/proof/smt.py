@@ -65,6 +65,11 @@ class Script:
     def tactic(self) -> str:
         return "smt" if self.linear else "qfnra-nlsat"
 
+    @property
+    def whole(self) -> str:
+        """Further lines, which keep the integers whole."""
+        return "".join(f"(declare-const i{x} Int)(assert (= {x} (to_real i{x})))" for x in self.integers)
+
     def _assert(self, *formulas: str) -> None:
         self.lines += [f"(assert {formula})" for formula in formulas]
 
@@ -176,8 +181,7 @@ def ask_z3(conditions: Iterable[sp.Basic], seconds: float) -> Answer:
         rounded = "".join(f"(assert (= {name} {script.term(sp.floor(values[name]))}))" for name in script.integers)
         possible, values = _run(text + rounded, names, script.tactic, seconds / 5)
         if not possible:
-            whole = "".join(f"(declare-const i{x} Int)(assert (= {x} (to_real i{x})))" for x in script.integers)
-            possible, values = _run(text + whole, names, "smt", seconds / 5)
+            possible, values = _run(text + script.whole, names, "smt", seconds / 5)
     if not possible:
         return Answer(possible)
     point = {symbol: values[name] for symbol, name in script.symbols.items()}
@@ -186,22 +190,29 @@ def ask_z3(conditions: Iterable[sp.Basic], seconds: float) -> Answer:
 
 def is_impossible(conditions: Sequence[sp.Basic], seconds: float) -> bool:
     """Whether the conditions are proved to contradict each other. Without a point to report, z3 is much quicker."""
-    import z3
-
     script = Script(conditions)
     text = "\n".join(script.lines)
     if script.linear and len(text) <= MAX_UNTIMED_LENGTH:
-        check = "(check-sat)"  # on the solver that z3 keeps, which takes no time-out of its own
+        answer = _answer(text, "(check-sat)")  # on the solver that z3 keeps, which takes no time-out of its own
     else:
-        check = f"(check-sat-using (try-for {script.tactic} {_milliseconds(seconds)}))"
+        answer = _answer(text, _timed_check(script.tactic, seconds))
+    if answer == "sat" and script.integers:  # but perhaps not in whole numbers
+        answer = _answer(text + script.whole, _timed_check("smt", seconds / 5)) if script.linear else None
+    return ask_z3(conditions, seconds).possible is False if answer is None else answer == "unsat"
+
+
+def _answer(text: str, check: str) -> str | None:
+    import z3
+
     try:
-        answer = z3.Z3_eval_smtlib2_string(z3_context().ref(), f"(push){text}{check}(pop)").strip()
+        return z3.Z3_eval_smtlib2_string(z3_context().ref(), f"(push){text}{check}(pop)").strip()
     except z3.Z3Exception:  # the assertions may have stayed behind
         del _per_thread.context
-        return ask_z3(conditions, seconds).possible is False
-    if answer == "sat" and script.integers:  # in real numbers
-        return ask_z3(conditions, seconds).possible is False
-    return answer == "unsat"
+        return None
+
+
+def _timed_check(tactic: str, seconds: float) -> str:
+    return f"(check-sat-using (try-for {tactic} {_milliseconds(seconds)}))"
 
 
 def _milliseconds(seconds: float) -> int:
