@@ -24,6 +24,7 @@ ROUNDING = 2.0**-46  # over a hundred times the error of one operation in floats
 LEAST_VARIANCE_SHARE = sp.Rational(1, 10)
 BALL_BITS = 200
 FEW_VALUES = 2
+WIDEST_BRACKET = 1e-4
 TOLERATED_BLUR = 1e-3
 
 
@@ -116,23 +117,24 @@ class FamilyCells:
         codes[self.present] = inverse
         table = np.zeros((4, len(self.samples), len(distinct) + 1))
         for label in range(len(self.samples)):
-            middle = np.array(self._log_bounds(np.flatnonzero(self.present)[firsts], label)).reshape(-1, 2).T
-            slack = np.nan_to_num(ROUNDING * (1 + abs(middle)), posinf=0)
-            table[0::2, label, :-1], table[1::2, label, :-1] = middle - slack, middle + slack
+            table[:, label, :-1] = self._log_bounds(np.flatnonzero(self.present)[firsts], label)
+        slack = np.nan_to_num(ROUNDING * (1 + abs(table[:, :, :-1])), posinf=0)
+        table[:, :, :-1] += np.array([-1, 1, -1, 1])[:, None, None] * slack
         return codes, table
 
-    def _log_bounds(self, rows: np.ndarray, label: int) -> list[float]:
-        """Both logarithms at each row."""
-        routine = routine_for(self.prior, self.samples[label]) if len(rows) > FEW_VALUES else None
+    def _log_bounds(self, rows: np.ndarray, label: int) -> np.ndarray:
+        """The ends of a bracket around each of the two logarithms: 4 by rows."""
+        routine = routine_for(self.prior.update(self.samples[label])) if len(rows) > FEW_VALUES else None
         logs = []
         with precision(BALL_BITS):
             for row in rows:
                 balls = routine(to_ball(exact(self.values[row]))) if routine else []
-                if balls and all(ball.is_finite() and ball.rel_accuracy_bits() > 60 and ball > 0 for ball in balls):
-                    logs += [float(ball.log()) for ball in balls]
+                if balls and all(ball.is_finite() and ball.rad() < WIDEST_BRACKET for ball in balls):
+                    logs += [float(end) for ball in balls for end in (ball.lower(), ball.upper())]
                 else:
-                    logs += [-np.inf if f == 0 else float(sp.log(f.evalf(30))) for f in self.bounds(row, label)]
-        return logs
+                    exactly = [-np.inf if f == 0 else float(sp.log(f.evalf(30))) for f in self.bounds(row, label)]
+                    logs += np.repeat(exactly, 2).tolist()
+        return np.array(logs).reshape(-1, 4).T
 
 
 class NormalCells(FamilyCells):

@@ -1,48 +1,66 @@
 """Enclosures of a prior set's predictive bounds at many values, far sooner than the exact bounds at each."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import reduce
+from itertools import product
 
 import sympy as sp
+from flint import arb
 
-from symbelief.exact.ball_functions import hull
 from symbelief.exact.balls import compile_balls, to_ball
 from symbelief.exact.implicit_number import ImplicitNumber
+from symbelief.exact.numbers import INFINITIES
 from symbelief.imprecise import ImprecisePrior
+from symbelief.imprecise.bound import LOWER, UPPER
+from symbelief.imprecise.narrowing import Odds
+from symbelief.imprecise.patch import Patch
 from symbelief.models import ConjugatePrior
-from symbelief.models.sample import Sample
 
-Routine = Callable[[Any], list[Any]]
-"""From a ball around a value to balls around the lower and the upper predictive, or to none if it cannot tell."""
-
-BISECTIONS = 130
+Routine = Callable[[arb], list[arb]]
+"""From a ball around a value to balls around the logs of the lower and the upper predictive; none if it cannot tell."""
 
 
-def routine_for(prior: ImprecisePrior, sample: Sample) -> Routine:
-    x, means = sp.Dummy("x", real=True), prior.mean_statistic
-    if isinstance(means, sp.Interval) and means.measure.is_finite and not isinstance(prior.strength, sp.Set):
-        y = sp.Dummy("y", real=True)
-        member = ConjugatePrior(prior.model, prior.strength, y, (y > means.start, y < means.end))
-        return _along_means(member.update(prior.sample).update(sample).predictive(x), x, y, means)
-    formulas = prior.update(sample).predictive_bounds(x)
+def routine_for(posterior: ImprecisePrior) -> Routine:
+    x = sp.Dummy("x", real=True)
+    if len(posterior.model.statistic) == 1 and not posterior.sample.uncertain and all(map(_is_box, posterior.patches)):
+        return _joined([routine for patch in posterior.patches for routine in _on_rim(posterior, patch, x)])
+    formulas = posterior.predictive_bounds(x)
     parts = [] if sp.Tuple(*formulas).has(ImplicitNumber) else [compile_balls(f, [x]) for f in formulas]
-    return lambda point: [part(point) for part in parts]
+    return lambda point: [part(point).log() for part in parts]
 
 
-def _along_means(predictive: sp.Expr, x: sp.Symbol, y: sp.Symbol, means: sp.Interval) -> Routine:
-    """The predictive has one peak in the prior mean, so it is least at an end and greatest where its slope turns."""
-    height, slope = (compile_balls(f, [x, y]) for f in (predictive, predictive.diff(y)))
+def _is_box(patch: Patch) -> bool:
+    ends = (end for span in patch.spans.values() for end in span[:2])
+    return not patch.tied and patch.inward is None and not any(end in INFINITIES for end in ends)
 
-    def bounds(point: Any) -> list[Any]:
-        left, right = to_ball(means.start), to_ball(means.end)
-        ends = height(point, left), height(point, right)
-        if slope(point, right) > 0 or slope(point, left) < 0:
-            return [ends[0].min(ends[1]), ends[0].max(ends[1])]
-        for _ in range(BISECTIONS):
-            middle = (left + 2 * right) / 3  # off centre, where a symmetric peak would leave no sign
-            if not ((sign := slope(point, middle)) > 0 or sign < 0):
-                break
-            left, right = (middle, right) if sign > 0 else (left, middle)
-        return [ends[0].min(ends[1]), height(point, hull(left, right))]
+
+def _on_rim(posterior: ImprecisePrior, patch: Patch, x: sp.Symbol) -> list[Routine]:
+    """One routine for each side of a rectangle of strengths and means, inside which no bound lies."""
+    member = ConjugatePrior(posterior.model, patch.strength, patch.mean, patch.ranges).update(posterior.sample)
+    f = member.predictive(x)
+    if not patch.spans:
+        height = compile_balls(f, [x])
+        return [lambda point: [height(point).log()] * 2]
+
+    def along(moving: sp.Symbol, odds: Odds, fixed: list[sp.Expr]) -> Routine:
+        def bounds(point: arb) -> list[arb]:
+            lo, hi, *others = map(to_ball, [*patch.spans[moving][:2], *fixed])
+            found = {side: odds.narrow(side, lo, hi, [*others, point]) for side in (LOWER, UPPER)}
+            return [side * each.peak if each else arb.nan() for side, each in found.items()]
+
+        return bounds
+
+    routines = []
+    for moving in patch.spans:
+        others = [other for other in patch.spans if other != moving]
+        odds = Odds(f, member.normaliser, [moving, *others, x], is_event=False)
+        routines += [along(moving, odds, list(ends)) for ends in product(*(patch.spans[y][:2] for y in others))]
+    return routines
+
+
+def _joined(routines: list[Routine]) -> Routine:
+    def bounds(point: arb) -> list[arb]:
+        lower, upper = zip(*(routine(point) for routine in routines), strict=True)
+        return [reduce(arb.min, lower), reduce(arb.max, upper)]
 
     return bounds

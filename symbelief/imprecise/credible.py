@@ -135,7 +135,7 @@ def _outer_quantile(
         quantile = _student_quantile(prior, patch, theta, level, side) or replace(cdf, formula=formula).quantile(
             (1 + side * level) / 2
         )
-        search = Search(replace(problem, given=as_conditions(given), shapes={}), patch, side)
+        search = Search(replace(problem.about(problem.formula), given=as_conditions(given)), patch, side)
         values += [value for value, _, _ in search.run(refine(quantile, given), fixed)]
     return extreme(furthest(values, side, as_conditions(given)), side)
 

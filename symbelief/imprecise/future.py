@@ -18,6 +18,7 @@ from symbelief.imprecise.gambles import as_gamble_or_event, raised
 from symbelief.imprecise.search import Problem
 from symbelief.models import Bernoulli, Categorical
 from symbelief.models.families.categorical import outcomes_of
+from symbelief.models.family import Family
 from symbelief.models.integrals import indicator
 from symbelief.models.spaces import hull
 from symbelief.notation.display import Display, Labels
@@ -89,6 +90,11 @@ class NextObservation(Envelope):
             return member.expect(model.expect(g, given)) if self.prior.sample.uncertain else member.next.expect(g)
 
         problem = self.prior._pose(gamble, expect, given)
+        if isinstance(gamble, sp.Expr) and isinstance(model, Family):
+            means = tuple(sp.Dummy(real=True) for _ in model.statistic)
+            in_means = gamble.xreplace(dict(zip(model.statistic, means, strict=True)))
+            if not in_means.has(*symbols_in(self.variable)):
+                problem = self.prior._in_the_mean(problem, in_means, means)
         if len(model.statistic) > 1 or model.dimension:
             return normal.narrowed(self.prior, problem, self.variable) if normal.is_student(self.prior) else problem
         return self.prior._ordered(problem, self.variable, hull(model.support), model.statistic[0])

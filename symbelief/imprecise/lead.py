@@ -12,7 +12,6 @@ from symbelief.imprecise.bound import UPPER
 from symbelief.imprecise.future import NextObservation
 from symbelief.imprecise.patch import Patch
 from symbelief.imprecise.prior import ImprecisePrior
-from symbelief.imprecise.search import Problem
 
 Priors = ImprecisePrior | NextObservation
 
@@ -28,4 +27,4 @@ def greatest_lead(priors: Priors, f: Any, rivals: Iterable[Any]) -> sp.Expr:
             value = own.formula(patch, order)
             return sp.Min(*(compact(value - other.formula(patch, order)) for other in others), evaluate=False)
 
-        return Problem("f", lead, own.patches, own.given, own.shown).bound(UPPER).value
+        return own.about(lead).bound(UPPER).value

@@ -39,11 +39,19 @@ if TYPE_CHECKING:
 REASON = "The density has no stationary point inside the set; on an edge its stationary points are roots of a cubic"
 # From n and the coefficients of the updated mean and variance along an edge, a polynomial with the slope's sign.
 Slope = Callable[[sp.Expr, list[sp.Expr], list[sp.Expr]], Sequence[sp.Expr]]
+Face = tuple[Substitution, dict[sp.Symbol, Span]]  # the coordinates of a patch in terms of others, and their ranges
 
 
 def student_constant(n: sp.Expr) -> sp.Expr:
     """The factor that turns `student_kernel` into the predictive density."""
     return big_gamma((n + 4) / 2) / big_gamma((n + 3) / 2) / sp.sqrt(sp.pi * (n + 1))
+
+
+def student_density(n: sp.Expr, distance: sp.Expr, variance: sp.Expr) -> sp.Expr:
+    """The predictive density. For a whole n this form takes one square root, into which every surd has gone."""
+    width = sp.expand((n + 1) * variance)
+    powers = power(width, (n + 3) / 2) * power(sp.expand(width + distance**2), -(n + 4) / 2)
+    return big_gamma((n + 4) / 2) / big_gamma((n + 3) / 2) / sp.sqrt(sp.pi) * powers
 
 
 def is_student(prior: ImprecisePrior) -> bool:
@@ -99,11 +107,12 @@ def narrowed(prior: ImprecisePrior, problem: Problem, centred: sp.Expr) -> Probl
     if unknowns == {centred} and not isinstance(f, sp.Expr):
         form = linear_form(f.lhs - f.rhs, [centred]) if f.is_Relational else None
         if not (form and centred in form[1] and has_sign(form[1][centred], "!=", problem.given)):
-            return (
-                _on_edges(_smooth(prior, problem, centred))
-                if shape_of(f, centred, problem.besides(centred))
-                else problem
-            )
+            if not shape_of(f, centred, problem.besides(centred)):
+                return problem
+            problem = _smooth(prior, problem, centred)
+            numeric = prior.free_symbols | f.free_symbols <= {centred, *prior.model.parameters}
+            is_plain = numeric and all(_is_bounded(patch, problem.given) for patch in problem.patches)
+            return _located(prior, problem, None) if is_plain else _on_edges(problem)
         threshold = -form[0] / form[1][centred]
     elif unknowns != {spread} or not shape_of(f, spread, (*problem.given, spread > 0)).monotone:
         return problem
@@ -117,11 +126,13 @@ def narrowed(prior: ImprecisePrior, problem: Problem, centred: sp.Expr) -> Probl
     return _located(prior, problem, slope)
 
 
-def _located(prior: ImprecisePrior, problem: Problem, slope: Slope) -> Problem:
-    """Add the places of a prevision whose bounds lie on the edges of the means, where its slope has a known sign."""
+def _located(prior: ImprecisePrior, problem: Problem, slope: Slope | None) -> Problem:
+    """Add the places of a prevision whose bounds lie on the edges of the means. Without a slope they are searched."""
 
-    def at_one_strength(patch: Patch) -> list[Substitution] | None:
+    def at_one_strength(patch: Patch, f: sp.Expr, side: int) -> list[Substitution] | None:
         points, t, n = list(patch.corners()), coordinate("t", False), patch.strength + prior.sample.size
+        if slope is None:
+            return points + _inside([(edge, {t: span}) for edge, span in _edges(patch, t)], f, side, points)
         location, variance = moments(prior, patch)
         for edge, span in _edges(patch, t):
             along = _low_coefficients(location.xreplace(edge), t, 2), _low_coefficients(variance.xreplace(edge), t, 3)
@@ -131,33 +142,46 @@ def _located(prior: ImprecisePrior, problem: Problem, slope: Slope) -> Problem:
         return points
 
     def places(patch: Patch, f: sp.Expr, side: int) -> list[Substitution] | None:
-        if not all(patch.is_regular(corner, problem.given) is True for corner in patch.corners()):
+        if not _is_bounded(patch, problem.given):
             return None
         if (n := patch.strength) not in patch.spans:
-            return at_one_strength(patch)
+            return at_one_strength(patch, f, side)
         if not (f.free_symbols <= set(patch.spans) and all(span.is_numeric for span in patch.spans.values())):
             return None
-        ends = {end: at_one_strength(replace(patch.means, strength=end)) for end in patch.spans[n][:2]}
+        ends = {
+            end: at_one_strength(replace(patch.means, strength=end), f.xreplace({n: end}), side)
+            for end in patch.spans[n][:2]
+        }
         if None in ends.values():
             return None
         points = [point | {n: end} for end, found in ends.items() for point in found or ()]
-        return points + _between_strengths(patch, f, side, [substitute(f, point) ** side for point in points])
+        t, strengths = coordinate("t", False), {n: patch.spans[n]}
+        faces = [(corner | {n: n}, strengths) for corner in patch.means.corners()]
+        faces += [(edge | {n: n}, {t: span, **strengths}) for edge, span in _edges(patch.means, t)]
+        return points + _inside(faces, f, side, points)
 
     return replace(problem, places=places)
 
 
-def _between_strengths(patch: Patch, f: sp.Expr, side: int, seen: list[sp.Expr]) -> list[Substitution]:
-    """The stationary points inside the range of strengths, at a corner or on an edge of the means, that can be best."""
-    t, n, points = coordinate("t", False), patch.strength, []
-    faces: list[tuple[Substitution, dict[sp.Symbol, Span]]] = [(corner, {}) for corner in patch.means.corners()]
-    for face, hull in faces + [(edge, {t: span}) for edge, span in _edges(patch.means, t)]:
-        hull, part = {**hull, n: patch.spans[n]}, f.xreplace(face)
+def _is_bounded(patch: Patch, given: Conditions) -> bool:
+    """Whether every posterior of the patch and of its rim is a proper distribution."""
+    return all(patch.is_regular(corner, given) is True for corner in patch.corners())
+
+
+def _inside(faces: list[Face], f: sp.Expr, side: int, rim: list[Substitution]) -> list[Substitution]:
+    """The stationary points of a positive function inside some faces, that can beat the points of their rim."""
+
+    def height(value: sp.Expr) -> sp.Expr:  # a product stays one, since it is searched through its logarithm
+        return value**side if f.is_Mul else side * value
+
+    seen, points = [height(_placed(f, point)) for point in rim], []
+    for face, hull in faces:
+        part = f.xreplace(face)
         if not part.free_symbols >= hull.keys():  # then its values recur on the rim
             continue
         sides = sides_of([relation for x, span in hull.items() for relation in span.relations(x)])
-        for found in interior_candidates(part**side, hull, sides or [], seen):
-            inside = dict(found.point)
-            points.append({x: value.xreplace(inside) for x, value in face.items()} | {n: inside[n]})
+        for found in interior_candidates(height(part), hull, sides or [], seen):
+            points.append({x: value.xreplace(dict(found.point)) for x, value in face.items()})
             seen = [*seen, found.value]
     return points
 
@@ -204,6 +228,8 @@ def _candidates(prior: ImprecisePrior, problem: Problem, patch: Patch, x: sp.Exp
     def density(e: sp.Expr, v: sp.Expr) -> sp.Expr:
         if v == 0:
             return sp.Piecewise((sp.oo, sp.Eq(e, 0)), (0, True))
+        if n.is_Rational and e.is_Rational and v.is_Rational:
+            return student_density(n, e, v)
         value = constant * student_kernel(n, e, v, power)
         if v.is_number or has_sign(v, ">", problem.given):
             return value if v.is_number else refine(_with_abs(value), problem.given)
@@ -220,9 +246,7 @@ def _candidates(prior: ImprecisePrior, problem: Problem, patch: Patch, x: sp.Exp
         for root in roots or ():
             point = {symbol: value.xreplace({t: root}) for symbol, value in edge.items()}
             if any(v) and root.has(sp.CRootOf):
-                value = _placed(
-                    constant * student_kernel(n, e[0] + e[1] * t, v[0] + v[1] * t + v[2] * t**2, power), t, root
-                )
+                value = _placed(student_density(n, e[0] + e[1] * t, v[0] + v[1] * t + v[2] * t**2), {t: root})
             else:
                 value = density(e[0] + e[1] * root, v[0] + v[1] * root + v[2] * root**2)
             yield 0, problem.candidate(patch, value, point, "closed form" if root.is_Rational else "algebraic")
@@ -233,11 +257,11 @@ def _candidates(prior: ImprecisePrior, problem: Problem, patch: Patch, x: sp.Exp
             yield side, problem.candidate(patch, side * constant * best, point, "certified")
 
 
-def _placed(f: sp.Expr, t: sp.Symbol, root: sp.Expr) -> sp.Expr:
-    """f at an algebraic number. SymPy would refine it slowly for each power, and find nothing to simplify."""
-    if f == t or not f.has(t):
-        return root if f == t else f
-    return f.func(*(_placed(part, t, root) for part in f.args), evaluate=False)
+def _placed(f: sp.Expr, point: Substitution) -> sp.Expr:
+    """f at a point, as it is written. SymPy would refine an algebraic number slowly for each power, to no avail."""
+    if f in point or not f.has(*point):
+        return point.get(f, f)
+    return f.func(*(_placed(part, point) for part in f.args), evaluate=False)
 
 
 def _with_abs(value: sp.Expr) -> sp.Expr:

@@ -198,7 +198,9 @@ class ImprecisePrior(Envelope):
         refuse_conditioning(self._observed_in(given) - gamble.free_symbols)
         problem = self._pose(gamble, lambda member, order: member.expect(raised(gamble, order)), given)
         if isinstance(gamble, sp.Expr) and not self.sample.uncertain:
-            problem = replace(problem, formula=partial(self._in_the_mean, gamble, problem.formula))
+            means, parameters = _mean_coordinates(model)
+            if parameters:
+                problem = self._in_the_mean(problem, compact(gamble.xreplace(parameters)), means)
         if len(model.statistic) > 1:
             return normal.narrowed(self, problem, model.mean_statistic[0]) if normal.is_student(self) else problem
         ((theta, space),) = interior(model.space).items()
@@ -213,13 +215,17 @@ class ImprecisePrior(Envelope):
             return sp.S.Zero
         return gap.xreplace(parameters).xreplace(dict(zip(means, mean, strict=True)))
 
-    def _in_the_mean(self, f: sp.Expr, otherwise: Callable[[Patch, int], sp.Expr], patch: Patch, order: int) -> sp.Expr:
-        """The prevision of the expected statistic is the updated mean, so a gamble linear in it needs no integral."""
-        means, parameters = _mean_coordinates(self.model)
-        form = linear_form(compact(f.xreplace(parameters)), means) if parameters and order == 1 else None
-        if form is None:
-            return otherwise(patch, order)
-        return sp.Add(form[0], *(form[1].get(y, 0) * mean for y, mean in zip(means, self.updated(patch), strict=True)))
+    def _in_the_mean(self, problem: Problem, f: sp.Expr, means: Vector) -> Problem:
+        """The prevision of the statistic is the updated mean, so a gamble linear in ``means`` needs no integral."""
+        if self.sample.uncertain or not (form := linear_form(f, means)):
+            return problem
+
+        def moment(patch: Patch, order: int) -> sp.Expr:
+            if order > 1:
+                return problem.formula(patch, order)
+            return sp.Add(form[0], *(form[1].get(y, 0) * m for y, m in zip(means, self.updated(patch), strict=True)))
+
+        return replace(problem, formula=moment)
 
     def _pose(self, gamble: Cell, expect: Callable[[Any, int], sp.Expr], given: Conditions) -> Problem:
         """The problem of bounding ``expect(member, order)``."""
@@ -232,11 +238,21 @@ class ImprecisePrior(Envelope):
             return expect(prior.update(sample), order)
 
         def with_data(patch: Patch) -> Patch:
-            n = patch.strength + sample.size
-            total = tuple(patch.strength * y + part for y, part in zip(patch.mean, sample.total, strict=True))
+            n, total = self._totals(patch)
             return replace(patch, regular=positive([n, *model.margins(n, total)]))
 
-        return Problem(gamble, moment, [with_data(patch) for patch in self.patches], given, self._shown)
+        is_positive = not isinstance(gamble, sp.Expr | str)  # an event, or the likelihood of an observation
+        normaliser = self._normaliser if is_positive and not sample.uncertain else None
+        patches = [with_data(patch) for patch in self.patches]
+        return Problem(gamble, moment, patches, given, self._shown, normaliser=normaliser)
+
+    def _totals(self, patch: Patch) -> tuple[sp.Expr, Vector]:
+        """The strength after the data, and its product with the mean."""
+        pairs = zip(patch.mean, self.sample.total, strict=True)
+        return patch.strength + self.sample.size, tuple(patch.strength * y + part for y, part in pairs)
+
+    def _normaliser(self, patch: Patch) -> sp.Expr:
+        return self.model.normaliser(*self._totals(patch))
 
     def _shaped(self, problem: Problem, shape: Shape) -> Problem:
         """The problem with a shape along a mean of one component."""

@@ -1,14 +1,18 @@
 """Find the bound of a prevision over a set of priors: at the ends where that is proved, and else by `supremum`."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import combinations
 from math import comb
 from typing import Any
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import TooLarge, Undecided
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import to_ball
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.enclosure import ball_sign
@@ -19,17 +23,21 @@ from symbelief.exact.powers import substitute
 from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.imprecise.bound import UPPER, Bound, Candidate, Objective
 from symbelief.imprecise.ends import at_corner, from_inside, is_implicit
+from symbelief.imprecise.narrowing import Odds
 from symbelief.imprecise.patch import Patch, Vector
 from symbelief.imprecise.shapes import Shape
 from symbelief.notation.display import Cell
 from symbelief.optimize import infimum, supremum
-from symbelief.optimize.slopes import degree, derivative
+from symbelief.optimize.deferred import deferred
+from symbelief.optimize.limits import at_implicit
+from symbelief.optimize.slopes import degree, derivative, sign_factors
 from symbelief.optimize.spans import Span
 from symbelief.proof.cases import in_each_case
 from symbelief.proof.signs import has_sign
 
 MAX_SIMPLICES = 200
 MAX_HALVINGS = 30
+NARROWING_BITS = (128, 512, 2048)  # a probability close to 0 or 1 needs more
 Found = tuple[sp.Expr, Substitution, str]  # a value, where it lies, and how it is known
 
 
@@ -42,6 +50,7 @@ class Problem:
     ``edge(end)`` is the limit of the gamble where posteriors collapse as a mean of one component leaves its range.
     ``places(patch, prevision, side)`` lists points among which a bound is known to lie, or None.
     ``margin(mean)`` is positive if the event becomes certain as the strength grows, and negative if its opposite does.
+    ``normaliser(patch)`` is that of the posterior, and is given only if the gamble is an event or a likelihood.
     """
 
     gamble: Cell
@@ -53,10 +62,15 @@ class Problem:
     edge: Callable[[int], sp.Expr] | None = None
     places: Callable[[Patch, sp.Expr, int], list[Substitution] | None] | None = None
     margin: Callable[[Vector], sp.Expr] | None = None
+    normaliser: Callable[[Patch], sp.Expr] | None = None
 
     @property
     def is_event(self) -> bool:
         return not isinstance(self.gamble, sp.Expr | str)
+
+    def about(self, formula: Callable[[Patch, int], sp.Expr]) -> "Problem":
+        """The problem of bounding another formula, of which nothing is known, over the same priors."""
+        return Problem("f", formula, self.patches, self.given, self.shown)
 
     def besides(self, x: sp.Symbol) -> Conditions:
         """The facts that hold whatever the variable x is. The others are about a user's symbol of the same name."""
@@ -65,12 +79,17 @@ class Problem:
     def moment(self, patch: Patch, order: int) -> sp.Expr:
         return from_inside(lambda inner: self.formula(inner, order), patch, self.given)
 
+    @cached_property
+    def previsions(self) -> list[sp.Expr]:
+        """The formula on each patch."""
+        return [self.moment(patch, 1) for patch in self.patches]
+
     def bound(self, side: int) -> Bound:
         candidates, objectives, searched = [], [], False
-        for patch in self.patches:
-            formula, search = self.moment(patch, 1), Search(self, patch, side)
+        for patch, formula in zip(self.patches, self.previsions, strict=True):
+            search = Search(self, patch, side)
             places = self.places(patch, formula, side) if self.places else None
-            found = [(substitute(formula, point), point, _method(point)) for point in places or ()]
+            found = [(at_implicit(formula, p) or substitute(formula, p), p, _method(p)) for p in places or ()]
             candidates += [self.candidate(patch, *each) for each in found or search.run(formula, {})]
             objectives.append(Objective(formula, patch.ranges))
             searched |= search.looked_inside
@@ -115,8 +134,34 @@ class Search:
             for x, end in sides:
                 yield from self.run(self.at_end(f, x, end, point), point | {x: patch.spans[x][end > 0]})
             return
+        if left == [patch.strength] and (found := self.along_strengths(f, point)):
+            yield from found
+            return
         for face in self.faces(left):
-            yield self.peak(f, point) or self.optimum(substitute(f, face), point | face)
+            yield self.peak(f, point) or self.unsolved(f, point) or self.optimum(substitute(f, face), point | face)
+
+    def along_strengths(self, f: sp.Expr, point: Substitution) -> list[Found] | None:
+        """The ends of the strengths, and the best in the part between them that cannot be ruled out."""
+        n, problem = self.patch.strength, self.problem
+        lo, hi = self.patch.spans[n][:2]
+        if not problem.normaliser or is_implicit(f) or not (lo.is_Rational and hi.is_Rational):
+            return None
+        normaliser = substitute(problem.normaliser(self.patch), point)
+        if is_implicit(normaliser) or f.free_symbols | normaliser.free_symbols != {n}:
+            return None
+        odds = Odds(f, normaliser, [n], isinstance(problem.gamble, Boolean))
+        for bits in NARROWING_BITS:
+            with precision(bits):
+                if narrowed := odds.narrow(self.side, to_ball(lo), to_ball(hi), []):
+                    break
+        else:
+            return None
+        found = [(substitute(f, {n: end}), point | {n: end}, "closed form") for end in (lo, hi)]
+        if narrowed.shares:
+            part = Span(*(lo + share * (hi - lo) for share in narrowed.shares))
+            search = Search(problem, replace(self.patch, spans={**self.patch.spans, n: part}), self.side)
+            found.append(search.optimum(f, point))
+        return found
 
     def becomes_certain(self, point: Substitution) -> bool:
         """Whether ever stronger priors with this mean take a probability to 1, or to 0 if the lower is sought."""
@@ -133,16 +178,17 @@ class Search:
     def ends(self, f: sp.Expr, x: sp.Symbol) -> tuple[int, ...]:
         if x in self.patch.tied:
             return ()
-        if ends := self.problem.shapes.get(x, Shape.UNKNOWN).ends(self.side):
+        shape = self.problem.shapes.get(x, Shape.UNKNOWN)
+        if ends := shape.ends(self.side):
             return ends
         most, others = degree(f, x), set(self.patch.spans) - {x}
         # Fewer ends save a search over the other coordinates.
         for end in (1, -1) if most == 1 and f.has(*others) else ():
             if has_sign(end * self.side * f.diff(x), ">=", (*self.given, *self.patch.ranges)):
                 return (end,)
-        if most is not None and (most == 1 or degree(compact(f), x) in (0, 1) or self.is_convex(f, [x])):
-            return -1, 1
-        return ()
+        if most is None or (shape and most > 1 and f.free_symbols == {x}):  # `peak` is quicker
+            return ()
+        return (-1, 1) if most == 1 or degree(compact(f), x) in (0, 1) or self.is_convex(f, [x]) else ()
 
     def rim(self, left: list[sp.Symbol]) -> list[tuple[sp.Symbol, int]]:
         """The sides of a bounded rectangle of strengths and means, if no stationary point lies inside.
@@ -211,6 +257,18 @@ class Search:
                 return substitute(f, {x: turn}), point | {x: turn}, "certified"
             probe = further if sign else probe
         return None
+
+    def unsolved(self, f: sp.Expr, point: Substitution) -> Found | None:
+        """A single peak with symbols, left as a supremum at once if its turn is the root of a cubic or worse."""
+        x, *others = (x for x in self.patch.spans if f.has(x))
+        if others or f.free_symbols == {x} or not self.problem.shapes.get(x) or degree(f, x) is None:
+            return None
+        slope = derivative(f, x)
+        degrees = [degree(factor, x) or 0 for factor, power in sign_factors(slope, x) if power > 0 and factor.has(x)]
+        if min(degrees, default=0) < 3 or any(has_sign(slope, sign, self.facts(f)) for sign in (">=", "<=")):
+            return None
+        best, (place,) = deferred(self.side * f, (x,), self.patch.domain(f, self.given, point)[x].as_relational(x))
+        return self.side * best, point | {x: place}, "certified"
 
     def faces(self, left: list[sp.Symbol]) -> list[Substitution]:
         """Cover a hull of more points than its dimension needs with simplices, by setting weights to 0."""

@@ -4,7 +4,6 @@ The upper one is the largest variance of a mixture of members, and two members a
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import combinations, combinations_with_replacement
 
 import sympy as sp
@@ -69,7 +68,7 @@ def _bound_of(problem: Problem, combine: Callable[[sp.Expr, sp.Expr], sp.Expr], 
         # Where both moments diverge, so does the variance.
         return sp.piecewise_fold(combine(problem.moment(patch, 1), second)).xreplace({sp.nan: sp.oo})
 
-    return replace(problem, formula=moment, shapes={}, edge=None, places=None).bound(side).value
+    return problem.about(moment).bound(side).value
 
 
 def _corners_suffice(patch: Patch, first: sp.Expr, second: sp.Expr, problem: Problem) -> bool:

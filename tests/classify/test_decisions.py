@@ -181,8 +181,12 @@ def test_without_discrete_attributes_the_global_test_is_the_local_one():
 
 
 @pytest.mark.parametrize("family", [sb.Poisson, sb.Exponential, sb.Geometric])
-def test_floats_bracket_the_exact_bounds_of_other_families(family):
-    prior = sb.ImprecisePrior(family(sp.Symbol("rate")), 2, sp.Interval(1, 6))
+@pytest.mark.parametrize(
+    ("strength", "means", "earlier"),
+    [(2, (1, 6), []), (2, (1, 6), [7, 9]), ((1, 9), (1, 6), []), ((1, 9), {1, 4}, [5])],
+)
+def test_floats_bracket_the_exact_bounds_of_other_families(family, strength, means, earlier):
+    prior = sb.ImprecisePrior(family(sp.Symbol("rate")), strength, means).update(earlier)
     model = NaiveCredalClassifier(priors={0: prior}).fit([[2], [3]], [0, 0])
     (cells,) = model._evidence([[0], [2], [3], [9]]).continuous
     logs = cells.logs(np.arange(4), 1)[:, 0]

@@ -366,3 +366,22 @@ def test_a_symbol_called_x_is_not_the_observation():
     assert floats(bound.subs(x, 6) for bound in counted.bounds(Interval(1, 2))) == close(
         floats(counted.prior.subs({x: 6}).next.bounds(Interval(1, 2)))
     )
+
+
+@pytest.mark.parametrize("event", [Interval(2, 4), Interval(0, 0.6), Interval(2.5, oo), Interval(0, 15)])
+def test_poisson_events_over_strengths_are_certified_even_far_in_a_tail(event):
+    posterior = sb.ImprecisePrior(sb.Poisson(theta), (1, 9), Interval(1, 6)).update([1, 4, 3])
+
+    def chance(n0, y0):
+        law = stats.gamma(n0 * y0 + 8, scale=1 / (n0 + 3))
+        return law.cdf(float(event.end)) - law.cdf(float(event.start))
+
+    found = [float(sb.enclose(bound, digits=30)[0]) for bound in posterior.bounds(event)]
+    assert found == pytest.approx(extremes(chance, (1, 9), (1, 6)), rel=1e-7, abs=0)
+
+
+def test_a_symbolic_peak_with_no_closed_form_is_found_once_it_has_values():
+    posterior = sb.ImprecisePrior(sb.Geometric(theta), s, Interval(1, 4)).update(sb.Summary(size=n, total=y))
+    values = {s: 2, n: 3, y: 6}
+    found = [bound.xreplace({k: sp.S(v) for k, v in values.items()}) for bound in posterior.predictive_bounds(2)]
+    assert floats(found) == close(extremes(lambda y0: stats.betanbinom.pmf(2, 1, 6, 6 + 2 * y0), (1, 4)))
