@@ -248,13 +248,13 @@ def _symmetric(idm: IDM, f: sp.Expr, chances: Chances, side: int, given: Conditi
         options = [counts | {labels[count]: count + idm.s} for count in furthest(labels, UPPER, given)]
         reason = "The bound lies where the most frequent category has all the prior weight"
     else:
-        level = _water_level(list(counts.values()), idm.s, given)
+        level = water_level(list(counts.values()), idm.s, given)
         options = [{label: extreme(furthest([c, level], UPPER, given), UPPER) for label, c in counts.items()}]
         reason = "The bound lies where the prior weight fills up the rarest categories to one level"
     return Bound(side, f, tuple(map(candidate, options)), reason, (), given)
 
 
-def _water_level(counts: list[sp.Expr], s: sp.Expr, given: Conditions) -> sp.Expr:
+def water_level(counts: list[sp.Expr], s: sp.Expr, given: Conditions) -> sp.Expr:
     """The level L at which the sum of max(L - count, 0) is s."""
     if all(count.is_Rational for count in counts):
         sums = list(enumerate(accumulate(sorted(counts)), 1))

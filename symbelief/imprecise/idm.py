@@ -14,7 +14,7 @@ from symbelief.exact.conditions import Conditions, as_conditions, as_substitutio
 from symbelief.exact.numbers import Number, number
 from symbelief.exact.symbols import symbols_in
 from symbelief.finite.frame import Event, Frame, as_frame
-from symbelief.imprecise import chances
+from symbelief.imprecise import chances, regions
 from symbelief.imprecise.bound import Bound
 from symbelief.imprecise.envelope import Envelope
 from symbelief.imprecise.gambles import as_gamble_or_event
@@ -182,7 +182,8 @@ class IDM(Envelope):
     def _bound(self, f: Any, side: int, given: Conditions) -> Bound:
         if weights := self._weights(f):
             return chances.linear(self, f, weights, side, given)
-        return chances.bound(self, *self._read(f), side, given)
+        gamble, named = self._read(f)
+        return regions.bound(self, gamble, named, side, given) or chances.bound(self, gamble, named, side, given)
 
     def _problem(self, f: Any, given: Conditions) -> Problem:
         return chances.problem(self, *self._read(f), given)

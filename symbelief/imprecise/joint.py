@@ -7,29 +7,31 @@ from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
-from flint import fmpq
 
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.conditions import Conditions, as_conditions
-from symbelief.exact.implicit import ImplicitIntegral
 from symbelief.exact.numbers import Number
-from symbelief.exact.rings import as_fmpq, as_sympy
-from symbelief.exact.special import BetaCDF
 from symbelief.exact.symbols import symbols_in
 from symbelief.finite.frame import Event
-from symbelief.imprecise import dirichlet
-from symbelief.imprecise.bound import UPPER, Bound, Candidate
+from symbelief.imprecise.bound import Bound, Candidate
 from symbelief.imprecise.chances import Groups
+from symbelief.imprecise.ends import is_implicit
 from symbelief.imprecise.envelope import Envelope, refuse_conditioning
-from symbelief.imprecise.gambles import as_gamble_or_event, linear_form, raised
-from symbelief.imprecise.patch import Patch, Vector, coordinate
+from symbelief.imprecise.gambles import as_gamble_or_event, raised
+from symbelief.imprecise.independent import Inequalities, Laws, by_empty_shapes, probability
+from symbelief.imprecise.patch import Patch, Vector
 from symbelief.imprecise.search import Problem
+from symbelief.imprecise.shapes import shape_of
 from symbelief.notation.display import Display
+from symbelief.proof.signs import has_sign
 
 if TYPE_CHECKING:
     from symbelief.imprecise.idm import IDM
 
-Shapes = tuple[sp.Expr, sp.Expr]
+UNSUPPORTED = (
+    "an event on joined models must be monotone in one chance from each, and compare one of those with each other one "
+    "by inequalities with rational coefficients; ask about the chances of one model in .models"
+)
 
 
 class JointIDM(Envelope):
@@ -116,57 +118,47 @@ class JointIDM(Envelope):
         return Display(*parts, provided=self.conditions)
 
 
-def _comparison(event: sp.Basic, merged: sp.Basic, partitions: list[Groups], side: int, given: Conditions) -> Bound:
-    """The bound on a linear inequality between one chance from each of two models."""
-    involved = [groups for groups in partitions if len(groups.members) > 1]
-    chances = [next(iter(groups.members)) for groups in involved]
-    form = None
-    if merged.is_Relational and merged.rel_op not in ("==", "!=") and [len(g.members) for g in involved] == [2, 2]:
-        whole = {list(groups.members)[-1]: 1 - x for groups, x in zip(involved, chances, strict=True)}
-        # The lower probability is one minus the upper probability of the opposite.
-        form = linear_form((side * (merged.gts - merged.lts)).xreplace(whole), chances)
-    if form is None or not all(part.is_Rational for part in (form[0], *form[1].values())) or len(form[1]) < 2:
-        raise Undecided(
-            "an event on joined models must be an inequality, linear with rational coefficients, between one chance "
-            "from each of two of them; ask about the chances of one model in .models"
-        )
-    constant, slopes = form
-    shapes, means = [], {}
-    for groups, x in zip(involved, chances, strict=True):
-        mean = (sp.S.One, sp.S.Zero) if slopes[x] > 0 else (sp.S.Zero, sp.S.One)
-        means[groups] = groups.shown(mean)
-        first, second = (shape.xreplace(dict.fromkeys(groups.patch.spans, mean[0])) for shape in groups.shapes.values())
-        shapes.append((first, second) if slopes[x] > 0 else (second, first))
-        constant += min(slopes[x], 0)
-    scale, other = (abs(slopes[x]) for x in chances)
-    chance = _exceeds(shapes[0], shapes[1][::-1], scale / other, (constant + other) / other)
+def _comparison(f: sp.Basic, merged: sp.Basic, partitions: list[Groups], side: int, given: Conditions) -> Bound:
+    """The bound on an event that is monotone in one chance from each model, which lies at a corner."""
+    involved = {next(iter(groups.members)): groups for groups in partitions if len(groups.members) > 1}
+    certain = {x: sp.S.One for groups in partitions if len(groups.members) == 1 for x in groups.members}
+    merged = merged.xreplace(certain | {list(groups.members)[-1]: 1 - x for x, groups in involved.items()})
+    inside = tuple(relation for x in involved for relation in (x > 0, x < 1))
+    shapes = {x: shape_of(merged, x, inside) for x in involved}
+    if any(len(groups.members) > 2 for groups in involved.values()) or not all(s.monotone for s in shapes.values()):
+        raise Undecided(UNSUPPORTED)
+    laws, means = {}, {}
+    for x, groups in involved.items():
+        mean = sp.Integer(shapes[x].ends(side) == (1,))
+        means[groups] = groups.shown((mean, 1 - mean))
+        laws[x] = tuple(shape.xreplace(dict.fromkeys(groups.patch.spans, mean)) for shape in groups.shapes.values())
+    if (value := _probability(merged, laws, inside, given)) is None:
+        raise Undecided(UNSUPPORTED)
     strengths, shown = tuple(g.idm.s for g in partitions), tuple(means.get(groups, {}) for groups in partitions)
-    candidate = Candidate(chance if side == UPPER else 1 - chance, strengths, shown, False)
-    return Bound(side, event, (candidate,), "Each chance grows stochastically with its prior mean", (), given)
+    candidate = Candidate(value, strengths, shown, False, "certified" if is_implicit(value) else "closed form")
+    return Bound(side, f, (candidate,), "Each chance grows stochastically with its prior mean", (), given)
 
 
-def _exceeds(first: Shapes, second: Shapes, scale: sp.Rational, shift: sp.Rational) -> sp.Expr:
-    """P(scale X + shift > Y) for Beta variables. X may be certain to be 1, and Y to be 0, by a shape of 0."""
-    (a, b), (c, d), x = first, second, coordinate("x", True)
-    lo, hi = (min(max((y - shift) / scale, sp.S.Zero), sp.S.One) for y in (0, 1))
-    if b == 0 or c == 0:
-        return BetaCDF(c, d, scale + shift) if b == 0 else BetaCDF(b, a, 1 - lo)
-    if (
-        (scale, shift) == (1, 0)
-        and all(v.is_Rational for v in (a, b))
-        and c.is_Integer
-        and d.is_Integer
-        and c + d <= dirichlet.MAX_EXACT_SHAPE
-    ):
-        return _beta_binomial_tail(as_fmpq(a), as_fmpq(b), int(c + d - 1), int(c))
-    inside = ImplicitIntegral(BetaCDF.density(a, b, x) * BetaCDF(c, d, scale * x + shift), (x, lo, hi))
-    certain = [(BetaCDF(c, d, scale + shift), sp.Eq(b, 0)), (BetaCDF(b, a, 1 - lo), sp.Eq(c, 0))]
-    return sp.Piecewise(*certain, (inside + BetaCDF(b, a, 1 - hi), True))
+def _probability(f: sp.Basic, laws: Laws, inside: Conditions, given: Conditions) -> sp.Expr | None:
+    """The probability of an event in Beta variables. A shape of 0 sends one to an end of its range."""
+    if not (event := Inequalities.of(f)):
+        return sp.Integer(bool(f)) if f in (sp.true, sp.false) else None
+    cleared = {}
+    for gap in event.gaps.values():
+        above, below = sp.cancel(gap).as_numer_denom()
+        sign = next((sign for sign in (1, -1) if has_sign(sign * below, ">", inside)), None)
+        if sign is None or above == 0 or not above.is_polynomial(*laws):
+            return None
+        cleared[gap] = sign * above
+
+    def at_ends(empty: set[tuple[sp.Symbol, int]]) -> sp.Expr | None:
+        near = event.mapped(lambda gap: reduce(_near, sorted(empty, key=str), cleared[gap]))
+        return probability(near, {x: law for x, law in laws.items() if (x, 0) not in empty and (x, 1) not in empty})
+
+    return by_empty_shapes(at_ends, {(x, end): law[end] for x, law in laws.items() for end in (0, 1)}, given)
 
 
-def _beta_binomial_tail(a: fmpq, b: fmpq, trials: int, least: int) -> sp.Rational:
-    weights = [fmpq(1)]
-    for k in range(trials):
-        weights.append(weights[-1] * (trials - k) * (a + k) / ((k + 1) * (b + trials - k - 1)))
-    tail = sum(weights[least:], fmpq(0)) / sum(weights, fmpq(0))
-    return as_sympy(tail)
+def _near(polynomial: sp.Expr, place: tuple[sp.Symbol, int]) -> sp.Expr:
+    """What has the sign of a polynomial, other than 0, as a variable nears 0 or 1 from between them."""
+    x, end = place
+    return sp.expand(polynomial.subs(x, end)) or _near((1 - 2 * end) * polynomial.diff(x), place)
