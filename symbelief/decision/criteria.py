@@ -1,17 +1,18 @@
 """Decision criteria, written once on ``.lower`` and ``.upper``."""
 
 from collections.abc import Callable, Hashable, Iterable
+from itertools import permutations
 from typing import Any
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.decision.acts import Acts, advantage, outcomes, read_acts
-from symbelief.errors import InvalidInput, Undecided
+from symbelief.decision.choice import Record, Tests, passed
+from symbelief.errors import InvalidInput
 from symbelief.exact.budget import budget
-from symbelief.exact.conditions import Conditions, as_conditions
-from symbelief.exact.enclosure import is_numerical
-from symbelief.exact.numbers import INFINITIES, Number, number
+from symbelief.exact.conditions import as_conditions
+from symbelief.exact.numbers import Number, number
 from symbelief.exact.symbols import symbols_in
 from symbelief.finite.mass import Mass
 from symbelief.finite.reading import not_negative
@@ -28,17 +29,17 @@ from symbelief.optimize.linear import Cone
 from symbelief.optimize.wording import plainly
 from symbelief.proof.signs import satisfiable
 
-Chosen = dict[Hashable, Boolean]
 PRECISE = (Distribution, Predictive, FiducialBelief, Pignistic)
 
 
 def decide(
     model: Any, acts: Acts, criterion: str = "maximality", *, optimism: Number = None, given: Any = ()
-) -> set[Hashable] | Chosen:
+) -> set[Hashable] | dict[Hashable, Boolean]:
     """The set of best acts, each given as a gamble that pays its utility. Ties return all the tied acts.
 
     If the choice depends on symbols, the result maps each act that can be chosen to the condition for that.
     The Hurwicz criterion gives the weight ``optimism`` (1/2 unless stated) to the upper expectation.
+    `symbelief.derive` lists the comparisons behind the result.
 
     >>> m = Mass.simple(["wet", "dry"], "wet", 0.3)
     >>> decide(m, {"coat": {"wet": 1, "dry": 1}, "shirt": {"wet": -2, "dry": 4}}, "maximin")
@@ -61,7 +62,8 @@ def decide(
     if optimism is not None:
         options["optimism"] = weight = number(optimism, "optimism", symbols)
         conditions = not_negative({"optimism": weight, "1 minus optimism": 1 - weight}, str, conditions)
-    return _settled(CRITERIA[criterion](model, gambles, **options), conditions)
+    compare, rule = CRITERIA[criterion]
+    return Record(criterion, rule, compare(model, gambles, **options), conditions).choice()
 
 
 def _check_facts(model: Any, mentioned: set[sp.Symbol], acts: Acts) -> None:
@@ -78,31 +80,16 @@ def _check_facts(model: Any, mentioned: set[sp.Symbol], acts: Acts) -> None:
     )
 
 
-def _settled(chosen: Chosen, conditions: Conditions) -> set[Hashable] | Chosen:
-    possible = {name: when for name, each in chosen.items() if (when := plainly(each, conditions)) is not sp.false}
-    for name, when in possible.items():
-        if when is not sp.true and not when.free_symbols:
-            why = "rests on an uncertified number" if is_numerical(when) else "is too close to that of another act"
-            raise Undecided(f"the value of {name!r} {why}; compare the acts' expectations yourself, with sympy.N")
-    return set(possible) if all(when is sp.true for when in possible.values()) else possible
-
-
-def _at_least(left: sp.Expr, right: sp.Expr) -> Boolean:
-    # SymPy would settle a comparison of irrational numbers from a few digits; `plainly` proves it.
-    simple = all(side.is_Rational or side in INFINITIES for side in (left, right))
-    return sp.true if left == right else sp.Ge(left, right, evaluate=simple)
-
-
-def _unbeaten(own: Acts, rival: Acts | None = None) -> Chosen:
+def _unbeaten(own: Acts, rival: Acts | None = None) -> Tests:
     rival = rival or own
-    return {a: sp.And(*(_at_least(own[a], rival[b]) for b in rival if b != a)) for a in own}
+    return {a: {b: (own[a], rival[b]) for b in rival if b != a} for a in own}
 
 
 def _values(prevision: Callable[[Any], sp.Expr], acts: Acts) -> Acts:
     return {name: prevision(f) for name, f in acts.items()}
 
 
-def _hurwicz(model: Any, acts: Acts, optimism: sp.Expr = sp.S.Half) -> Chosen:
+def _hurwicz(model: Any, acts: Acts, optimism: sp.Expr = sp.S.Half) -> Tests:
     def value(f: Any) -> sp.Expr:
         sides = ((optimism, model.upper), (1 - optimism, model.lower))
         if (mixed := sp.Add(*(weight * side(f) for weight, side in sides if weight != 0))) is sp.nan:
@@ -112,7 +99,7 @@ def _hurwicz(model: Any, acts: Acts, optimism: sp.Expr = sp.S.Half) -> Chosen:
     return _unbeaten(_values(value, acts))
 
 
-def _pignistic(model: Any, acts: Acts) -> Chosen:
+def _pignistic(model: Any, acts: Acts) -> Tests:
     if (finite := _finite(model)) is not None:
         model = (finite.to_mass() if isinstance(finite, CredalSet) else finite).pignistic()
     elif _averages_at_midpoints(model, acts):
@@ -139,31 +126,28 @@ def _averages_at_midpoints(model: Any, acts: Acts) -> bool:
     return isinstance(cut, sp.Interval) and not {cut.start, cut.end} & {sp.oo, -sp.oo}
 
 
-def _maximality(model: Any, acts: Acts) -> Chosen:
-    def unbeaten(name: Hashable) -> Boolean:
-        condition = sp.true
-        for rival in acts:
-            if rival != name and condition is not sp.false:
-                condition &= _at_least(advantage(model, acts[name], acts[rival]), sp.S.Zero)
-        return condition
-
-    return {name: unbeaten(name) for name in acts}
+def _maximality(model: Any, acts: Acts) -> Tests:
+    tests: Tests = {name: {} for name in acts}
+    for name, rival in permutations(acts, 2):
+        if passed(*tests[name].values()) is not sp.false:
+            tests[name][rival] = advantage(model, acts[name], acts[rival]), sp.S.Zero
+    return tests
 
 
-def _e_admissibility(model: Any, acts: Acts) -> Chosen:
+def _e_admissibility(model: Any, acts: Acts) -> Tests:
     if len(acts) > 2 and (finite := _finite(model)) is not None:
         if isinstance(finite, Mass) and all(v.is_Rational for f in (finite, *acts.values()) for _, v in f.items()):
-            return {a: _best_for_some_share(finite, acts[a], acts.values()) for a in acts}
+            return {a: {...: _best_for_some_share(finite, acts[a], acts.values())} for a in acts}
         credal = CredalSet.from_mass(finite) if isinstance(finite, Mass) else finite
-        return {a: credal.best_for_some_member(acts[a], [acts[b] for b in acts if b != a]) for a in acts}
+        return {a: {...: credal.best_for_some_member(acts[a], [acts[b] for b in acts if b != a])} for a in acts}
     # Only maximal rivals matter, and a single one is matched by some member exactly if the act is maximal.
     maximal = _maximality(model, acts)
-    left = {name: acts[name] for name, when in maximal.items() if plainly(when, ()) is not sp.false}
+    left = {name: acts[name] for name, own in maximal.items() if plainly(passed(*own.values()), ()) is not sp.false}
     if isinstance(model, PRECISE) or len(left) <= 2:
         return maximal
     if isinstance(model, Priors):
         leads = {a: greatest_lead(model, left[a], [left[b] for b in left if b != a]) for a in left}
-        return {name: _at_least(lead, sp.S.Zero) for name, lead in leads.items()}
+        return maximal | {name: {...: (lead, sp.S.Zero)} for name, lead in leads.items()}
     raise InvalidInput(
         "with over two maximal acts, e-admissibility needs a finite frame or an ImprecisePrior; use 'maximality'"
     )
@@ -191,12 +175,15 @@ def _finite(model: Any) -> Mass | CredalSet | None:
     return None
 
 
-CRITERIA: dict[str, Callable[..., Chosen]] = {
-    "maximin": lambda model, acts: _unbeaten(_values(model.lower, acts)),
-    "maximax": lambda model, acts: _unbeaten(_values(model.upper, acts)),
-    "hurwicz": _hurwicz,
-    "pignistic": _pignistic,
-    "interval-dominance": lambda model, acts: _unbeaten(_values(model.upper, acts), _values(model.lower, acts)),
-    "maximality": _maximality,
-    "e-admissibility": _e_admissibility,
+CRITERIA: dict[str, tuple[Callable[..., Tests], str]] = {
+    "maximin": (lambda model, acts: _unbeaten(_values(model.lower, acts)), "its lower expectation is the largest"),
+    "maximax": (lambda model, acts: _unbeaten(_values(model.upper, acts)), "its upper expectation is the largest"),
+    "hurwicz": (_hurwicz, "the weighted average of its lower and upper expectations is the largest"),
+    "pignistic": (_pignistic, "its expectation under the pignistic probability is the largest"),
+    "interval-dominance": (
+        lambda model, acts: _unbeaten(_values(model.upper, acts), _values(model.lower, acts)),
+        "its upper expectation reaches the lower one of every rival",
+    ),
+    "maximality": (_maximality, "the upper expectation of its gain over each rival is not negative"),
+    "e-admissibility": (_e_admissibility, "some member of the set expects no rival to gain over it"),
 }

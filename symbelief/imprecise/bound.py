@@ -11,8 +11,9 @@ from symbelief.exact.conditions import Conditions
 from symbelief.exact.enclosure import compare, refine
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.powers import SpecialFunction
+from symbelief.finite.frame import Frame
 from symbelief.notation.derivation import Derivation, Step
-from symbelief.notation.display import Cell, Display, Displayable, Formula, Label, Name, Table, separated
+from symbelief.notation.display import Cell, Display, Displayable, Formula, Label, Labels, Name, Table, separated
 from symbelief.optimize.candidates import METHODS
 from symbelief.proof.signs import holds
 
@@ -44,6 +45,7 @@ class Bound(Displayable):
 
     ``strength`` and ``mean_statistic`` give the prior, before any data, that attains ``value``; if ``attained`` is
     false, it lies on the boundary and the value is a limit. ``method`` is one of those of `symbelief.supremum`.
+    The members of a `CredalSet` have no strength, and their probabilities for a mean.
     """
 
     side: int
@@ -99,19 +101,23 @@ class Bound(Displayable):
         is_event = not isinstance(gamble, sp.Expr | str)
         return Name("P" if is_event else "E", gamble, mark=mark, square=not is_event)
 
+    @property
+    def _header(self) -> list[Name]:
+        return [Name("p")] if self.candidates[0].strength is None else [Name("n", sub=0), Name("y", sub=0)]
+
+    @staticmethod
+    def _row(member: "Candidate | Bound") -> list[Cell]:
+        return [_cell(part) for part in (member.strength, member.mean_statistic) if part is not None]
+
     def _display_(self) -> Display:
         how = "attained at " if self.attained is True else "approached at " if self.attained is False else "at "
-        prior = (
-            Formula(Name("n", sub=0), _cell(self.strength)),
-            ", ",
-            Formula(Name("y", sub=0), _cell(self.mean_statistic)),
-        )
+        prior = separated(map(Formula, self._header, self._row(self)))
         return Display(Formula(self._name(), self.value), (how, *prior, f" ({self.method})"), provided=self.conditions)
 
     def _derivation_(self) -> Derivation:
         steps = [Step("Under one prior of the set, the prevision is", shown=f) for f, _ in self.objectives]
-        rows = [[_cell(each.strength), _cell(each.mean_statistic), each.value] for each in self.candidates]
-        steps.append(Step(self.reason, shown=Table([Name("n", sub=0), Name("y", sub=0), "prevision"], rows)))
+        rows = [[*self._row(each), each.value] for each in self.candidates]
+        steps.append(Step(self.reason, shown=Table([*self._header, "prevision"], rows)))
         for other in dict.fromkeys(each.value for each in self.candidates if each.value != self.value):
             steps.append(Step("This candidate does no better", _reaches(self.value, other, self.side), self.conditions))
         for formula, ranges in self.objectives:
@@ -130,6 +136,12 @@ def _cell(part: Any) -> Cell:
 
 def _reaches(a: sp.Expr, b: sp.Expr, side: int) -> sp.Rel:
     return sp.Rel(a, b, ">=" if side == UPPER else "<=", evaluate=False)
+
+
+def named(frame: Frame, values: Sequence[sp.Expr]) -> Cell:
+    """What to call a gamble on a finite frame."""
+    is_event = set(values) <= {0, 1}
+    return Labels([label for label, value in zip(frame, values, strict=True) if value]) if is_event else "f"
 
 
 def at_least_as_far(a: sp.Expr, b: sp.Expr, side: int, given: Conditions = ()) -> bool:

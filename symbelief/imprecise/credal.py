@@ -16,6 +16,7 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, as_substitution, flattened, substitute_conditions
 from symbelief.finite.frame import Event, Frame, as_frame
 from symbelief.finite.mass import Mass
+from symbelief.imprecise.bound import LOWER, UPPER, Bound, Candidate, named
 from symbelief.imprecise.credal_input import Assessment, read_assessments, read_intervals, read_vertices, unions_of
 from symbelief.notation.display import Display, Displayable, Label, Labels, Name, Table
 from symbelief.optimize.linear import Cone, Vector, dot
@@ -92,6 +93,21 @@ class CredalSet(Displayable):
     def upper(self, f: Any) -> sp.Expr:
         """The greatest expectation of a gamble, or probability of an event."""
         return _negated(self._least([-value for value in self.frame.gamble(f, self.free_symbols)]))
+
+    def lower_bound(self, f: Any) -> Bound:
+        """`lower`, with a vertex that attains it. `symbelief.derive` compares it with the other `vertices`."""
+        return self._at_vertices(f, LOWER)
+
+    def upper_bound(self, f: Any) -> Bound:
+        """`upper`, with a vertex that attains it."""
+        return self._at_vertices(f, UPPER)
+
+    def _at_vertices(self, f: Any, side: int) -> Bound:
+        values = self.frame.gamble(f, self.free_symbols)
+        candidates = tuple(Candidate(compact(dot(values, list(p.values()))), None, p, True) for p in self.vertices)
+        reason = "An expectation is linear in the probabilities, so it is extreme at a vertex"
+        with budget():
+            return Bound(side, named(self.frame, values), candidates, reason, (), self.conditions)
 
     def condition(self, event: Event) -> CredalSet:
         """Bayes's rule on each member that gives the event a positive probability (the regular extension)."""

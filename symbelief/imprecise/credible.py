@@ -5,8 +5,10 @@ With one parameter, the probability of an interval has one peak along the prior 
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
@@ -21,13 +23,14 @@ from symbelief.exact.powers import substitute
 from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.imprecise import normal
 from symbelief.imprecise.bound import LOWER, UPPER, at_least_as_far, extreme, furthest
-from symbelief.imprecise.formulas import updated_mean
+from symbelief.imprecise.means import MomentBox
 from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.imprecise.search import Problem, Search
 from symbelief.models import ConjugatePrior
-from symbelief.models.spaces import require
+from symbelief.models.spaces import interior, require
 from symbelief.optimize.events import event_set
-from symbelief.optimize.inverse import log_abs
+from symbelief.optimize.inverse import decimal_bracket, log_abs
+from symbelief.optimize.linear import dot
 from symbelief.optimize.slopes import degree, log_derivative
 from symbelief.optimize.spans import Span, spans_of
 from symbelief.proof.refine import refine
@@ -64,6 +67,9 @@ class Cdf:
         return ImplicitRoot(self.formula - p, self.x, *self.span[:2])
 
 
+Members = dict[Cdf, Callable[[], sp.Expr]]  # each with its density, or a multiple, which only a proper one has
+
+
 def interval(prior: ImprecisePrior, level: sp.Expr, kind: str, theta: sp.Symbol | None) -> sp.Interval:
     model = prior.model
     if kind not in KINDS:
@@ -78,29 +84,68 @@ def interval(prior: ImprecisePrior, level: sp.Expr, kind: str, theta: sp.Symbol 
     if kind == "union":
         ends = [_outer_quantile(prior, problem, Cdf(sp.S.Zero, x, span), theta, level, side) for side in (LOWER, UPPER)]
         return sp.Interval(*ends)
-    if len(model.statistic) > 1 or prior.sample.uncertain or (prior.free_symbols | level.free_symbols) - {theta}:
-        raise Undecided(f'a "{kind}" interval needs one parameter, precise data and no symbols; use subs, or "union"')
+    if prior.sample.uncertain or (prior.free_symbols | level.free_symbols) - set(model.parameters):
+        raise Undecided(f'a "{kind}" interval needs precise data and no symbols; use subs, or "union"')
     if prior.strength.has(sp.oo):
         raise Undecided(f'a "{kind}" interval needs a greatest strength; give one')
-    members = {
-        Cdf(_cdf_at(problem, patch, corner), x, span): sp.Tuple(patch.strength, *patch.mean).xreplace(corner)
-        for patch in problem.patches
-        for corner in patch.corners()
-    }
-
-    def density(cdf: Cdf) -> sp.Expr:
-        strength, mean = members[cdf]
-        size, total = prior.sample.size, prior.sample.total[0]
-        posterior = ConjugatePrior(model, strength + size, updated_mean(strength, mean, size, total))
-        return posterior.density.xreplace({theta: x})
-
-    cdfs = list(members)
-    found = sp.Interval(*(_shortest(cdfs, density, level) if kind == "shortest" else _level_set(prior, cdfs, level)))
+    if len(model.statistic) == 1:
+        members = _at_corners(prior, problem, x, span)
+    elif normal.is_student(prior):
+        members = _students(prior, problem, theta, Cdf(sp.S.Zero, x, span), level)
+    else:
+        raise Undecided(f'a "{kind}" interval needs one parameter, or a Normal model; use "union"')
+    found = sp.Interval(
+        *(_shortest(members, level) if kind == "shortest" else _level_set(prior, theta, members, level))
+    )
     if isinstance(prior.strength, sp.Interval) and _fall_short(prior._problem(found, prior.conditions), level):
         raise Undecided(
             f'a strength inside the range may be least favourable, which "{kind}" cannot treat; use "union"'
         )
     return found
+
+
+def _at_corners(prior: ImprecisePrior, problem: Problem, x: sp.Symbol, span: Span) -> Members:
+    def density(patch: Patch, corner: Substitution) -> sp.Expr:
+        strength, mean = sp.Tuple(patch.strength + prior.sample.size, *prior.updated(patch)).xreplace(corner)
+        return ConjugatePrior(prior.model, strength, mean).density.xreplace({prior.model.parameters[0]: x})
+
+    return {
+        Cdf(_cdf_at(problem, patch, corner), x, span): partial(density, patch, corner)
+        for patch in problem.patches
+        for corner in patch.corners()
+    }
+
+
+def _students(prior: ImprecisePrior, problem: Problem, theta: sp.Symbol, cdf: Cdf, level: sp.Expr) -> Members:
+    """The least favourable members for an interval of one parameter of a Normal model in which both are unknown.
+
+    The locations and scales that give an interval of the mean half or more form a convex set, and along the top of a
+    `MomentBox` the scale is convex in the location. The law of the spread depends on the updated variance alone.
+    """
+    model: Any = prior.model
+    n, x, is_mean = prior.strength, cdf.x, theta == model.mean
+    if isinstance(n, sp.Interval) or not all(patch.is_closed(problem.given) for patch in problem.patches):
+        raise Undecided("with mean and variance unknown, this interval needs one strength and proper posteriors")
+    if is_mean and (2 * level < 1 or any(p.spans and not isinstance(prior._means, MomentBox) for p in problem.patches)):
+        raise Undecided("this interval for the mean needs a level of 1/2 or more, and a MomentBox or a finite set")
+    if not is_mean and (theta not in (model.variance, model.precision) or not problem.places):
+        raise Undecided('this interval is for the mean, the variance or the precision; use "union"')
+    variances = defaultdict(list)
+    for patch in problem.patches:
+        for point in (
+            patch.corners() if is_mean or not problem.places else problem.places(patch, sp.S.Zero, UPPER) or ()
+        ):
+            location, variance = sp.Tuple(*normal.moments(prior, patch)).xreplace(point)
+            variances[location if is_mean else None].append(variance)
+    if is_mean:
+        laws = [
+            (normal.student_cdf(n, m, max(v), x), ((x - m) ** 2 + max(v)) ** (-n / 2 - 2)) for m, v in variances.items()
+        ]
+    else:
+        shape, way = (n + 3) / 2, 1 if theta == model.precision else -1
+        points = [n * pick(variances[None]) / 2 * x**way for pick in (min, max)]
+        laws = [(int(way < 0) + way * GammaCDF(shape, t), x ** (way * shape - 1) * sp.exp(-t)) for t in points]
+    return {replace(cdf, formula=formula): partial(sp.S, kernel) for formula, kernel in laws}
 
 
 def _cdf_at(problem: Problem, patch: Patch, corner: Substitution) -> sp.Expr:
@@ -135,6 +180,13 @@ def _outer_quantile(
         quantile = _student_quantile(prior, patch, theta, level, side) or replace(cdf, formula=formula).quantile(
             (1 + side * level) / 2
         )
+        n, is_regular = patch.strength, patch.is_closed(problem.given)
+        if n in patch.spans and is_regular and formula.free_symbols | level.free_symbols == {n, cdf.x}:
+            # The quantile at an end stands if no strength between the ends puts more weight beyond it.
+            end = _outermost([substitute(quantile, {n: strength}) for strength in patch.spans[n][:2]], side)
+            if Search(problem, patch, -side).narrowed(substitute(formula, {cdf.x: end}), fixed) == []:
+                values.append(end)
+                continue
         search = Search(replace(problem.about(problem.formula), given=as_conditions(given)), patch, side)
         values += [value for value, _, _ in search.run(refine(quantile, given), fixed)]
     return extreme(furthest(values, side, as_conditions(given)), side)
@@ -174,19 +226,22 @@ def _anchored(cdfs: list[Cdf], level: sp.Expr, left: bool, right: bool) -> Ends:
     )
 
 
-def _level_set(prior: ImprecisePrior, cdfs: list[Cdf], level: sp.Expr) -> Ends:
-    model, sample, span = prior.model, prior.sample, cdfs[0].span
+def _level_set(prior: ImprecisePrior, theta: sp.Symbol, members: Members, level: sp.Expr) -> Ends:
+    """The other parameter of a Normal model is put at its estimate, which gives the sets of the profile likelihood."""
+    model, sample, cdfs = prior.model, prior.sample, list(members)
+    span = cdfs[0].span
     if sample.size == 0:
         raise InvalidInput('without data the likelihood is flat; use the kind "shortest" or "union"')
-    (theta,) = model.parameters
-    best = (model.maximiser(sample) or {}).get(theta)
-    if best is None:
+    others = dict(model.maximiser(sample) or {})
+    best = others.pop(theta, None)
+    if best is None or any(value not in interior(model.space)[x] for x, value in others.items()):
         raise Undecided('the likelihood has no peak in closed form; use the kind "shortest" or "union"')
     if best in span[:2]:
         return _anchored(cdfs, level, best == span.lo, best == span.hi)
     if not all(cdf.formula.has(cdf.x) for cdf in cdfs):
         return span.lo, span.hi
-    return _cut(model.natural[0] * sample.total[0] - sample.size * model.log_partition, theta, best, cdfs, level)
+    height = dot(model.natural, sample.total) - sample.size * model.log_partition
+    return _cut(height.xreplace(others), theta, best, cdfs, level)
 
 
 def _cut(height: sp.Expr, x: sp.Symbol, peak: sp.Expr, cdfs: list[Cdf], level: sp.Expr) -> Ends:
@@ -197,8 +252,9 @@ def _cut(height: sp.Expr, x: sp.Symbol, peak: sp.Expr, cdfs: list[Cdf], level: s
     return left, substitute(mirror, {a: left})
 
 
-def _shortest(cdfs: list[Cdf], density: Callable[[Cdf], sp.Expr], level: sp.Expr) -> Ends:
+def _shortest(members: Members, level: sp.Expr) -> Ends:
     """The width needed under one unimodal distribution dips once as the interval slides, so two of them decide."""
+    cdfs = list(members)
     left, right = (any(cdf.formula == constant for cdf in cdfs) for constant in (1, 0))
     if left or right:
         return _anchored(cdfs, level, left, right)
@@ -207,7 +263,7 @@ def _shortest(cdfs: list[Cdf], density: Callable[[Cdf], sp.Expr], level: sp.Expr
         others = (cdf for cdf in cdfs if cdf not in met)
         return [cdf for cdf in others if at_least_as_far(cdf(ends[1]) - cdf(ends[0]), level, LOWER)]
 
-    own = {cdf: _densest(cdf, density(cdf), level) for cdf in cdfs}
+    own = {cdf: _densest(cdf, density(), level) for cdf, density in members.items()}
     failed = {cdf: short(ends, cdf) for cdf, ends in own.items()}
     for cdf, ends in own.items():
         if not failed[cdf]:
@@ -236,11 +292,11 @@ def _densest(cdf: Cdf, density: sp.Expr, level: sp.Expr) -> Ends:
     mode = rising[0].hi if rising else span.lo
     if mode in span[:2]:
         return _anchored([cdf], level, mode == span.lo, mode == span.hi)
-    if cdf.formula.has(sp.erf) and cdf.span.lo == -sp.oo:
+    if span[:2] == (-sp.oo, sp.oo) and sp.expand(height.xreplace({x: 2 * mode - x}) - height) == 0:
         return cdf.quantile((1 - level) / 2), cdf.quantile((1 + level) / 2)
     return _cut(height, x, mode, [cdf], level)
 
 
 def _bracket(end: sp.Expr) -> Ends:
     """Short rationals around a number, which are cheaper to evaluate."""
-    return (end, end) if end.is_Rational else enclose(end, 12)
+    return (end, end) if end.is_Rational else decimal_bracket(*enclose(end, 12), 12)

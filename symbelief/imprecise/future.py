@@ -13,6 +13,7 @@ from symbelief.exact.numbers import Number, number
 from symbelief.exact.symbols import symbols_in
 from symbelief.finite import Frame
 from symbelief.imprecise import normal
+from symbelief.imprecise.bound import named
 from symbelief.imprecise.envelope import Envelope, refuse_conditioning
 from symbelief.imprecise.gambles import as_gamble_or_event, raised
 from symbelief.imprecise.search import Problem
@@ -21,7 +22,7 @@ from symbelief.models.families.categorical import outcomes_of
 from symbelief.models.family import Family
 from symbelief.models.integrals import indicator
 from symbelief.models.spaces import hull
-from symbelief.notation.display import Display, Labels
+from symbelief.notation.display import Display
 
 if TYPE_CHECKING:
     from symbelief.imprecise.prior import ImprecisePrior
@@ -103,7 +104,7 @@ class NextObservation(Envelope):
         model, frame = self.prior.model, self.frame
         assert frame is not None
         values = dict(zip(frame, frame.gamble(f, self.free_symbols), strict=True))
-        gamble = Labels([x for x in frame if values[x]]) if set(values.values()) <= {0, 1} else "f"
+        gamble = named(frame, list(values.values()))
 
         def expect(member: Any, order: int) -> sp.Expr:
             return member.expect(sp.Add(*(value**order * model.density_at(x) for x, value in values.items() if value)))

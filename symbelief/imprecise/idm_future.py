@@ -16,7 +16,7 @@ from symbelief.exact.symbols import symbols_in
 from symbelief.finite import Frame, Mass
 from symbelief.finite.frame import Event
 from symbelief.imprecise import chances, dirichlet
-from symbelief.imprecise.bound import Bound
+from symbelief.imprecise.bound import Bound, named
 from symbelief.imprecise.chances import Groups
 from symbelief.imprecise.envelope import Envelope, refuse_conditioning
 from symbelief.imprecise.gambles import as_gamble_or_event
@@ -25,7 +25,7 @@ from symbelief.imprecise.search import Problem
 from symbelief.imprecise.shapes import Shape, shape_of
 from symbelief.models.integrals import indicator
 from symbelief.models.sample import as_count
-from symbelief.notation.display import Cell, Display, Formula, Labels
+from symbelief.notation.display import Cell, Display, Formula
 
 if TYPE_CHECKING:
     from symbelief.imprecise.idm import IDM
@@ -69,9 +69,7 @@ class NextCategory(Envelope):
 
     def _read(self, f: Any) -> tuple[Cell, list[sp.Expr]]:
         values = self.frame.gamble(f, self.free_symbols)
-        if set(values) <= {0, 1}:
-            return Labels([label for label, value in zip(self.frame, values, strict=True) if value]), values
-        return "f", values
+        return named(self.frame, values), values
 
     def _bound(self, f: Any, side: int, given: Conditions) -> Bound:
         return chances.linear(self.idm, *self._read(f), side, given)

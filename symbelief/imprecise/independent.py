@@ -17,7 +17,7 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.implicit import ImplicitIntegral
-from symbelief.exact.powers import power
+from symbelief.exact.powers import power, substitute
 from symbelief.exact.rings import as_fmpq, as_sympy
 from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.optimize.inverse import real_roots
@@ -100,7 +100,8 @@ def _breaks(event: Inequalities, x: sp.Symbol, laws: Laws) -> list[sp.Expr] | No
     critical = [gap for gap in event.gaps.values() if gap.free_symbols == {x}]
     for y in laws.keys() - {x}:
         critical += [gap.diff(y) for gap in event.gaps.values()]
-        critical += [sp.numer(sp.cancel(a - b)) for a, b in combinations([*_thresholds(event, y), sp.S.Zero, 1], 2)]
+        levels = {*_thresholds(event, y), sp.S.Zero, _top(laws[y])} - {sp.oo}
+        critical += [sp.numer(sp.cancel(a - b)) for a, b in combinations(levels, 2)]
     found = [real_roots(polynomial, x) for polynomial in critical if polynomial.has(x)]
     if None in found:
         return None
@@ -110,7 +111,8 @@ def _breaks(event: Inequalities, x: sp.Symbol, laws: Laws) -> list[sp.Expr] | No
 
 def _on_piece(event: Inequalities, x: sp.Symbol, piece: Span, laws: Laws) -> sp.Expr:
     """The probability that the event holds and the pivot lies between two neighbouring breaks."""
-    at, tails = {x: piece.sample()}, {}
+    at = {x: piece.sample()}
+    tails: dict[tuple[sp.Symbol, sp.Expr], sp.Symbol] = {}  # a name for the chance that each y is below each threshold
 
     def conditional(rest: Inequalities) -> sp.Expr:
         y = next((y for y in laws if any(gap.has(y) for gap in rest.gaps.values())), None)
@@ -131,12 +133,16 @@ def _on_piece(event: Inequalities, x: sp.Symbol, piece: Span, laws: Laws) -> sp.
         integrate = _of_beta if len(shapes) == 2 else _of_gamma
         if (exact := integrate(sp.Poly(chance, *cdfs), list(cdfs.values()), x, piece, shapes)) is not None:
             return exact
-    return _integral(_law(shapes).density(*shapes, x) * chance.xreplace(cdfs), x, piece)
+    f = _law(shapes).density(*shapes, x) * chance.xreplace(cdfs)
+    if piece[:2] == (0, sp.oo) and all(shape.is_Rational for shape in (*shapes, *whole)):
+        unit = sp.ceiling(max(*shapes, *whole))  # a half-line is cut at 1, which should not lie far out in a tail
+        f = unit * substitute(f, {x: unit * x})
+    return _integral(f, x, piece)
 
 
 def _integral(f: sp.Expr, x: sp.Symbol, piece: Span) -> sp.Expr:
-    """The integral, with no distribution function taken close to 1 at a break, where its digits would cancel."""
-    ends = {cdf: {cdf.args[2].xreplace({x: end}) for end in piece[:2] if 0 < end < 1} for cdf in f.atoms(BetaCDF)}
+    """The integral, with no distribution function taken close to 1 at an end, where its digits would cancel."""
+    ends = {cdf: {cdf.args[2].xreplace({x: end}) for end in piece[:2]} for cdf in f.atoms(BetaCDF)}
     if any(values == {0, 1} for values in ends.values()):
         return _integral(f, x, piece._replace(hi=piece.sample())) + _integral(f, x, piece._replace(lo=piece.sample()))
     mirrored = {
@@ -180,7 +186,7 @@ def _of_beta(chance: sp.Poly, cdfs: list[sp.Expr], x: sp.Symbol, piece: Span, sh
         return None
     a, b = map(int, shapes)
     density = fmpq_poly([0, 1]) ** (a - 1) * fmpq_poly([1, -1]) ** (b - 1) * (a * comb(a + b - 1, a))
-    fractions, total = [_binomial_tail(*cdf.args, x) for cdf in cdfs], fmpq_poly()
+    fractions, total = [_binomial_tail(cdf, x) for cdf in cdfs], fmpq_poly()
     for powers, weight in chance.terms():
         above, below = density * int(weight), fmpq_poly([1])
         for (top, bottom), k in zip(fractions, powers, strict=True):
@@ -192,8 +198,9 @@ def _of_beta(chance: sp.Poly, cdfs: list[sp.Expr], x: sp.Symbol, piece: Span, sh
     return as_sympy(total(as_fmpq(piece.hi)) - total(as_fmpq(piece.lo)))
 
 
-def _binomial_tail(a: sp.Integer, b: sp.Integer, t: sp.Expr, x: sp.Symbol) -> tuple[fmpq_poly, fmpq_poly]:
+def _binomial_tail(cdf: sp.Expr, x: sp.Symbol) -> tuple[fmpq_poly, fmpq_poly]:
     """The numerator and the denominator of I_t(a, b), for a rational function t of x."""
+    a, b, t = cdf.args
     hit, whole = (fmpq_poly(list(map(as_fmpq, sp.Poly(part, x).all_coeffs()[::-1]))) for part in sp.fraction(t))
     trials, total, misses = int(a + b - 1), fmpq_poly(), fmpq_poly([1])
     for k in range(int(b)):

@@ -54,6 +54,14 @@ def student_density(n: sp.Expr, distance: sp.Expr, variance: sp.Expr) -> sp.Expr
     return big_gamma((n + 4) / 2) / big_gamma((n + 3) / 2) / sp.sqrt(sp.pi) * powers
 
 
+def student_cdf(n: sp.Expr, location: sp.Expr, spread: sp.Expr, x: sp.Expr) -> sp.Expr:
+    """The distribution function of the mean if ``spread`` is the updated variance, in a form that has no kink."""
+    if x in INFINITIES:
+        return sp.Integer(x == sp.oo)
+    share = (1 + compact(x - location) / sp.sqrt(sp.expand((x - location) ** 2 + spread))) / 2
+    return BetaCDF((n + 3) / 2, (n + 3) / 2, share, evaluate=False)
+
+
 def is_student(prior: ImprecisePrior) -> bool:
     """Whether the posteriors are Normal-gamma, so that the mean and the next observation have Student laws."""
     return isinstance(prior.model, Normal) and len(prior.model.statistic) == 2 and not prior.sample.uncertain
@@ -111,7 +119,7 @@ def narrowed(prior: ImprecisePrior, problem: Problem, centred: sp.Expr) -> Probl
                 return problem
             problem = _smooth(prior, problem, centred)
             numeric = prior.free_symbols | f.free_symbols <= {centred, *prior.model.parameters}
-            is_plain = numeric and all(_is_bounded(patch, problem.given) for patch in problem.patches)
+            is_plain = numeric and all(patch.is_closed(problem.given) for patch in problem.patches)
             return _located(prior, problem, None) if is_plain else _on_edges(problem)
         threshold = -form[0] / form[1][centred]
     elif unknowns != {spread} or not shape_of(f, spread, (*problem.given, spread > 0)).monotone:
@@ -142,7 +150,7 @@ def _located(prior: ImprecisePrior, problem: Problem, slope: Slope | None) -> Pr
         return points
 
     def places(patch: Patch, f: sp.Expr, side: int) -> list[Substitution] | None:
-        if not _is_bounded(patch, problem.given):
+        if not patch.is_closed(problem.given):
             return None
         if (n := patch.strength) not in patch.spans:
             return at_one_strength(patch, f, side)
@@ -161,11 +169,6 @@ def _located(prior: ImprecisePrior, problem: Problem, slope: Slope | None) -> Pr
         return points + _inside(faces, f, side, points)
 
     return replace(problem, places=places)
-
-
-def _is_bounded(patch: Patch, given: Conditions) -> bool:
-    """Whether every posterior of the patch and of its rim is a proper distribution."""
-    return all(patch.is_regular(corner, given) is True for corner in patch.corners())
 
 
 def _inside(faces: list[Face], f: sp.Expr, side: int, rim: list[Substitution]) -> list[Substitution]:
@@ -191,18 +194,12 @@ def _smooth(prior: ImprecisePrior, problem: Problem, centred: sp.Symbol) -> Prob
     region = event_set(problem.gamble, centred, sp.Reals, problem.besides(centred))
     if region is sp.EmptySet or isinstance(region, sp.Piecewise):
         return problem
+    spans = spans_of(region)
 
     def probability(patch: Patch, _: int) -> sp.Expr:
         n, (location, variance) = patch.strength + prior.sample.size, moments(prior, patch)
         spread = variance * (n + 1 if centred == prior.model.variable else 1)
-
-        def cdf(x: sp.Expr) -> sp.Expr:
-            if x in INFINITIES:
-                return sp.Integer(x == sp.oo)
-            share = (1 + compact(x - location) / sp.sqrt(sp.expand((x - location) ** 2 + spread))) / 2
-            return BetaCDF((n + 3) / 2, (n + 3) / 2, share, evaluate=False)
-
-        return sp.Add(*(cdf(span.hi) - cdf(span.lo) for span in spans_of(region)))
+        return sp.Add(*(way * student_cdf(n, location, spread, span[way > 0]) for span in spans for way in (1, -1)))
 
     return replace(problem, formula=probability)
 

@@ -122,6 +122,10 @@ class Patch:
             relations += [sp.Ne(x, end, evaluate=False) for end, is_open in ends if is_open and end not in INFINITIES]
         return _all_hold(relations, point, given)
 
+    def is_closed(self, given: Conditions) -> bool:
+        """Whether the patch is bounded, and the posteriors on its rim are proved to be proper too."""
+        return all(self.is_regular(corner, given) is True for corner in self.corners())
+
     def is_regular(self, point: Substitution, given: Conditions) -> bool | sp.Basic:
         """Whether the posterior is a proper distribution where some coordinates have these values."""
         return _all_hold(self.regular, point, given)

@@ -13,7 +13,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import TooLarge, Undecided
 from symbelief.exact.ball_functions import precision
 from symbelief.exact.balls import to_ball
-from symbelief.exact.compact import compact
+from symbelief.exact.compact import compact, size
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.enclosure import ball_sign
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitRoot
@@ -134,34 +134,29 @@ class Search:
             for x, end in sides:
                 yield from self.run(self.at_end(f, x, end, point), point | {x: patch.spans[x][end > 0]})
             return
-        if left == [patch.strength] and (found := self.along_strengths(f, point)):
-            yield from found
+        if (parts := self.narrowed(f, point)) is not None:
+            n = patch.strength
+            yield from ((_tidy(substitute(f, {n: end})), point | {n: end}, "closed form") for end in patch.spans[n][:2])
+            for part in parts:
+                yield Search(self.problem, replace(patch, spans={**patch.spans, n: part}), self.side).optimum(f, point)
             return
         for face in self.faces(left):
             yield self.peak(f, point) or self.unsolved(f, point) or self.optimum(substitute(f, face), point | face)
 
-    def along_strengths(self, f: sp.Expr, point: Substitution) -> list[Found] | None:
-        """The ends of the strengths, and the best in the part between them that cannot be ruled out."""
+    def narrowed(self, f: sp.Expr, point: Substitution) -> list[Span] | None:
+        """The part of the strengths, if any, in which f may beat its values at their ends. None if unknown."""
         n, problem = self.patch.strength, self.problem
-        lo, hi = self.patch.spans[n][:2]
-        if not problem.normaliser or is_implicit(f) or not (lo.is_Rational and hi.is_Rational):
+        if not problem.normaliser or is_implicit(f) or f.free_symbols != {n} or n not in self.patch.spans:
             return None
-        normaliser = substitute(problem.normaliser(self.patch), point)
-        if is_implicit(normaliser) or f.free_symbols | normaliser.free_symbols != {n}:
+        (lo, hi), normaliser = self.patch.spans[n][:2], substitute(problem.normaliser(self.patch), point)
+        if is_implicit(normaliser) or normaliser.free_symbols != {n} or not (lo.is_Rational and hi.is_Rational):
             return None
         odds = Odds(f, normaliser, [n], isinstance(problem.gamble, Boolean))
         for bits in NARROWING_BITS:
             with precision(bits):
-                if narrowed := odds.narrow(self.side, to_ball(lo), to_ball(hi), []):
-                    break
-        else:
-            return None
-        found = [(substitute(f, {n: end}), point | {n: end}, "closed form") for end in (lo, hi)]
-        if narrowed.shares:
-            part = Span(*(lo + share * (hi - lo) for share in narrowed.shares))
-            search = Search(problem, replace(self.patch, spans={**self.patch.spans, n: part}), self.side)
-            found.append(search.optimum(f, point))
-        return found
+                if found := odds.narrow(self.side, to_ball(lo), to_ball(hi), []):
+                    return [Span(*(lo + share * (hi - lo) for share in found.shares))] if found.shares else []
+        return None
 
     def becomes_certain(self, point: Substitution) -> bool:
         """Whether ever stronger priors with this mean take a probability to 1, or to 0 if the lower is sought."""
@@ -303,7 +298,13 @@ def _method(point: Substitution) -> str:
 
 
 def _tidy(value: sp.Expr) -> sp.Expr:
-    return compact(value) if value.free_symbols and value.is_rational_function() else value
+    if value.free_symbols:
+        return compact(value) if value.is_rational_function() else value
+    # A surd outside a sum may cancel against its terms.
+    nested = any(factor.is_Add for term in sp.Add.make_args(value) for factor in sp.Mul.make_args(term))
+    if not nested or value.has(ImplicitNumber, sp.CRootOf):
+        return value
+    return min(value, sp.Add(*(sp.expand_mul(term, deep=False) for term in sp.Add.make_args(value))), key=size)
 
 
 def _is_linear_ratio(f: sp.Expr, symbols: list[sp.Symbol]) -> bool:

@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 import sympy as sp
 from hypothesis import given
@@ -6,6 +8,7 @@ from hypothesis import strategies as st
 import symbelief as sb
 from symbelief.decision.criteria import CRITERIA
 from tests.finite.strategies import FRAME, numeric_masses
+from tests.imprecise.oracles import assert_checks_out
 
 R = sp.Rational
 p, u, theta = sp.symbols("p u theta")
@@ -162,3 +165,14 @@ def test_acts_on_the_next_label_take_every_form(criterion):
     acts = {"row": [1, 0, 0], "event": {"b", "c"}, "table": {"b": 1, ...: 0}, "sure": 0.3}
     for model in (sb.ConjugatePrior(dice, 3, [R(1, 3)] * 3).update(data), sb.likelihood_belief(dice, data)):
         assert sb.decide(model.next, acts, criterion) == {"row"}
+
+
+@pytest.mark.parametrize("criterion", ["maximin", "maximax", "hurwicz", "interval-dominance", "maximality"])
+@pytest.mark.parametrize("share", [sp.Rational(3, 10), sp.Symbol("share")])
+def test_a_decision_has_a_derivation(criterion, share):
+    acts = {"coat": {"wet": 3, "dry": 1}, "shirt": {"wet": -2, "dry": 4}, "bed": {...: -3}}
+    best = sb.decide(sb.Mass.simple(["wet", "dry"], "wet", share), acts, criterion)
+    copy = pickle.loads(pickle.dumps(best))
+    assert copy == best and repr(best).startswith("{")
+    assert "bed is ruled out" in str(sb.derive(copy))
+    assert_checks_out(best)

@@ -12,6 +12,7 @@ from scipy.optimize import linprog
 from symbelief import CredalSet, InvalidInput, Mass, TooLarge, latex, verify
 from symbelief.errors import Undecided
 from tests.finite.strategies import FRAME, events, numeric_masses
+from tests.imprecise.oracles import assert_checks_out
 
 R = sp.Rational
 ABC = ["a", "b", "c"]
@@ -155,3 +156,18 @@ def test_vertices_with_symbols():
         assert found == {tuple(vertex.values()) for vertex in contaminated.subs({e: value}).vertices}
     with pytest.raises(Undecided, match="give conditions"):
         _ = CredalSet.from_intervals(["x", "y"], {"x": (e, 1)}).vertices
+
+
+def test_a_bound_names_its_vertex_and_checks_out():
+    credal = CredalSet.from_intervals(ABC, {"a": (0.2, 0.5), "c": (0.1, 0.4)})
+    gamble = {"a": 10, "b": 4, "c": 0}
+    for model in (credal, credal.condition({"b", "c"})):
+        for bound, value in (
+            (model.lower_bound(gamble), model.lower(gamble)),
+            (model.upper_bound(gamble), model.upper(gamble)),
+        ):
+            assert bound.value == value == sum(gamble[label] * share for label, share in bound.mean_statistic.items())
+            assert_checks_out(bound)
+    coin = CredalSet.from_intervals(["a", "b"], {"a": (p, q)}, given=[p >= 0, q <= 1])
+    assert coin.lower_bound("b").value == 1 - q
+    assert_checks_out(coin.lower_bound("b"))

@@ -146,3 +146,36 @@ def test_a_tail_over_an_interval_of_strengths():
 def test_the_root_of_a_square_is_resolved():
     prior = sb.ImprecisePrior(MODEL, 2, sb.MomentBox(mean=0, variance=(1, 4)))
     assert prior.predictive_bounds(x, [x > 1, x < 1.5])[1] == 25 * sp.sqrt(5) / (81 * sp.pi * x)
+
+
+@pytest.mark.parametrize("parameter", [mu, v])
+@pytest.mark.parametrize("data", [DATA, [5, 6, 5.5]])
+def test_shortest_and_likelihood_intervals(data, parameter):
+    mean, variance = np.meshgrid(np.linspace(-1, 1, 2001), np.linspace(1, 4, 4))
+    n, law = 2 + len(data), student(2, data, mean, variance)
+    location, spread = law.mean(), law.var()  # the updated moments
+    law = stats.t(n + 3, location, np.sqrt(spread / (n + 3)))
+    law = law if parameter == mu else stats.invgamma((n + 3) / 2, scale=n * spread / 2)
+
+    def coverage(lo, hi):
+        return (law.cdf(hi) - law.cdf(lo)).min()
+
+    lo, hi = ends(BOX.update(data).credible_interval(0.9, "shortest", parameter))
+    assert coverage(lo, hi) == pytest.approx(0.9, abs=1e-6)
+    assert all(coverage(lo + shift, hi + shift) < 0.9 for shift in (-0.3, -0.01, 0.01, 0.3))
+    lo, hi = ends(BOX.update(data).credible_interval(0.9, "likelihood", parameter))
+    assert coverage(lo, hi) == pytest.approx(0.9, abs=1e-6)
+    fits = [
+        (end, np.mean((np.array(data) - end) ** 2)) if parameter == mu else (np.mean(data), end) for end in (lo, hi)
+    ]
+    left, right = (stats.norm(m, np.sqrt(w)).logpdf(data).sum() for m, w in fits)
+    assert left == close(right)
+
+
+@pytest.mark.parametrize(
+    ("strength", "means", "level"),
+    [((1, 2), {(0, 1)}, 0.9), (2, sb.Polytope([(0, 1), (1, 3), (0, 4)]), 0.9), (2, sb.MomentBox((0, 1), 1), 0.3)],
+)
+def test_a_shortest_interval_is_declined_where_the_corners_may_not_decide(strength, means, level):
+    with pytest.raises(sb.Undecided, match="needs"):
+        sb.ImprecisePrior(BOX.model, strength, means).update(DATA).credible_interval(level, "shortest", mu)
