@@ -14,7 +14,8 @@ from symbelief.exact.powers import SpecialFunction
 from symbelief.finite.frame import Frame
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.notation.display import Cell, Display, Displayable, Formula, Label, Labels, Name, Table, separated
-from symbelief.optimize.candidates import METHODS
+from symbelief.optimize import candidates
+from symbelief.optimize.candidates import METHODS, method_of
 from symbelief.proof.signs import holds
 
 LOWER, UPPER = -1, 1
@@ -78,7 +79,8 @@ class Bound(Displayable):
     @property
     def method(self) -> str:
         methods = [each.method for each in self.candidates if each in self.winners or each.method == "numerical"]
-        return max(methods, key=METHODS.index)
+        by_form = method_of([candidates.Candidate(self.value, (), sp.true, "bound")])
+        return max([*methods, by_form], key=METHODS.index)
 
     def _by_case(self, parts: list[Any]) -> Any:
         """One entry for each winner, joined into one that depends on who wins."""

@@ -23,7 +23,8 @@ from symbelief.imprecise.gambles import kinked_form, linear_form, merged, raised
 from symbelief.imprecise.patch import Patch, Vector, coordinate, positive
 from symbelief.imprecise.prior import ImprecisePrior
 from symbelief.imprecise.search import Problem
-from symbelief.models import Bernoulli, Categorical, ConjugatePrior, Summary
+from symbelief.models import Bernoulli, Summary
+from symbelief.models.dirichlet import dirichlet_expectation
 from symbelief.models.integrals import indicator
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.notation.display import Cell, Formula, Label
@@ -71,11 +72,8 @@ class Groups:
             return dirichlet.expect_polynomial(f, shapes)
         if isinstance(f, sp.Expr) and (value := _expect_kinked(f, shapes)) is not None:
             return value
-        model, n = Categorical(range(len(shapes))), idm.size + idm.s
-        mean = {i: shape / n for i, shape in enumerate(shapes.values())}
-        posterior = ConjugatePrior(model, n, mean, given=[given, self.patch.ranges])
-        f = f.xreplace({x: model.chance(i) for i, x in enumerate(shapes)})
-        return posterior.expect(f) if isinstance(f, sp.Expr) else posterior.prob(f)
+        facts = (*given, *self.patch.ranges)
+        return dirichlet_expectation(indicator(f), shapes, idm.size + idm.s, facts)
 
 
 def _at_vertices(f: sp.Expr, chances: Collection[sp.Symbol]) -> dict[sp.Symbol, sp.Expr]:

@@ -15,7 +15,6 @@ from symbelief.exact.symbols import symbols_in
 from symbelief.finite.frame import Event
 from symbelief.imprecise.bound import Bound, Candidate
 from symbelief.imprecise.chances import Groups
-from symbelief.imprecise.ends import is_implicit
 from symbelief.imprecise.envelope import Envelope, refuse_conditioning
 from symbelief.imprecise.gambles import as_gamble_or_event, raised
 from symbelief.imprecise.independent import Inequalities, Laws, by_empty_shapes, probability
@@ -135,7 +134,7 @@ def _comparison(f: sp.Basic, merged: sp.Basic, partitions: list[Groups], side: i
     if (value := _probability(merged, laws, inside, given)) is None:
         raise Undecided(UNSUPPORTED)
     strengths, shown = tuple(g.idm.s for g in partitions), tuple(means.get(groups, {}) for groups in partitions)
-    candidate = Candidate(value, strengths, shown, False, "certified" if is_implicit(value) else "closed form")
+    candidate = Candidate(value, strengths, shown, False)
     return Bound(side, f, (candidate,), "Each chance grows stochastically with its prior mean", (), given)
 
 

@@ -50,7 +50,7 @@ def bound(idm: IDM, f: sp.Basic, chances: Chances, side: int, given: Conditions)
         if (value := _probability(asked, shapes, given)) is None:
             return None
         mean = {groups[column][0]: weight / idm.s for column, weight in weights.items() if weight != 0}
-        candidates.append(Candidate(value, idm.s, mean, False, "certified" if is_implicit(value) else "closed form"))
+        candidates.append(Candidate(value, idm.s, mean, False))
     return Bound(side, f, tuple(candidates), reason, (), given)
 
 

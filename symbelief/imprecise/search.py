@@ -89,7 +89,7 @@ class Problem:
         for patch, formula in zip(self.patches, self.previsions, strict=True):
             search = Search(self, patch, side)
             places = self.places(patch, formula, side) if self.places else None
-            found = [(at_implicit(formula, p) or substitute(formula, p), p, _method(p)) for p in places or ()]
+            found = [(at_implicit(formula, p) or substitute(formula, p), p, "closed form") for p in places or ()]
             candidates += [self.candidate(patch, *each) for each in found or search.run(formula, {})]
             objectives.append(Objective(formula, patch.ranges))
             searched |= search.looked_inside
@@ -290,11 +290,6 @@ class Search:
         constraints = [relation.xreplace(point) for relation in patch.constraints if tied]
         best = (supremum if self.side == UPPER else infimum)(f, domain, given=[*self.given, *constraints])
         return in_each_case(_tidy, best.value), point | best.at, best.method
-
-
-def _method(point: Substitution) -> str:
-    where = sp.Tuple(*point.values())
-    return "certified" if where.has(ImplicitNumber) else "algebraic" if where.has(sp.CRootOf) else "closed form"
 
 
 def _tidy(value: sp.Expr) -> sp.Expr:

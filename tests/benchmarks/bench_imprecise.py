@@ -48,6 +48,7 @@ def cases():
     fixed, ranging = sb.ImprecisePrior(coin, 2, sp.Interval(0, 1)), sb.ImprecisePrior(coin, sp.Interval(1, 4), means)
     symbolic = sb.ImprecisePrior(coin, s, sp.Interval(0, 1))
     counts = sb.ImprecisePrior(sb.Poisson(theta), s, sp.Interval(1, 10))
+    rates = sb.ImprecisePrior(sb.Poisson(theta), sp.Interval(1, 4), sp.Interval(1, 6))
     box = sb.MomentBox(mean=(-1, 1), variance=(1, 4))
     normal, conflicting = (sb.ImprecisePrior(sb.Normal(mu, variance=v), strength, box) for strength in (2, (1, 4)))
     many = sb.IDM(range(10_000)).update({k: k % 7 for k in range(10_000)})
@@ -106,6 +107,18 @@ def cases():
             "bounds on an interval, two prior parameters, 30 digits",
             lambda: certified(ranging, window),
             {"SciPy multi-start": lambda: multi_start(between, (1, 4), (0.25, 0.75))},
+            within=2,
+            cold=True,
+        ),
+        Case(
+            "the same for a Poisson rate",
+            lambda: certified(rates, sp.Interval(1, 2)),
+            within=2,
+            cold=True,
+        ),
+        Case(
+            "the same for a Normal mean, with the variance unknown",
+            lambda: certified(normal, (mu > 0) & (mu < 1.5)),
             within=2,
             cold=True,
         ),

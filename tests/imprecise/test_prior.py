@@ -385,3 +385,18 @@ def test_a_symbolic_peak_with_no_closed_form_is_found_once_it_has_values():
     values = {s: 2, n: 3, y: 6}
     found = [bound.xreplace({k: sp.S(v) for k, v in values.items()}) for bound in posterior.predictive_bounds(2)]
     assert floats(found) == close(extremes(lambda y0: stats.betanbinom.pmf(2, 1, 6, 6 + 2 * y0), (1, 4)))
+
+
+def test_surds_cancel_in_a_constant_bound():
+    posterior = sb.ImprecisePrior(sb.Normal(theta, variance=1), (1, 3), Interval(3, 4)).update([3, 5])
+    assert posterior.upper(sp.Max(theta, 4)) == 4 + 1 / sp.sqrt(6 * sp.pi)
+
+
+@pytest.mark.parametrize("data", [[1, 4, 3], [0], [9, 9]])
+def test_a_union_interval_over_strengths(data):
+    def law(n0, y0):
+        return stats.gamma(n0 * y0 + sum(data), scale=1 / (n0 + len(data)))
+
+    found = sb.ImprecisePrior(sb.Poisson(theta), (1, 4), Interval(1, 6)).update(data).credible_interval(0.9, "union")
+    low, high = (extremes(lambda *prior, p=p: law(*prior).ppf(p), (1, 4), (1, 6)) for p in (0.05, 0.95))
+    assert ends(found) == close([low[0], high[1]])
