@@ -39,10 +39,11 @@ from symbelief.models.conjugate import check_model
 from symbelief.models.family import Family
 from symbelief.models.integrals import indicator
 from symbelief.models.sample import Sample
-from symbelief.models.spaces import interior, require
+from symbelief.models.spaces import bounds, interior, require
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.notation.display import Cell, Display, Formula, Label, Name
 from symbelief.optimize.spans import spans_of
+from symbelief.proof.signs import holds
 
 
 class ImprecisePrior(Envelope):
@@ -185,10 +186,14 @@ class ImprecisePrior(Envelope):
         return any(symbol.name == theta.name for theta in self.model.parameters)
 
     def _observed_in(self, facts: Conditions) -> set[sp.Symbol]:
-        """The symbols of the next observation in some facts. One that the set or its data holds is a constant."""
-        names = {x.name for x in symbols_in(self.model.variable)}
-        found = {x for x in symbols_in(facts) if x.name in names and not x.is_Dummy}
-        return found and found - symbols_in(self._strengths, self._means, self.sample)
+        """The symbols of the next observation that facts restrict. One that the set or its data holds is a constant."""
+        model = self.model
+        names = {x.name for x in symbols_in(model.variable)}
+        if not (found := {x for x in symbols_in(facts) if x.name in names and not x.is_Dummy}):
+            return found
+        found -= symbols_in(self._strengths, self._means, self.sample)
+        sure = (*bounds(interior(model._sample_space)), *model.ties(sp.S.One, model.statistic))
+        return found & symbols_in(fact for fact in facts if fact.has(*found) and not holds(fact, sure))
 
     def _problem(self, f: Any, given: Conditions) -> Problem:
         model = self.model

@@ -67,6 +67,10 @@ def test_no_other_route_conditions(call):
         call()
 
 
+def test_a_fact_that_every_observation_meets_is_harmless():
+    assert COUNTS.next.upper(x, given=[x >= 0]) == COUNTS.upper(theta, given=[x >= 0]) == 3
+
+
 def test_a_constant_may_be_named_like_the_observation():
     assert COUNTS.upper(x * theta, given=[x > 0]) == 3 * x
     assert sb.decide(COUNTS, {"act": x * theta, "wait": 0}, "maximin", given=[x > 0]) == {"act"}
