@@ -26,6 +26,7 @@ from symbelief.inference.heights import highest
 from symbelief.inference.kernels import on_support, relative, signature, split_support
 from symbelief.inference.line import at_end, by_cases, crest, has_heavy_tail, largest, may_jump
 from symbelief.inference.peaks import Peak, PeakValue
+from symbelief.inference.products import is_packed, written_out
 from symbelief.inference.steps import likelihood_steps
 from symbelief.models.algebra import joined_powers
 from symbelief.models.integrals import as_event, integral_by_cases, integral_over
@@ -50,8 +51,8 @@ class ConsonantBelief(ParameterBelief):
     3/4
     """
 
-    likelihood: sp.Expr
-    """Proportional to the contour, wherever that is not 0 by a restriction of the parameters."""
+    _packed: sp.Expr | None = None
+    """The likelihood, if it holds a long `Product`. It is written out only for what needs the formula."""
     _estimate: Substitution | None = None
     """A maximiser that is known without a search."""
     _single: bool = False
@@ -95,9 +96,14 @@ class ConsonantBelief(ParameterBelief):
             raise InvalidInput("there is no unknown parameter; write one as a symbol")
         kernel, support = split_support(likelihood)
         belief = cls.__new__(cls)
-        belief._set(likelihood=kernel, _space=space, _inside=inside & support, conditions=as_conditions(conditions))
-        belief._set(**known)
+        belief._set(_space=space, _inside=inside & support, conditions=as_conditions(conditions))
+        belief._set(**{"_packed" if is_packed(kernel) else "likelihood": kernel}, **known)
         return belief
+
+    @cached_property
+    def likelihood(self) -> sp.Expr:
+        """Proportional to the contour, wherever that is not 0 by a restriction of the parameters."""
+        return written_out(self._packed)
 
     def _check_sign(self) -> None:
         if has_sign(self.likelihood, ">=", [*self.conditions, *bounds(self._space), self._inside]):
@@ -146,6 +152,11 @@ class ConsonantBelief(ParameterBelief):
         return relative(self.likelihood, self._total)
 
     @property
+    def _heights(self) -> sp.Expr:
+        """`_curve`, for what needs only its values."""
+        return self._curve if self._packed is None else self._packed / self._total
+
+    @property
     def contour(self) -> sp.Expr:
         with budget():
             return on_support(self._curve, refine(self._inside, [*self.conditions, *self._everywhere()]))
@@ -186,7 +197,7 @@ class ConsonantBelief(ParameterBelief):
         ((x, mode),), (span,) = self.mle.items(), self._spans(sp.true, facts)
         if level == 1 and isinstance(mode, Peak):
             return sp.FiniteSet(mode)
-        curve, mode, level = map(facts.reduce, (self._curve, mode, level))
+        curve, mode, level = map(facts.reduce, (self._heights, mode, level))
         for side, end, is_open in ((-1, "lo", "left_open"), (1, "hi", "right_open")):
             lo, hi = (mode, getattr(span, end))[::side]
             if _falls_below(curve, level, x, span, side, facts) and (hi is sp.oo or lo is -sp.oo or facts.less(lo, hi)):
@@ -251,7 +262,7 @@ class ConsonantBelief(ParameterBelief):
                 break
             else:
                 return sp.S.One
-        curve = facts.reduce(self._curve)
+        curve = facts.reduce(self._heights)
         return largest([refine(substitute(curve, {x: end}), facts.given) for end in ends.values()])
 
     def _upper(self, f: sp.Expr, facts: Conditions) -> sp.Expr:
@@ -312,7 +323,7 @@ class ConsonantBelief(ParameterBelief):
         return ConsonantBelief._of(likelihood, space, conditions, inside, **known)._checked()
 
     def _formulas(self) -> tuple[sp.Basic, ...]:
-        return (self.likelihood,)
+        return (self.likelihood if self._packed is None else self._packed,)
 
     def _weight(self) -> sp.Expr:
         return on_support(self.likelihood, self._inside)

@@ -16,11 +16,9 @@ from symbelief.exact.numbers import number
 from symbelief.exact.powers import substitute
 from symbelief.inference.iteration import Arithmetic, LocalFit, Numbers, climb, dot
 from symbelief.models import ExponentialFamily, Uncertain
-from symbelief.models.algebra import solve_for
 from symbelief.models.sample import Sample, Vector, is_sequence
 from symbelief.models.spaces import bounds, hull, interior, within
-from symbelief.models.uncertain import true_value
-from symbelief.optimize.slopes import log_derivative
+from symbelief.models.uncertain import bell_of
 from symbelief.optimize.spans import spans_of
 
 
@@ -131,23 +129,23 @@ def is_inside(model: ExponentialFamily, point: Substitution) -> bool:
 
 def typical_value(observation: Uncertain) -> Any:
     """A value that a continuous observation makes plausible, to start from; ``...`` if it suggests none."""
-    x, places = true_value(), []
+    places: list[sp.Expr] = []
     for region, degree in observation.pieces:
         if isinstance(region, frozenset):
-            places += list(region)
+            places += (number(place, "a value") for place in region)
         elif region is not ...:
-            edges = [end for span in spans_of(region) for end in span[:2] if end.is_finite]
-            places += edges or [solve_for(x, sp.expand(log_derivative(degree, x)), sp.S.Zero)]
-    places = [number(place, "a value") for place in places if place is not None]
+            edges = [end for span in spans_of(region) for end in span[:2] if not end.is_infinite]
+            places += edges or (bell_of(degree) or ())[1:2]
     return sp.Add(*places) / len(places) if places else ...
 
 
 def rough_statistic(model: ExponentialFamily, sample: Sample) -> Vector | None:
     """The mean statistic, with a typical value in place of each continuous observation that is uncertain."""
     typical = [typical_value(each) for each, _ in sample.uncertain if not model.discrete]
-    usable = [x for x in typical if x is not ... and sp.false not in within(x, interior({x: model.support})[x])]
-    rough = model.read([Sample(sample.size, sample.total), *usable])
-    return tuple(part / rough.size for part in rough.total) if rough.size != 0 else None
+    inside = interior({model.variable: model.support})[model.variable]
+    usable = [(x, sp.S.One) for x in typical if x is not ... and sp.false not in within(x, inside)]
+    size, total = sample.size + len(usable), model._add_totals([sample.total, model._total(usable)])
+    return tuple(part / size for part in total) if size != 0 else None
 
 
 def each_observation(model: ExponentialFamily, data: Any) -> list[Sample]:

@@ -16,7 +16,8 @@ from symbelief.exact.powers import power, substitute
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.maximum import renamed, uncertain_maximum
 from symbelief.inference.peaks import PeakValue
-from symbelief.models import Bernoulli, Categorical, ConjugatePrior, Distribution, Normal, Summary
+from symbelief.inference.products import packed_likelihood
+from symbelief.models import Bernoulli, Categorical, ConjugatePrior, Distribution, Multinomial, Normal, Summary
 from symbelief.models.algebra import joined_powers, solve_for
 from symbelief.models.family import Family
 from symbelief.models.model import Model
@@ -33,7 +34,7 @@ def likelihood_belief(model: Model, data: Any, given: Any = ()) -> ConsonantBeli
     (4*theta*(1 - theta), {theta: 1/2})
     """
     sample, conditions = observed(model, data, given)
-    likelihood = model.likelihood(sample)
+    likelihood = packed_likelihood(model, sample)
     with budget():
         conditions = as_conditions([conditions, model.estimable(sample)])
         estimate = model.maximiser(sample)
@@ -101,7 +102,7 @@ class ClimbedBelief(SampleBelief):
             sp.Tuple(twin, x, x) if x == symbol else sp.Tuple(twin, *region.args[:2])
             for (x, region), twin in zip(self._space.items(), total.bound_symbols, strict=True)
         ]
-        if isinstance(self.model, Categorical):  # the other chances share what is left, in any positive proportions
+        if isinstance(self.model, Multinomial):  # the other chances share what is left, in any positive proportions
             held = total.bound_symbols[self.parameters.index(symbol)]
             others = [twin for twin in total.bound_symbols if twin != held]
             f = renamed(f, {held: held * sp.Add(*others)} | {twin: (1 - held) * twin for twin in others})

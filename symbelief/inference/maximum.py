@@ -8,22 +8,27 @@ from typing import Any, NamedTuple
 import sympy as sp
 from flint import arb
 
-from symbelief.exact.balls import to_ball, to_rational
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import compile_balls, to_ball, to_rational
 from symbelief.exact.budget import attempt
 from symbelief.exact.conditions import Substitution
 from symbelief.exact.enclosure import is_numerical
+from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.powers import substitute
 from symbelief.inference.em import check_bounded, starting_point, typical_value
 from symbelief.inference.peaks import Hill, Peak, PeakValue, Point, stretched
-from symbelief.inference.unimodal import has_one_peak, is_concave
-from symbelief.models import Binomial, Categorical, Normal
+from symbelief.inference.products import Product, is_packed, written_out
+from symbelief.inference.unimodal import has_no_gaps, has_one_peak, is_concave
+from symbelief.models import Binomial, Multinomial, Normal
 from symbelief.models.families.base import NamedExponential
+from symbelief.models.linear_forms import homogeneous_factor
 from symbelief.models.sample import Sample
 from symbelief.optimize import supremum
 from symbelief.optimize.inverse import MAX_ALGEBRAIC_DEGREE
 from symbelief.optimize.slopes import degree, log_derivative
 
 MAX_PROVED = 50  # distinct observations, beyond which a proof by interval arithmetic takes seconds
+MAX_VALLEY = 50  # e-folds; where no contour has a gap or a floor, a scan looks for no peak beyond a deeper one
 ROUGH_BITS = 30
 RUN_OFF = 16  # a parameter that has come this many e-folds nearer to an end of its range is tried at that end
 SCANNED = 16  # observations, and as many points evenly spread among them
@@ -52,12 +57,11 @@ def uncertain_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximu
         return None
     x = model.parameters[0]
     coin = isinstance(model, Binomial) and model.trials == 1 and model.chance == x
-    for end, way in ((sp.S.Zero, 1), (sp.S.One, -1)) if coin else ():
-        top = substitute(likelihood, {x: end})
-        if top != 0 and way * substitute(log_derivative(likelihood, x), {x: end}) <= 0:
-            return Maximum({x: end}, top, True)
+    for end in (sp.S.Zero, sp.S.One) if coin else ():
+        if _peaks_at(end, x, likelihood):
+            return Maximum({x: end}, substitute(likelihood, {x: end}), True)
     small = len(model.parameters) == 1 and len(sample.uncertain) <= MAX_PROVED
-    one_peak = coin or is_concave(model, sample)
+    one_peak = coin or is_concave(model, sample, model.parameters)
     if small and not one_peak:
         one_peak = bool(attempt(lambda: has_one_peak(model, sample, likelihood), share=0.2))
     found = _climbed(model, sample, likelihood, one_peak)
@@ -67,8 +71,24 @@ def uncertain_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximu
     return found
 
 
+def _peaks_at(end: sp.Expr, x: sp.Symbol, likelihood: sp.Expr) -> bool:
+    """Whether a log-concave likelihood on [0, 1] is positive at this end, and does not rise from there."""
+    if substitute(likelihood, {x: end}) == 0:
+        return False
+    if is_packed(likelihood):  # a higher point nearby settles it without the formula
+        with precision(4 * ROUGH_BITS):
+            height = compile_balls(likelihood, [x])
+            if height(abs(int(end) - arb(2) ** -(2 * ROUGH_BITS))) > height(arb(int(end))):
+                return False
+    factors = (factor.as_base_exp() for factor in sp.Mul.make_args(written_out(likelihood)))
+    slope = sp.Add(*(count * (base.diff(x) / base).xreplace({x: end}) for base, count in factors))
+    return bool((1 - 2 * end) * slope <= 0)
+
+
 def _has_rational_score(likelihood: sp.Expr, parameters: tuple[sp.Symbol, ...]) -> bool:
-    return not likelihood.has(sp.erf) and all(degree(log_derivative(likelihood, x), x) is not None for x in parameters)
+    if likelihood.has(sp.erf, Product):
+        return False
+    return all(degree(log_derivative(likelihood, x), x) is not None for x in parameters)
 
 
 def _climbed(model: Any, sample: Sample, likelihood: sp.Expr, one_peak: bool) -> Maximum | None:
@@ -77,12 +97,12 @@ def _climbed(model: Any, sample: Sample, likelihood: sp.Expr, one_peak: bool) ->
         return None  # a narrow peak may stand on any cluster of the data
     twins = {x: sp.Dummy(x.name, dummy_index=0) for x in model.parameters}  # always the same, so equal problems are ==
     f, limits = renamed(likelihood, twins), [sp.Tuple(twins[x], *r.args[:2]) for x, r in model.space.items()]
-    if isinstance(model, Categorical):
+    if isinstance(model, Multinomial):
         if set(model.chances) != set(twins):
             return None
         # The likelihood is homogeneous, so with this factor its free maximum lies where the chances sum to 1.
-        size = sample.size + sum(count for _, count in sample.uncertain)
-        f = sp.Mul(renamed(_homogeneous(model, sample), twins), sp.exp(size * (1 - sum(twins.values()))))
+        size = model.trials * (sample.size + sum(count for _, count in sample.uncertain))
+        f = sp.Mul(renamed(_homogeneous(model, sample, likelihood), twins), sp.exp(size * (1 - sum(twins.values()))))
         limits = [sp.Tuple(twin, 0, sp.oo) for twin in twins.values()]
     elif model.constraints or any(lo is -sp.oo and hi is not sp.oo for _, lo, hi in limits):
         return None
@@ -91,7 +111,7 @@ def _climbed(model: Any, sample: Sample, likelihood: sp.Expr, one_peak: bool) ->
     start = [arb(stretched(rough[x], limit[1], limit[2], unit)) for x, limit in zip(twins, limits, strict=True)]
     hill, only = Hill(f, limits, unit), True
     point, rests = hill.climb(start, ROUGH_BITS)
-    for axis in () if one_peak else hill.moving:
+    for axis in (i for i, x in enumerate(twins) if not (one_peak or is_concave(model, sample, (x,)))):
         best, lone = _scan(hill, point, axis, sample)
         if best is not point:
             point, rests = hill.climb(best, ROUGH_BITS)
@@ -123,11 +143,12 @@ def _without_spread(model: Normal, sample: Sample, reached: arb) -> Maximum | No
     return Maximum({**top.at, model.variance: sp.S.Zero}, top.value, False)
 
 
-def _homogeneous(model: Categorical, sample: Sample) -> sp.Expr:
-    """The likelihood with each observation's factor written as a linear form in all the chances."""
-    whole = sp.Add(*model.chances)
-    factors = [(model.factor(each).as_independent(*model.chances, as_Add=True), k) for each, k in sample.uncertain]
-    return model.likelihood(replace(sample, uncertain=())) * sp.Mul(*((c * whole + f) ** k for (c, f), k in factors))
+def _homogeneous(model: Multinomial, sample: Sample, likelihood: sp.Expr) -> sp.Expr:
+    """The likelihood with each observation's factor written as a form of one degree in all the chances."""
+    if is_packed(likelihood):
+        return likelihood
+    factors = (homogeneous_factor(model, each) ** count for each, count in sample.uncertain)
+    return sp.Mul(model.likelihood(replace(sample, uncertain=())), *factors)
 
 
 def _at_its_end(limit: sp.Tuple, travelled: arb) -> sp.Tuple:
@@ -147,8 +168,14 @@ def _scan(hill: Hill, point: Point, axis: int, sample: Sample) -> tuple[Point, b
         shifts |= {data[0] + k * width / SCANNED for k in range(SCANNED)}
     shifts |= {way * width * stride for stride in STRIDES for way in (1, -1)}
     points = {shift: hill.moved(point, {axis: arb(shift)}) for shift in sorted(shifts)}
-    heights = {shift: hill.height(each, ROUGH_BITS, [60]) for shift, each in points.items()}
-    known = [shift for shift, height in heights.items() if height.is_finite()]
+    heights = {0.0: hill.height(point, ROUGH_BITS, [60])}
+    depth = MAX_VALLEY if has_no_gaps(sample) else math.inf
+    for way in (1, -1):
+        for shift in sorted((shift for shift in shifts if way * shift > 0), key=abs):
+            heights[shift] = hill.height(points[shift], ROUGH_BITS, [60])
+            if heights[shift] < heights[0] - depth:
+                break
+    known = [shift for shift in sorted(heights) if heights[shift].is_finite()]
     best = max((shift for shift in known if heights[shift] > heights[0] + 1e-9), key=heights.__getitem__, default=0)
     rises = (heights[a] > heights[b] if b <= 0 else heights[b] > heights[a] + 1e-9 for a, b in pairwise(known))
     return points[best] if best else point, not any(rises)
@@ -156,6 +183,6 @@ def _scan(hill: Hill, point: Point, axis: int, sample: Sample) -> tuple[Point, b
 
 def renamed(expr: sp.Expr, names: Substitution) -> sp.Expr:
     """Replace symbols without evaluating anything again, which would take seconds in a long product."""
-    if not expr.args:
-        return names.get(expr, expr)
+    if not expr.args or isinstance(expr, ImplicitNumber):
+        return expr.xreplace(names)
     return expr.func(*(renamed(part, names) for part in expr.args), evaluate=False)

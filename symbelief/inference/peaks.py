@@ -15,7 +15,7 @@ from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.powers import substitute
 
 MAX_NEWTON_STEPS = 80
-SPARE_BITS = (40, 1024, 16384)  # far in a tail, the probability of an interval cancels
+SPARE_BITS = (28, 92, 220, 1024, 16384)  # far in a tail, the probability of an interval cancels
 DAMPINGS = (0, *(8.0**k for k in range(-2, 24)))
 MAX_STEP_LENGTH = 3  # on a logarithmic axis
 
@@ -30,39 +30,44 @@ class Hill:
 
     def __init__(self, f: sp.Expr, limits: Sequence[sp.Tuple], unit: sp.Expr) -> None:
         self.curve, self.limits = _compiled(f, tuple(x for x, _, _ in limits)), limits
-        self.unit = unit
+        self.unit, self.spare = unit, 0
         self.moving = [i for i, (_, lo, hi) in enumerate(limits) if lo != hi]
 
     def place(self, point: Point) -> list[arb]:
         return [_squeezed(u, lo, hi, self.unit) for u, (_, lo, hi) in zip(point, self.limits, strict=True)]
 
     def height(self, point: Point, bits: int, spares: Sequence[int] = SPARE_BITS) -> arb:
-        for spare in spares:
+        for spare in [spare for spare in spares if spare >= self.spare] or spares[-1:]:
             with precision(bits + spare):
                 value = self.curve(*self.place(point))
                 height = value.log()
             if value.rel_accuracy_bits() >= bits:
+                self.spare = min(spare, SPARE_BITS[2])  # the next point is close by
                 break
         return height
 
     def climb(self, point: Point, bits: int) -> tuple[list[arb], bool]:
-        """Newton's method, damped until each step gains. Also whether it came to rest on a rounded top."""
-        gap, fine = arb(2) ** -bits, 2 * bits + 24
+        """Newton's method, damped until each step gains. Also whether it came to rest on a rounded top.
+
+        It ends with a step below 2**-bits, after which about twice as many bits are right.
+        """
+        gap, fine, last = arb(2) ** -bits, 3 * bits + 10, arb.pos_inf()
         with precision(2 * fine):
             here = self.height(point, fine)
             for _ in range(MAX_NEWTON_STEPS if self.moving else 0):
                 slope, bend = self._shape(point, here, gap, fine)
                 for damping in DAMPINGS:
                     step = _step(slope, bend, damping)
-                    if step and all(abs(part) < gap / 8 for part in step):
-                        return self.moved(point, dict(zip(self.moving, step, strict=True))), damping == 0
+                    if step and (length := sum(map(abs, step))) < gap:
+                        rounded = damping == 0 and 16 * length < last  # on a flat top the steps shrink slowly
+                        return self.moved(point, dict(zip(self.moving, step, strict=True))), rounded
                     if step and not self._leaps(step):
                         following = self.moved(point, dict(zip(self.moving, step, strict=True)))
                         if (there := self.height(following, fine)) > here:
                             break
                 else:
                     break
-                point, here = following, there
+                point, here, last = following, there, length
         return list(point), not self.moving
 
     def moved(self, point: Point, shifts: dict[int, arb]) -> list[arb]:
@@ -121,9 +126,12 @@ def _top(
     f: sp.Expr, limits: tuple[sp.Tuple, ...], unit: sp.Expr, start: sp.Tuple, bits: int
 ) -> tuple[Hill, list[arb], bool]:
     """The precision doubles on the way, so that most steps are cheap."""
-    hill = Hill(f, limits, unit)
-    point = _top(f, limits, unit, start, bits // 2)[1] if bits > 100 else [to_ball(u).mid() for u in start]
-    return hill, *hill.climb(point, bits)
+    if bits > 100:
+        hill, point, _ = _top(f, limits, unit, start, bits // 2 + 12)
+    else:
+        with precision(128):
+            hill, point = Hill(f, limits, unit), [to_ball(u).mid() for u in start]
+    return hill, *hill.climb(point, bits // 2 + 4)
 
 
 class Peak(ImplicitNumber):
@@ -178,5 +186,5 @@ class PeakValue(Peak):
             return hill.height(box, bits // 2).exp() if rests else UNKNOWN
         # The climb may be heading for an edge of the space; the height has settled if going on adds nothing.
         point = [u.mid() for u in box]
-        heights = [hill.height(each, bits) for each in ([point] if rests else [point, hill.climb(point, bits)[0]])]
+        heights = [hill.height(each, bits) for each in ([point] if rests else [point, hill.climb(point, bits // 2)[0]])]
         return heights[0].union(heights[-1]).exp()

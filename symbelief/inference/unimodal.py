@@ -12,18 +12,23 @@ from symbelief.optimize.slopes import log_derivative
 from symbelief.optimize.spans import Span
 
 
-def is_concave(model: Any, sample: Sample) -> bool:
-    """Whether the log-likelihood is concave on some scale of the parameters. Smoothing keeps a contour log-concave."""
+def is_concave(model: Any, sample: Sample, parameters: tuple[sp.Symbol, ...]) -> bool:
+    """Whether the log-likelihood is concave on some scale of these parameters. Smoothing keeps log-concavity."""
     observations = [each for each, _ in sample.uncertain]
     if isinstance(model, Categorical):
         return True
-    if not all(isinstance(region, sp.Interval) for each in observations for region, _ in each.pieces):
+    if not has_no_gaps(sample):
         return False
-    if isinstance(model, Normal) and model.parameters == (model.mean,):
+    if isinstance(model, Normal) and parameters == (model.mean,):
         return True
     if isinstance(model, Exponential):  # a trapezoid on the positive numbers is log-concave in log(x) too
         return all(_is_crisp(each) or all(region.start >= 0 for region, _ in each.pieces) for each in observations)
     return isinstance(model, Normal | Poisson) and all(map(_is_crisp, observations))
+
+
+def has_no_gaps(sample: Sample) -> bool:
+    """Whether every uncertain observation is an interval or a fuzzy number."""
+    return all(isinstance(region, sp.Interval) for each, _ in sample.uncertain for region, _ in each.pieces)
 
 
 def _is_crisp(observation: Uncertain) -> bool:

@@ -12,7 +12,7 @@ from symbelief.exact.powers import substitute
 from symbelief.models.integrals import integral_over
 from symbelief.models.sample import Point
 from symbelief.models.spaces import ends, within
-from symbelief.models.uncertain import Uncertain, true_value
+from symbelief.models.uncertain import Uncertain, bell_of, true_value
 from symbelief.optimize.spans import membership
 from symbelief.proof.rational import coefficients
 
@@ -33,7 +33,7 @@ def factor_of(model: "Model", observation: Uncertain) -> sp.Expr:
     return sp.Add(*terms, *(degree * model._density_at(point) for point, degree in degrees.items()))
 
 
-def _counted_once(points: set[Point]) -> Iterator[tuple[Point, sp.Expr]]:
+def _counted_once(points: frozenset[Point]) -> Iterator[tuple[Point, sp.Expr]]:
     """Each point with the weight 1, or 0 where its symbols make it equal to one before it."""
     seen = [point for point in points if not getattr(point, "free_symbols", None)]
     yield from ((point, sp.S.One) for point in seen)
@@ -48,23 +48,19 @@ def _sloping(model: "Model", region: sp.Interval, degree: sp.Expr, given: Condit
     if not isinstance(support, sp.Interval) or support.free_symbols or region.free_symbols:
         f = degree.xreplace({x: model.variable})
         return model.expect(sp.Piecewise((f, membership(model.variable, region)), (0, True)), given)
-    if (line := coefficients(degree, x)) is not None:
-        lo, hi = max(region.start, support.start), min(region.end, support.end)
-        if lo >= hi:
-            return sp.S.Zero
-        stand_ins, moments = _partial_moments(model, lo == support.start, hi == support.end)
-        values = dict(zip(stand_ins, (lo, hi), strict=True))
-        return sp.Add(*(weight * substitute(moment, values) for weight, moment in zip(line, moments, strict=True)))
-    scale, bell = degree.as_independent(x, as_Add=False)
-    slope, curvature = (bell.exp.diff(x, k).xreplace({x: sp.S.Zero}) / k for k in (1, 2))
-    stand_ins, blurred = _blurred(model)
-    return scale * substitute(
-        blurred, dict(zip(stand_ins, (-slope / (2 * curvature), -1 / (2 * curvature)), strict=True))
-    )
+    if bell := bell_of(degree):
+        stand_ins, formula = blurred(model)
+        return bell[0] * substitute(formula, dict(zip(stand_ins, bell[1:], strict=True)))
+    lo, hi = max(region.start, support.start), min(region.end, support.end)
+    if lo >= hi:
+        return sp.S.Zero
+    stand_ins, moments = partial_moments(model, lo == support.start, hi == support.end)
+    values, line = dict(zip(stand_ins, (lo, hi), strict=True)), coefficients(degree, x) or ()
+    return sp.Add(*(weight * substitute(moment, values) for weight, moment in zip(line, moments, strict=True)))
 
 
 @cacheit
-def _partial_moments(model: "Model", from_start: bool, to_end: bool) -> tuple[tuple[sp.Symbol, ...], list[sp.Expr]]:
+def partial_moments(model: "Model", from_start: bool, to_end: bool) -> tuple[tuple[sp.Symbol, ...], list[sp.Expr]]:
     """Stand-ins for the ends of a part of the support, and the integrals of the density and of x times it there."""
     stand_ins = sp.Dummy("lo", real=True), sp.Dummy("hi", real=True)
     first, last = ends(model.support)
@@ -76,7 +72,7 @@ def _partial_moments(model: "Model", from_start: bool, to_end: bool) -> tuple[tu
 
 
 @cacheit
-def _blurred(model: "Model") -> tuple[tuple[sp.Symbol, ...], sp.Expr]:
+def blurred(model: "Model") -> tuple[tuple[sp.Symbol, ...], sp.Expr]:
     """Stand-ins for the centre and variance of a Gaussian contour, and the factor in them."""
-    centre, variance = sp.Dummy("m", real=True), sp.Dummy("w", positive=True)
+    centre, variance = sp.Dummy("m", dummy_index=0, real=True), sp.Dummy("w", dummy_index=0, positive=True)
     return (centre, variance), model.expect(sp.exp(-((model.variable - centre) ** 2) / (2 * variance)))

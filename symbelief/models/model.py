@@ -196,8 +196,9 @@ class Model(OnSpace):
             return substitute(factor_of(self, observation.subs(twins)), {twin: x for x, twin in twins.items()})
         return factor_of(self, observation)
 
-    def _possible(self, values: frozenset[Any]) -> set[Point]:
-        return {self._point(value)[0] for value in values}
+    @cacheit
+    def _possible(self, values: frozenset[Any]) -> frozenset[Point]:
+        return frozenset(self._point(value)[0] for value in values)
 
     def maximiser(self, sample: Sample) -> Substitution | None:
         """The maximum-likelihood parameters in closed form, or None. They hold under `estimable`."""
@@ -255,11 +256,13 @@ class Model(OnSpace):
             )
         if isinstance(self.support, sp.Interval) and not self.support.has(*self._space):
             observation = observation.with_ends_in(self.support)
-            if isinstance(regions[0], sp.Interval) and numeric_overlap(regions[0], self.support):
-                return observation  # plainly possible; a long sample would not keep its factor cached
-        if self.factor(observation) == 0:
+        if not self._is_plainly_possible(regions) and self.factor(observation) == 0:
             raise InvalidInput(f"no plausible value lies in the support {text(self.support)}; correct the observation")
         return observation
+
+    def _is_plainly_possible(self, regions: list[Any]) -> bool:
+        """Whether an uncertain observation is seen to meet the support, without working out its factor."""
+        return any(isinstance(each, sp.Interval) and numeric_overlap(each, self.support) for each in regions[:1])
 
     def _expectation(self, gamble: sp.Expr, facts: Conditions) -> sp.Expr:
         return integral_by_cases(gamble * self.density, self._sample_space, facts)

@@ -50,23 +50,45 @@ def hull(region: sp.Set) -> sp.Interval:
 
 
 def ends(region: sp.Set) -> tuple[sp.Expr, sp.Expr]:
+    if isinstance(region, sp.Range) and region.step == 1:
+        return region.start, region.stop - 1
     around = region if isinstance(region, sp.Interval) else hull(region)
     return (around.start, around.end) if isinstance(around, sp.Interval) else (around.inf, around.sup)
 
 
-def numeric_overlap(interval: sp.Interval, support: sp.Set) -> sp.Set | None:
-    """The part of a gapless support in an interval, if all their ends are rational or infinite. A lone point of a
-    continuous support counts as nothing."""
-    if not is_gapless(support) or not all(end.is_Number for end in (interval.start, interval.end, *ends(support))):
+def interval(lo: sp.Expr, hi: sp.Expr, left_open: bool = False, right_open: bool = False) -> sp.Set:
+    """`sympy.Interval`, without its slow checks where the ends are plainly in order."""
+    if lo.is_Rational and hi.is_Rational and is_below(lo, hi):
+        flags = (sp.true if is_open else sp.false for is_open in (left_open, right_open))
+        return sp.Basic.__new__(sp.Interval, lo, hi, *flags)
+    return sp.Interval(lo, hi, left_open, right_open)
+
+
+def is_below(a: sp.Number, b: sp.Number) -> bool:
+    """Whether a < b plainly, as for rationals and infinities. Many times faster than SymPy's comparison."""
+    if a.is_Rational and b.is_Rational:
+        return bool(a.p * b.q < b.p * a.q)
+    return a is not b and (a is sp.S.NegativeInfinity or b is sp.oo)
+
+
+def numeric_ends(region: sp.Interval, support: sp.Set) -> tuple[sp.Expr, sp.Expr] | None:
+    """The ends of the part of a gapless support in an interval, or None if there is none. All ends are numbers.
+
+    A lone point of a continuous support counts as nothing.
+    """
+    (lo, hi), (first, last), discrete = ends(region), ends(support), is_discrete(support)
+    if discrete:
+        lo, hi = integer_ends(Span(lo, hi, region.left_open, region.right_open))
+    lo, hi = first if is_below(lo, first) else lo, last if is_below(last, hi) else hi
+    return (lo, hi) if is_below(lo, hi) or (discrete and lo == hi) else None
+
+
+def numeric_overlap(region: sp.Interval, support: sp.Set) -> sp.Set | None:
+    """The part of a gapless support in an interval, if all their ends are rational or infinite."""
+    if not is_gapless(support) or not all(end.is_Number for end in (region.start, region.end, *ends(support))):
         return None
-    lo, hi = interval.start, interval.end
-    if is_discrete(support):
-        lo, hi = integer_ends(Span(lo, hi, interval.left_open, interval.right_open))
-    first, last = ends(support)
-    lo, hi = max(lo, first), min(hi, last)
-    if is_discrete(support):
-        return integers(lo, hi) if lo <= hi else sp.S.EmptySet
-    return sp.Interval(lo, hi) if lo < hi else sp.S.EmptySet
+    part = numeric_ends(region, support)
+    return sp.S.EmptySet if part is None else (integers if is_discrete(support) else interval)(*part)
 
 
 def within(value: sp.Expr, region: sp.Set) -> list[sp.Basic]:

@@ -1,6 +1,7 @@
 """Observations that are only partly known."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any, Self
 
@@ -11,7 +12,7 @@ from symbelief.exact.conditions import Conditions, as_conditions, as_substitutio
 from symbelief.exact.numbers import Number, exact, number
 from symbelief.exact.symbols import symbols_in
 from symbelief.finite import Mass
-from symbelief.models.spaces import require, within
+from symbelief.models.spaces import interval, is_below, require, within
 from symbelief.models.value import Value
 from symbelief.notation.display import Cell, Display, Formula, Labels, Name, Table
 
@@ -19,9 +20,21 @@ Piece = tuple[Any, sp.Expr]
 """A region (a SymPy set, a frozenset of values or labels, or ``...`` for all) and the plausibility that it adds."""
 
 
+@cache
 def true_value() -> sp.Symbol:
     """The symbol that a piece's plausibility is written in."""
     return sp.Dummy("x", dummy_index=0)
+
+
+def bell_of(degree: sp.Expr) -> tuple[sp.Expr, sp.Expr, sp.Expr] | None:
+    """The height, centre and variance of a piece's plausibility, if it is Gaussian."""
+    x = true_value()
+    for factor in sp.Mul.make_args(degree):
+        if isinstance(factor, sp.exp) and factor.has_free(x):
+            (square,) = (part for part in sp.Mul.make_args(factor.exp) if part.has_free(x))
+            height = sp.Mul(*(part for part in sp.Mul.make_args(degree) if part is not factor))
+            return height, -square.base.xreplace({x: sp.S.Zero}), -1 / (2 * factor.exp.xreplace({square: sp.S.One}))
+    return None
 
 
 class Uncertain(Value):
@@ -75,18 +88,17 @@ class Uncertain(Value):
     def trapezoidal(cls, lowest: Number, left: Number, right: Number, highest: Number) -> "Uncertain":
         """Fully plausible from ``left`` to ``right``, and falling linearly to 0 at ``lowest`` and ``highest``."""
         a, b, c, d = (number(corner, "a corner of a fuzzy number") for corner in (lowest, left, right, highest))
-        rising = [lo <= hi for lo, hi in pairwise((a, b, c, d)) if lo != hi]
+        rising = [lo <= hi for lo, hi in pairwise((a, b, c, d)) if lo != hi and not is_below(lo, hi)]
         ordered = require(rising, f"the corners {a}, {b}, {c}, {d} must not decrease; reorder them")
         if a == d:
             return cls(a)
-        x = true_value()
-        pieces = [(sp.Interval.Ropen(b, c), sp.S.One)]
-        pieces += [(sp.Interval.open(a, b), (x - a) / (b - a))] if a != b else []
-        pieces += [(sp.Interval.Ropen(c, d), (d - x) / (d - c))] if c != d else []
+        pieces = [(interval(b, c, right_open=True), sp.S.One)]
+        pieces += [(interval(a, b, True, True), _line(a, b))] if a != b else []
+        pieces += [(interval(c, d, right_open=True), _line(d, c))] if c != d else []
         if c == d:
             pieces[0] = (sp.Interval(b, c), sp.S.One)
         # A symbolic slope divides by its width, so a vertical side must be stated as such.
-        sloping = [lo < hi for lo, hi in ((a, b), (c, d)) if lo != hi]
+        sloping = [lo < hi for lo, hi in ((a, b), (c, d)) if lo != hi and not is_below(lo, hi)]
         return cls.__new__(cls)._fill(pieces, [ordered, sloping])
 
     @classmethod
@@ -101,7 +113,7 @@ class Uncertain(Value):
         if spread == 0:
             return cls(middle)
         conditions = require([spread > 0], f"the variance of a fuzzy number must not be negative; got {spread}")
-        contour = sp.exp(-((true_value() - middle) ** 2) / (2 * spread))
+        contour = sp.exp(-((true_value() - middle) ** 2) / (2 * spread), evaluate=False)
         return cls.__new__(cls)._fill([(sp.S.Reals, contour)], conditions)
 
     def with_ends_in(self, support: sp.Interval) -> "Uncertain":
@@ -119,6 +131,10 @@ class Uncertain(Value):
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:
+        return set(self._symbols)
+
+    @cached_property
+    def _symbols(self) -> set[sp.Symbol]:
         return symbols_in(self.pieces, self.conditions) - {true_value()}
 
     def subs(self, mapping: Mapping[Any, Number]) -> "Uncertain":
@@ -129,7 +145,11 @@ class Uncertain(Value):
         return Uncertain.__new__(Uncertain)._fill(pieces, conditions)
 
     def _key(self) -> Hashable:
-        return frozenset(self.pieces)
+        return self._piece_set
+
+    @cached_property
+    def _piece_set(self) -> frozenset[Piece]:
+        return frozenset(self.pieces)  # which remembers its hash
 
     def _display_(self) -> Display:
         x = true_value()
@@ -138,7 +158,15 @@ class Uncertain(Value):
         return Display(Table(header, rows), provided=self.conditions)
 
 
+def _line(zero: sp.Expr, one: sp.Expr) -> sp.Expr:
+    """The linear plausibility that is 0 at one place and 1 at another."""
+    slope = 1 / (one - zero)
+    return slope * true_value() - slope * zero if slope.is_Rational else (true_value() - zero) * slope
+
+
 def _share(value: sp.Expr, what: str) -> Conditions:
+    if value.is_Rational and 0 <= value.p <= value.q:
+        return ()
     return require([value >= 0, value <= 1], f"{what} must lie between 0 and 1; got {value}")
 
 

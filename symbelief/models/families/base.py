@@ -1,6 +1,7 @@
 """The base of the named families that are exponential."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import sympy as sp
 
@@ -31,6 +32,12 @@ class NamedExponential(Family, ExponentialFamily):
     def _checked(self, solution: Substitution | None, sample: Sample) -> Substitution | None:
         """The space of a named family takes in every possible mean, so there is nothing to check."""
         return solution
+
+    def _is_plainly_possible(self, regions: list[Any]) -> bool:
+        """With unknown parameters, every point of the support can occur."""
+        if self.parameters and all(region is ... or isinstance(region, frozenset) for region in regions):
+            return all(self._possible(region) for region in regions if region is not ...)
+        return super()._is_plainly_possible(regions)
 
     def proper(self, strength: sp.Expr, total: Vector) -> Conditions:
         return ()
