@@ -22,6 +22,7 @@ from symbelief.exact.numbers import INFINITIES, Number, number
 from symbelief.exact.powers import substitute
 from symbelief.finite import Mass
 from symbelief.inference.belief import ParameterBelief
+from symbelief.inference.flanks import flank_height
 from symbelief.inference.heights import highest
 from symbelief.inference.kernels import on_support, relative, signature, split_support
 from symbelief.inference.line import at_end, by_cases, crest, has_heavy_tail, largest, may_jump
@@ -38,7 +39,7 @@ from symbelief.optimize import Optimum, infimum, level_set, supremum
 from symbelief.optimize.events import first_kink
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.spans import Span
-from symbelief.proof.cases import branches, in_each_case
+from symbelief.proof.cases import branches, has_cases, in_each_case
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import decide, has_sign, holds
 
@@ -240,6 +241,8 @@ class ConsonantBelief(ParameterBelief):
 
     def _pl(self, event: Boolean, facts: Conditions) -> sp.Expr:
         if self._single:
+            if (height := self._on_flanks(event, facts)) is not None:
+                return height
             return by_cases(lambda case: self._nearest_the_peak(event, case), facts)
         if part := self._about(event):
             return part._pl(event, facts)
@@ -250,6 +253,12 @@ class ConsonantBelief(ParameterBelief):
 
     def _highest(self, event: Boolean, facts: Conditions) -> sp.Expr:
         return highest(self.likelihood, self._space, self._inside & event, facts)
+
+    def _on_flanks(self, event: Boolean, facts: Conditions) -> sp.Expr | None:
+        ((x, mode),), curve = self.mle.items(), self._heights
+        if not self._on_line or self._inside is not sp.true or has_cases(curve) or self._space[x].free_symbols:
+            return None
+        return flank_height(event, curve, x, self._space[x], mode, facts)
 
     def _nearest_the_peak(self, event: Boolean, facts: Facts) -> sp.Expr:
         ((x, mode),) = self.mle.items()
@@ -363,9 +372,10 @@ class ConsonantBelief(ParameterBelief):
 def _falls_below(curve: sp.Expr, level: sp.Expr, x: sp.Symbol, span: Span, side: int, facts: Facts) -> bool:
     """Whether a curve with one peak ends below the level. An end that is not in the span is probed from close by."""
     end, is_open = (span.lo, span.left_open) if side < 0 else (span.hi, span.right_open)
-    if end not in INFINITIES and not (is_open and curve.has(PeakValue)):
+    nested = any(x in part.free_symbols for part in curve.atoms(PeakValue, ImplicitRoot))
+    if end not in INFINITIES and not (is_open and (nested or curve.has(PeakValue))):
         return facts.less(at_end(curve, x, span, side, facts), level)
-    if (curve - level).free_symbols != {x} or any(part.has(x) for part in curve.atoms(PeakValue)):
+    if (curve - level).free_symbols != {x} or nested:
         return True
     with precision(400):
         near = arb(side * 10**40) if end in INFINITIES else to_ball(end) - arb(side) / 10**80

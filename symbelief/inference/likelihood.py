@@ -11,18 +11,27 @@ import sympy as sp
 from symbelief.errors import InvalidInput, TotalConflict
 from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact
-from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names, substitute_conditions
+from symbelief.exact.conditions import (
+    Conditions,
+    Substitution,
+    as_conditions,
+    check_names,
+    conjuncts,
+    substitute_conditions,
+)
 from symbelief.exact.powers import power, substitute
 from symbelief.inference.consonant import ConsonantBelief
+from symbelief.inference.kernels import tidied
 from symbelief.inference.maximum import renamed, uncertain_maximum
 from symbelief.inference.peaks import PeakValue
 from symbelief.inference.products import packed_likelihood
-from symbelief.models import Bernoulli, Categorical, ConjugatePrior, Distribution, Multinomial, Normal, Summary
+from symbelief.models import Bernoulli, ConjugatePrior, Distribution, Multinomial, Normal
 from symbelief.models.algebra import joined_powers, solve_for
 from symbelief.models.family import Family
 from symbelief.models.model import Model
 from symbelief.models.sample import Sample
 from symbelief.models.spaces import Space
+from symbelief.proof.refine import refine
 
 
 def likelihood_belief(model: Model, data: Any, given: Any = ()) -> ConsonantBelief:
@@ -81,13 +90,20 @@ class SampleBelief(ConsonantBelief):
         return conjugate_posterior(prior, self.model, self.sample) or super()._posterior(prior)
 
     def _profile(self, quantity: sp.Expr, symbol: sp.Symbol) -> ConsonantBelief | None:
-        """A sum of chances has the contour of a Bernoulli sample."""
-        if not isinstance(self.model, Categorical) or self.sample.uncertain or self._estimate is None:
+        """A sum of chances has the contour of a Bernoulli sample. For a parameter, the family may know the rest."""
+        model, sample = self.model, self.sample
+        if sample.uncertain or self._estimate is None:
             return None
-        if set(sp.Add.make_args(quantity)) < set(self.parameters) == set(self.model.chances):
-            count = compact(self.sample.size * substitute(quantity, self.mle))
-            return likelihood_belief(Bernoulli(symbol), Summary(self.sample.size, count), self.conditions)
-        return None
+        if isinstance(model, Multinomial) and set(sp.Add.make_args(quantity)) < set(self._space) == set(model.chances):
+            size = sample.size * model.trials
+            tosses = Sample(size, (compact(size * substitute(quantity, self.mle)),))
+            return likelihood_belief(Bernoulli(symbol), tosses, self.conditions)
+        if quantity != symbol or (rest := model.ridge(sample, symbol)) is None:
+            return None
+        known = {"_estimate": {symbol: self.mle[symbol]}, "_single": True, "_total": self._total}
+        profile, inside = tidied(substitute(self.likelihood, rest)), substitute(self._inside, rest)
+        inside = refine(sp.And(*(part for part in conjuncts(inside) if part.has(symbol))), self.conditions)
+        return ConsonantBelief._of(profile, {symbol: self._space[symbol]}, self.conditions, inside, **known)
 
 
 class ClimbedBelief(SampleBelief):

@@ -46,7 +46,7 @@ def packed_likelihood(model: Any, sample: Sample) -> sp.Expr:
     merged, rows = _merged(sorted(counts.items(), key=hash), model.parameters)  # so that order does not matter to ==
     product = Product(Rows(rows, model.parameters), *model.parameters)
     rest = product if len(rows) > MAX_WRITTEN_FACTORS else product.written_out()
-    return joined_powers(model.likelihood(replace(sample, uncertain=())) * merged * rest)
+    return joined_powers(model.likelihood(replace(sample, uncertain=())), merged, rest)
 
 
 def is_packed(likelihood: sp.Expr) -> bool:
@@ -55,7 +55,7 @@ def is_packed(likelihood: sp.Expr) -> bool:
 
 def written_out(likelihood: sp.Expr) -> sp.Expr:
     factors = sp.Mul.make_args(likelihood)
-    return joined_powers(sp.Mul(*(f.written_out() if isinstance(f, Product) else f for f in factors)))
+    return joined_powers(*(f.written_out() if isinstance(f, Product) else f for f in factors))
 
 
 def _merged(rows: list[Row], parameters: Sequence[sp.Symbol]) -> tuple[sp.Expr, list[Row]]:

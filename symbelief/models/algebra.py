@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cmp_to_key
 
 import sympy as sp
 
 from symbelief.exact.compact import compact
+from symbelief.exact.powers import power
 from symbelief.proof.rational import coefficients
 
 
@@ -19,7 +21,7 @@ def exponential(exponent: sp.Expr) -> sp.Expr:
             powers[logs[0].args[0]] += term / logs[0]
         else:
             rest.append(term)
-    return sp.Mul(*(base**count for base, count in powers.items())) * sp.exp(sp.Add(*rest))
+    return product_of(sp.exp(sp.Add(*rest)), list(powers.items()))
 
 
 def logarithm(x: sp.Expr) -> sp.Expr:
@@ -27,13 +29,29 @@ def logarithm(x: sp.Expr) -> sp.Expr:
     return sp.log(x, evaluate=x.is_number or not (x.is_Symbol or x.is_Add))
 
 
-def joined_powers(product: sp.Expr) -> sp.Expr:
+def joined_powers(*products: sp.Expr) -> sp.Expr:
     """The product with each base written once."""
     exponents: dict[sp.Expr, sp.Expr] = defaultdict(lambda: sp.S.Zero)
-    number, rest = product.as_coeff_Mul()
-    for base, exponent in (factor.as_base_exp() for factor in sp.Mul.make_args(rest)):
+    numbers, rests = zip(*(product.as_coeff_Mul() for product in products), strict=True)
+    for base, exponent in (factor.as_base_exp() for rest in rests for factor in sp.Mul.make_args(rest)):
         exponents[base] += exponent
-    return sp.Mul(number, *(base**exponent for base, exponent in exponents.items()))
+    return product_of(sp.Mul(*numbers), list(exponents.items()))
+
+
+def product_of(factor: sp.Expr, powers: Sequence[tuple[sp.Expr, sp.Expr]]) -> sp.Expr:
+    """The factor times each base to its exponent, without SymPy's slow and vain attempt to simplify powers of sums."""
+    sums, others = sp.sift(powers, lambda pair: _stays_as_it_is(*pair), binary=True)
+    number, rest = sp.Mul(factor, *(power(*pair) for pair in others)).as_coeff_Mul()
+    parts = [] if rest == 1 else list(sp.Mul.make_args(rest))
+    bases = [*(base for base, _ in sums), *(part.as_base_exp()[0] for part in parts)]
+    if not sums or number == 0 or len(set(bases)) < len(bases):
+        return sp.Mul(factor, *(power(*pair) for pair in powers))
+    parts += (sp.Pow(*pair, evaluate=False) for pair in sums)
+    return sp.Mul(*[number] * (number != 1), *sorted(parts, key=cmp_to_key(sp.Basic.compare)), evaluate=False)
+
+
+def _stays_as_it_is(base: sp.Expr, exponent: sp.Expr) -> bool:
+    return bool(base.is_Add and not base.is_number and exponent not in (0, 1) and not exponent.has(sp.log, sp.nan))
 
 
 def shortened(value: sp.Expr) -> sp.Expr:

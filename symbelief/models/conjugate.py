@@ -280,7 +280,7 @@ def _stand_ins(model: ExponentialFamily) -> tuple[sp.Symbol, Vector]:
 @cacheit
 def _density_formula(model: ExponentialFamily) -> sp.Expr:
     n, total = _stand_ins(model)
-    return joined_powers(model.normaliser(n, total) * model.kernel(n, total) * model.jacobian)
+    return joined_powers(model.normaliser(n, total), model.kernel(n, total), model.jacobian)
 
 
 @cacheit

@@ -24,6 +24,7 @@ from symbelief.models.sample import Point, Sample, Summary, Vector, as_vector, i
 from symbelief.models.spaces import bounds, ends, interior, is_gapless, require, within
 from symbelief.models.uncertain import Uncertain
 from symbelief.notation.display import Display, Formula, Name
+from symbelief.optimize.slopes import derivative
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import decide
 
@@ -63,8 +64,8 @@ class ExponentialFamily(Model):
     ) -> None:
         self._describe(x, support, space, given)
         symbols, length = [x, *self.parameters], len(self.parameters)
+        self._set(carrier=number(carrier, "the carrier", symbols))
         self._declare(
-            number(carrier, "the carrier", symbols),
             as_vector(statistic, length, "the statistic, with a component for each parameter,", symbols),
             as_vector(natural, length, "the natural parameter", symbols),
             number(log_partition, "the log-partition function", symbols),
@@ -77,8 +78,8 @@ class ExponentialFamily(Model):
         self._set(density=completed(self.carrier * self.kernel(sp.S.One, self.statistic), self.parameters))
         self._check_density("check the carrier, and the sign and form of the log-partition")
 
-    def _declare(self, carrier: Number, statistic: Sequence[Any], natural: Sequence[Any], log_partition: Any) -> None:
-        self._set(carrier=sp.S(carrier), statistic=tuple(statistic), natural=tuple(map(self._split_logs, natural)))
+    def _declare(self, statistic: Sequence[Any], natural: Sequence[Any], log_partition: Any) -> None:
+        self._set(statistic=tuple(statistic), natural=tuple(map(self._split_logs, natural)))
         self._set(log_partition=self._split_logs(log_partition))
 
     def _split_logs(self, expr: Number) -> sp.Expr:
@@ -113,7 +114,8 @@ class ExponentialFamily(Model):
     @cached_property
     def jacobian(self) -> sp.Expr:
         """The factor that turns a density in the natural parameter into one in the usual parameters."""
-        determinant = compact(sp.Matrix(self.natural).jacobian(self.parameters).det())
+        slopes = [[derivative(psi, x) for x in self.parameters] for psi in self.natural]
+        determinant = compact(sp.Matrix(slopes).det() if len(slopes) > 1 else slopes[0][0])
         if determinant == 0:
             raise InvalidInput("the natural parameter does not identify the parameters; drop one of them")
         return compact(refine(sp.Abs(determinant, evaluate=False), (*self.conditions, *bounds(interior(self._space)))))

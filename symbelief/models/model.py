@@ -183,7 +183,7 @@ class Model(OnSpace):
         """The likelihood, up to a factor that is free of the parameters. Equal observations are grouped into powers."""
         sample = self.read(data)
         precise = self._kernel(sample)
-        return joined_powers(precise * self.uncertain_likelihood(sample)) if sample.uncertain else precise
+        return joined_powers(precise, self.uncertain_likelihood(sample)) if sample.uncertain else precise
 
     def uncertain_likelihood(self, sample: Sample) -> sp.Expr:
         """The part of the likelihood that the uncertain observations contribute."""
@@ -202,6 +202,10 @@ class Model(OnSpace):
 
     def maximiser(self, sample: Sample) -> Substitution | None:
         """The maximum-likelihood parameters in closed form, or None. They hold under `estimable`."""
+        return None
+
+    def ridge(self, sample: Sample, held: sp.Symbol) -> Substitution | None:
+        """The best values of the other parameters while one is held, if known. The profile then has one peak."""
         return None
 
     def estimable(self, sample: Sample) -> Conditions:

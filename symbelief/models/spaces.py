@@ -10,7 +10,8 @@ from symbelief.exact.conditions import Conditions, as_conditions, check_names
 from symbelief.exact.numbers import exact, number
 from symbelief.exact.symbols import symbols_in
 from symbelief.optimize.spans import Span, integer_ends
-from symbelief.proof.signs import decide
+from symbelief.proof.cases import negation
+from symbelief.proof.signs import decide, holds
 
 Space = dict[sp.Symbol, sp.Set]
 
@@ -122,9 +123,19 @@ def interior(space: Space) -> Space:
 def require(relations: Iterable[sp.Basic], complaint: str, given: Conditions = ()) -> Conditions:
     """The relations as conditions. One that cannot hold is an error."""
     kept = tuple(relation for relation in relations if relation is not sp.true)
-    if any(relation is sp.false or decide(relation, given) is False for relation in kept):
+    if any(r is sp.false or (not _is_unhindered(r, given) and holds(negation(r), given)) for r in kept):
         raise InvalidInput(complaint)
     return kept
+
+
+def _is_unhindered(relation: sp.Basic, given: Conditions) -> bool:
+    """Whether a relation is met by choosing a symbol that stands alone in it, and of which nothing is known."""
+    terms = [term for side in relation.args for term in sp.Add.make_args(side)] if relation.is_Relational else []
+    for i, term in enumerate(terms):
+        x = term.as_coeff_Mul()[1]
+        if x.is_Symbol and len(x.assumptions0) == 1 and x not in symbols_in(terms[:i], terms[i + 1 :], given):
+            return True
+    return False
 
 
 def as_facts(given: Any, space: Space, symbols: Iterable[sp.Symbol] = ()) -> Conditions:

@@ -6,28 +6,23 @@ from typing import Any
 import sympy as sp
 
 from symbelief.exact.conditions import Conditions, Substitution
-from symbelief.exact.numbers import Number
 from symbelief.models.exponential_family import ExponentialFamily
 from symbelief.models.family import Family
 from symbelief.models.sample import Sample, Vector
 
+Exprs = Sequence[sp.Expr]
+
 
 class NamedExponential(Family, ExponentialFamily):
-    """A subclass calls `_form`, and writes `_cdf`, `margins`, `normaliser`, `conjugate_law` and `sum_of`."""
+    """A subclass calls `_form`, and writes `_cdf`, `margins`, `normaliser`, `conjugate_law` and `sum_of`.
 
-    def _form(
-        self,
-        density: sp.Expr,
-        *,
-        carrier: Number = 1,
-        statistic: Sequence[sp.Expr],
-        natural: Sequence[sp.Expr],
-        log_partition: sp.Expr,
-        mean: Sequence[sp.Expr],
-    ) -> None:
-        """Declare the density, its exponential form, and the expectation of the statistic."""
-        self._declare(carrier, statistic, natural, log_partition)
-        self._set(density=density, mean_statistic=tuple(mean))
+    Its `density` and `carrier` are cached properties: SymPy builds them slowly, and summarised data needs neither.
+    """
+
+    def _form(self, *, statistic: Exprs, natural: Exprs, log_partition: sp.Expr, mean: Exprs) -> None:
+        """Declare the exponential form, and the expectation of the statistic."""
+        self._declare(statistic, natural, log_partition)
+        self._set(mean_statistic=tuple(mean))
 
     def _checked(self, solution: Substitution | None, sample: Sample) -> Substitution | None:
         """The space of a named family takes in every possible mean, so there is nothing to check."""

@@ -1,5 +1,6 @@
 """Successes in a fixed number of trials."""
 
+from functools import cached_property
 from typing import Any
 
 import sympy as sp
@@ -31,15 +32,21 @@ class Binomial(NamedExponential):
         p = self._argument("chance", chance, sp.Interval(0, 1))
         x = self._observe(integers(0, trials))
         self._set(trials=trials, chance=p)
-        ways = sp.S.One if trials == 1 else sp.binomial(trials, x)
         self._form(
-            ways * p**x * (1 - p) ** (trials - x),
-            carrier=ways,
             statistic=[x],
             natural=[logarithm(p) - logarithm(1 - p)],
             log_partition=-trials * logarithm(1 - p),
             mean=[trials * p],
         )
+
+    @cached_property
+    def density(self) -> sp.Expr:
+        x = self.variable
+        return self.carrier * self.chance**x * (1 - self.chance) ** (self.trials - x)
+
+    @cached_property
+    def carrier(self) -> sp.Expr:
+        return sp.S.One if self.trials == 1 else sp.binomial(self.trials, self.variable)
 
     def _cdf(self, x: sp.Expr) -> sp.Expr:
         return BetaCDF(self.trials - x, x + 1, 1 - self.chance)

@@ -44,15 +44,20 @@ class Multinomial(NamedExponential):
         self._bind_chances(chances)
         x = self._observe(sp.ProductSet(*[integers(0, trials)] * len(chances)), len(chances))
         self._set(trials=trials, labels=tuple(table), chances=chances)
-        ways = sp.S.One if trials == 1 else sp.factorial(trials) / sp.Mul(*map(sp.factorial, x))
         self._form(
-            ways * sp.Mul(*(p**count for p, count in zip(chances, x, strict=True))),
-            carrier=ways,
             statistic=x,
             natural=[logarithm(p) - logarithm(chances[0]) for p in chances],
             log_partition=-trials * logarithm(chances[0]),
             mean=[trials * p for p in chances],
         )
+
+    @cached_property
+    def density(self) -> sp.Expr:
+        return self.carrier * sp.Mul(*(p**count for p, count in zip(self.chances, self.variable, strict=True)))
+
+    @cached_property
+    def carrier(self) -> sp.Expr:
+        return sp.S.One if self.trials == 1 else sp.factorial(self.trials) / sp.Mul(*map(sp.factorial, self.variable))
 
     def _bind_chances(self, chances: Vector) -> None:
         unknown = [p for p in chances if self._is_unknown(p)]

@@ -1,16 +1,17 @@
 """Normal vectors with a known covariance."""
 
+from functools import cached_property
 from typing import Any
 
 import sympy as sp
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.compact import compact
-from symbelief.exact.conditions import Conditions
+from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.numbers import Number
 from symbelief.models.families.base import NamedExponential
 from symbelief.models.law import Law
-from symbelief.models.sample import Point, Vector, as_vector, is_sequence
+from symbelief.models.sample import Point, Sample, Vector, as_vector, is_sequence
 
 
 class MultivariateNormal(NamedExponential):
@@ -40,13 +41,19 @@ class MultivariateNormal(NamedExponential):
         x = self._observe(sp.ProductSet(*[sp.S.Reals] * len(m)), len(m))
         self._set(mean=m, dimension=len(m))
         self._form(
-            self._bell(x, m),
-            carrier=self._bell(x, [0] * len(m)),
             statistic=x,
             natural=list(self.precision * sp.Matrix(m)),
             log_partition=self._form_of(m) / 2,
             mean=m,
         )
+
+    @cached_property
+    def density(self) -> sp.Expr:
+        return self._bell(self.variable, self.mean)
+
+    @cached_property
+    def carrier(self) -> sp.Expr:
+        return self._bell(self.variable, [0] * len(self.mean))
 
     def _bind_covariance(self, covariance: Any, size: int) -> None:
         rows = covariance.tolist() if isinstance(covariance, sp.MatrixBase) else covariance
@@ -78,6 +85,13 @@ class MultivariateNormal(NamedExponential):
             return sp.S.One
         centre = [part / size for part in total]
         return sp.exp(self._exponent(self.mean, centre, 1 / size) + self._form_of(total) / (2 * size))
+
+    def ridge(self, sample: Sample, held: sp.Symbol) -> Substitution | None:
+        if set(self.mean) != set(self.parameters):
+            return None
+        i, centre = self.mean.index(held), [part / sample.size for part in sample.total]
+        slopes = self.covariance.row(i) / self.covariance[i, i]
+        return {x: c + k * (held - centre[i]) for x, c, k in zip(self.mean, centre, slopes, strict=True) if x != held}
 
     def textbook_predictive(self, strength: sp.Expr, total: Vector, point: Point) -> sp.Expr:
         return self._bell(point, [part / strength for part in total], (strength + 1) / strength)

@@ -1,5 +1,6 @@
 """Failures before a given number of successes."""
 
+from functools import cached_property
 from typing import Any
 
 import sympy as sp
@@ -35,15 +36,20 @@ class NegativeBinomial(NamedExponential):
         p = self._argument("chance", chance, sp.Interval.Lopen(0, 1))
         x = self._observe(integers(0, sp.oo))
         self._set(successes=r, chance=p)
-        ways = sp.S.One if r == 1 else sp.binomial(x + r - 1, x)
         self._form(
-            ways * p**r * (1 - p) ** x,
-            carrier=ways,
             statistic=[x],
             natural=[logarithm(1 - p)],
             log_partition=-r * logarithm(p),
             mean=[r * (1 - p) / p],
         )
+
+    @cached_property
+    def density(self) -> sp.Expr:
+        return self.carrier * self.chance**self.successes * (1 - self.chance) ** self.variable
+
+    @cached_property
+    def carrier(self) -> sp.Expr:
+        return sp.S.One if self.successes == 1 else sp.binomial(self.variable + self.successes - 1, self.variable)
 
     def _cdf(self, x: sp.Expr) -> sp.Expr:
         return BetaCDF(self.successes, x + 1, self.chance)

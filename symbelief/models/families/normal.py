@@ -1,13 +1,14 @@
 """The Normal family, with either parameter or both unknown."""
 
+from functools import cached_property
 from typing import Any
 
 import sympy as sp
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.numbers import Number
-from symbelief.exact.powers import big_gamma, power
-from symbelief.models.algebra import logarithm
+from symbelief.exact.powers import big_gamma
+from symbelief.models.algebra import logarithm, product_of
 from symbelief.models.families.base import NamedExponential
 from symbelief.models.law import Law
 from symbelief.models.sample import Point, Vector
@@ -42,25 +43,28 @@ class Normal(NamedExponential):
             log_v, root_v = -logarithm(1 / v), 1 / self._on_positives(sp.sqrt, 1 / v)
         x = self._observe(sp.Interval(-sp.oo, sp.oo))
         self._set(mean=m, variance=v, precision=1 / v, _deviation=root_v)
-        constant = 1 / sp.sqrt(2 * sp.pi)
-        density = constant / root_v * sp.exp(-((x - m) ** 2) / (2 * v))
         if not self._is_unknown(v):
-            carrier = constant / root_v * sp.exp(-(x**2) / (2 * v))
-            self._form(density, carrier=carrier, statistic=[x], natural=[m / v], log_partition=m**2 / (2 * v), mean=[m])
+            self._form(statistic=[x], natural=[m / v], log_partition=m**2 / (2 * v), mean=[m])
         elif not self._is_unknown(m):
-            statistic, natural = [(x - m) ** 2], [-1 / (2 * v)]
-            self._form(
-                density, carrier=constant, statistic=statistic, natural=natural, log_partition=log_v / 2, mean=[v]
-            )
+            self._form(statistic=[(x - m) ** 2], natural=[-1 / (2 * v)], log_partition=log_v / 2, mean=[v])
         else:
             self._form(
-                density,
-                carrier=constant,
                 statistic=[x, x**2],
                 natural=[m / v, -1 / (2 * v)],
                 log_partition=m**2 / (2 * v) + log_v / 2,
                 mean=[m, m**2 + v],
             )
+
+    @cached_property
+    def density(self) -> sp.Expr:
+        return self._bell(self.mean)
+
+    @cached_property
+    def carrier(self) -> sp.Expr:
+        return 1 / sp.sqrt(2 * sp.pi) if self._is_unknown(self.variance) else self._bell(sp.S.Zero)
+
+    def _bell(self, centre: sp.Expr) -> sp.Expr:
+        return sp.exp(-((self.variable - centre) ** 2) / (2 * self.variance)) / sp.sqrt(2 * sp.pi) / self._deviation
 
     def _cdf(self, x: sp.Expr) -> sp.Expr:
         z = (x - self.mean) / (sp.sqrt(2) * self._deviation)
@@ -118,5 +122,6 @@ def _student(offset: sp.Expr, freedom: sp.Expr, spread: Vector) -> sp.Expr:
     """Student's density. The product of the spread is the degrees of freedom times the squared scale."""
     shape = (freedom + 1) / 2
     gammas = big_gamma(shape) / big_gamma(freedom / 2)
-    roots = (factor**-sp.S.Half for factor in (sp.pi, *spread))
-    return sp.Mul(gammas, *roots, power(1 + offset**2 / sp.Mul(*spread), -shape))
+    roots = [(factor, -sp.S.Half) for factor in (sp.pi, *spread)]
+    base = 1 + product_of(sp.S.One, [(offset, sp.Integer(2)), *((factor, -sp.S.One) for factor in spread)])
+    return product_of(gammas, [*roots, (base, -shape)])

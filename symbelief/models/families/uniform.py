@@ -102,6 +102,10 @@ class Uniform(Family):
         complaint = "the likelihood is unbounded, because the data fit an interval of no width; add data"
         return require([sample.size > 0, lo < hi], complaint, sample.conditions)
 
+    def ridge(self, sample: Sample, held: sp.Symbol) -> Substitution | None:
+        best = self.maximiser(sample)
+        return best and {x: value for x, value in best.items() if x != held}
+
     def maximiser(self, sample: Sample) -> Substitution | None:
         if sample.uncertain or sample.size == 0 or not self.parameters or self._moves_both_ends:
             return None
