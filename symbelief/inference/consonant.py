@@ -230,6 +230,10 @@ class ConsonantBelief(ParameterBelief):
         """The marginal in closed form, if one is known."""
         return None
 
+    def _climbed(self) -> ConsonantBelief | None:
+        """The same belief with numerical profiles, if it seems to have one peak."""
+        return None
+
     def _ridge(self) -> list[tuple[sp.Symbol, sp.Expr]] | None:
         """Each parameter with the single peak along it, which depends only on the parameters that come later."""
         return list(self._estimate.items()) if self._single and self._estimate else None

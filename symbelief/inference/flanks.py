@@ -38,7 +38,7 @@ def flank_height(
         return None
     edges = {-1: Ray(region.start, 1, bool(region.left_open)), 1: Ray(region.end, -1, bool(region.right_open))}
     meets = [_meet(ray, edges[ray.way], facts) for ray in rays]
-    misses = [_below(*(mode, ray.end)[:: ray.way], True, facts) for ray in rays]
+    misses = [~_meet(ray._replace(is_open=False), Ray(mode, -ray.way, False), facts) for ray in rays]
 
     def at(*chosen: Ray) -> sp.Expr:
         return largest([substitute(curve, {x: ray.end}) for ray in chosen])
@@ -46,8 +46,8 @@ def flank_height(
     alone = [partial(at, ray) for ray in rays]
     if isinstance(event, sp.Or):
         on_peak = sp.Or(*(meet & ~miss for meet, miss in zip(meets, misses, strict=True)))
-        cases = [(lambda: sp.S.One, on_peak), (partial(at, *rays), sp.And(*meets)), *zip(alone, meets, strict=True)]
-        return _first_that_holds([*cases, (at, sp.true)])
+        both = partial(at, *rays), sp.And(*meets)
+        return _first_that_holds([(lambda: sp.S.One, on_peak), both, *zip(alone, meets, strict=True), (at, sp.true)])
     possible = [*meets, *([_meet(rays[0], rays[1], facts)] if rays[1:] else [])]
     empty = sp.Or(*(~each for each in possible))
     return _first_that_holds([(at, empty), *zip(alone, misses, strict=True), (lambda: sp.S.One, sp.true)])
@@ -63,8 +63,9 @@ def _ray(relation: Boolean, x: sp.Symbol) -> Ray | None:
 
 def _meet(ray: Ray, opposite: Ray, facts: Conditions) -> Boolean:
     if opposite.end in INFINITIES:
-        return sp.true
-    return _below(*(ray.end, opposite.end)[:: ray.way], ray.is_open or opposite.is_open, facts)
+        return sp.S(opposite.end == ray.way * sp.oo)
+    lo, hi = (ray.end, opposite.end)[:: ray.way]
+    return _below(lo, hi, ray.is_open or opposite.is_open, facts)
 
 
 def _below(a: sp.Expr, b: sp.Expr, strictly: bool, facts: Conditions) -> Boolean:

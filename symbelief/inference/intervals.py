@@ -26,11 +26,11 @@ from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import power, substitute
 from symbelief.inference.belief import ParameterBelief
 from symbelief.inference.kernels import on_support, relative, signature
-from symbelief.inference.line import Cell, at_end, by_cases, cells, crest, largest, may_jump, summit
+from symbelief.inference.line import Cell, at_end, by_cases, cells, crest, is_continuous, largest, may_jump, summit
 from symbelief.inference.staircase import volume_under
 from symbelief.models import Model
 from symbelief.models.algebra import joined_powers
-from symbelief.models.integrals import integral_over
+from symbelief.models.integrals import integral_by_cases, integral_over
 from symbelief.models.spaces import Space, bounds, interior
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Display, Formula, Name
@@ -135,12 +135,14 @@ class RandomInterval(ParameterBelief):
 
     def _swept(self, f: sp.Expr, facts: Conditions) -> sp.Expr:
         """For a gamble with one peak, the best value in an interval is the one that is nearest to that peak."""
-        if may_jump(f) or not self._is_interval:
-            raise Undecided(f"{f} may jump, or a focal set may have gaps")
+        if not self._is_interval:
+            raise Undecided("a focal set may have gaps")
         (x,), total = self._space, self._total
 
         def calculate(case: Facts) -> sp.Expr:
             g, spans = case.reduce(f), self._spans(sp.true, case)
+            if not is_continuous(g, x, spans, case):
+                raise Undecided(f"{f} may jump")
             peak = crest(g, x, spans, case)
             top = limit(g, x, peak, 1 if peak == spans[0].lo else -1, case)
             base = sp.S.Zero if top in INFINITIES else top
@@ -194,7 +196,8 @@ class RandomInterval(ParameterBelief):
             for i, (edge, direction) in enumerate(cell.curves)
             if moves[i] > 0
         ]
-        return sp.Add(*(integral_over(rate, {x: cell.span.interior().as_set()}, facts.given) for rate in rates))
+        integral = integral_by_cases if may_jump(f) else integral_over
+        return sp.Add(*(integral(rate, {x: cell.span.interior().as_set()}, facts.given) for rate in rates))
 
     def _restricted(self, event: Boolean, conditions: Conditions) -> RandomInterval:
         facts, inside = [self.conditions, conditions], self._inside & event

@@ -22,11 +22,11 @@ from symbelief.exact.conditions import (
 from symbelief.exact.powers import power, substitute
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.kernels import tidied
-from symbelief.inference.maximum import renamed, uncertain_maximum
+from symbelief.inference.maximum import lone_maximum, own_maximum, renamed, uncertain_maximum
 from symbelief.inference.peaks import PeakValue
 from symbelief.inference.products import packed_likelihood
 from symbelief.models import Bernoulli, ConjugatePrior, Distribution, Multinomial, Normal
-from symbelief.models.algebra import joined_powers, solve_for
+from symbelief.models.algebra import joined_powers
 from symbelief.models.family import Family
 from symbelief.models.model import Model
 from symbelief.models.sample import Sample
@@ -50,7 +50,11 @@ def likelihood_belief(model: Model, data: Any, given: Any = ()) -> ConsonantBeli
         kind = NormalBelief if isinstance(model, Normal) and len(estimate or ()) == 2 else SampleBelief
         known: dict[str, Any] = {"model": model, "sample": sample}
         one_peak = isinstance(model, Family)
-        if sample.uncertain and (found := uncertain_maximum(model, sample, likelihood)):
+        if not one_peak and not estimate and len(model.space) > 1:
+            found = own_maximum(model, sample, likelihood)
+        else:
+            found = uncertain_maximum(model, sample, likelihood) if sample.uncertain else None
+        if found:
             estimate, known["_total"], one_peak = found
             kind = ClimbedBelief if one_peak and len(estimate) > 1 else SampleBelief
         known.update(_estimate=estimate, _single=one_peak and len(estimate or ()) == 1)
@@ -105,9 +109,15 @@ class SampleBelief(ConsonantBelief):
         inside = refine(sp.And(*(part for part in conjuncts(inside) if part.has(symbol))), self.conditions)
         return ConsonantBelief._of(profile, {symbol: self._space[symbol]}, self.conditions, inside, **known)
 
+    def _climbed(self) -> ConsonantBelief | None:
+        if self._inside is not sp.true or (found := lone_maximum(self.model, self.sample, self.likelihood)) is None:
+            return None
+        known = {"model": self.model, "sample": self.sample, "_estimate": found.place, "_total": found.value}
+        return ClimbedBelief._of(self.likelihood, self._space, self.conditions, **known)
+
 
 class ClimbedBelief(SampleBelief):
-    """Uncertain data with one peak in several parameters. A profile is the same climb with one of them held."""
+    """A likelihood with one peak in several parameters. A profile is the same climb with one of them held."""
 
     def _profile(self, quantity: sp.Expr, symbol: sp.Symbol) -> ConsonantBelief | None:
         if quantity != symbol:
@@ -144,9 +154,8 @@ class NormalBelief(SampleBelief):
         return ratio * sp.exp(half - half * (variance + (self.model.mean - mean) ** 2) / v)
 
     def _ridge(self) -> list[tuple[sp.Symbol, sp.Expr]]:
-        (mean, variance), (centre, spread) = self._fitted(), sorted(self._space, key=self.model.variance.has)
-        best = solve_for(spread, self.model.variance, variance + (self.model.mean - mean) ** 2)
-        return [(spread, best), (centre, self.mle[centre])]
+        centre, spread = sorted(self._space, key=self.model.variance.has)
+        return [(spread, self.model.ridge(self.sample, centre)[spread]), (centre, self.mle[centre])]
 
     def _profile(self, quantity: sp.Expr, symbol: sp.Symbol) -> ConsonantBelief | None:
         (mean, variance), (_, (centre, best)), n = self._fitted(), self._ridge(), self.sample.size

@@ -95,6 +95,16 @@ def may_jump(f: sp.Expr) -> bool:
     return bool(f.has(sp.Piecewise, sp.sign, sp.Heaviside, sp.floor, sp.ceiling))
 
 
+def is_continuous(f: sp.Expr, x: sp.Symbol, spans: Sequence[Span], facts: Facts) -> bool:
+    """Whether the cases of a function agree wherever they touch."""
+    if not may_jump(f) or f.has(sp.floor, sp.ceiling):
+        return not may_jump(f)
+    for (left, g), (right, h) in (pair for span in spans for pair in pairwise(pieces(f, x, span, facts))):
+        if g is None or h is None or facts.order(at_end(g, x, left, 1, facts), at_end(h, x, right, -1, facts)):
+            return False
+    return True
+
+
 def crest(f: sp.Expr, x: sp.Symbol, spans: Sequence[Span], facts: Facts) -> sp.Expr:
     """The place up to which a continuous function rises, and after which it falls. `Undecided` if there is none."""
     chart = cells([f], x, spans, facts)

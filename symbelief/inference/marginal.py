@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from symbelief.errors import InvalidInput
+from symbelief.errors import InvalidInput, Undecided
+from symbelief.exact.budget import attempt
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import is_undefined, number
@@ -16,6 +18,7 @@ from symbelief.exact.powers import substitute
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.heights import highest
 from symbelief.inference.kernels import relative
+from symbelief.models.family import Family
 from symbelief.models.integrals import without
 from symbelief.models.spaces import bounds
 from symbelief.notation.derivation import Derivation, Step, derive
@@ -85,6 +88,14 @@ class Marginal(ConsonantBelief):
 
     def _cut(self, level: sp.Expr, facts: Conditions) -> sp.Set:
         joint, (g, *others) = self.joint, self.quantities.values()
+        own = joint.model and not isinstance(joint.model, Family)
+        if own and not others and g == self.parameters[0] and not level.free_symbols:
+            with suppress(Undecided):
+                cut = attempt(lambda: ConsonantBelief._cut(self, level, facts), share=0.4)
+                if cut is not None and not cut.has(sp.ConditionSet):
+                    return cut
+            if climbed := joint._climbed():
+                return climbed.marginal(g)._cut(level, facts)
         if others or not joint._ridge() or not (joint._single or self.likelihood.has(ImplicitNumber)):
             return super()._cut(level, facts)
         # The joint cut is connected, so its image is an interval.

@@ -1,6 +1,8 @@
 """The maximum of a likelihood of numeric uncertain data, where the general search would be slow."""
 
 import math
+import random
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -8,6 +10,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 from flint import arb
 
+from symbelief.errors import Undecided
 from symbelief.exact.ball_functions import precision
 from symbelief.exact.balls import compile_balls, to_ball, to_rational
 from symbelief.exact.budget import attempt
@@ -26,12 +29,14 @@ from symbelief.models.sample import Sample
 from symbelief.optimize import supremum
 from symbelief.optimize.inverse import MAX_ALGEBRAIC_DEGREE
 from symbelief.optimize.slopes import degree, log_derivative
+from symbelief.proof.cases import has_cases
 
 MAX_PROVED = 50  # distinct observations, beyond which a proof by interval arithmetic takes seconds
 MAX_VALLEY = 50  # e-folds; where no contour has a gap or a floor, a scan looks for no peak beyond a deeper one
 ROUGH_BITS = 30
 RUN_OFF = 16  # a parameter that has come this many e-folds nearer to an end of its range is tried at that end
 SCANNED = 16  # observations, and as many points evenly spread among them
+SAMPLES, STARTS = 80, 8
 STRIDES = (0.25, 0.5, 1, 1.5, 2, 3, 5, 8, 13)
 
 
@@ -65,9 +70,21 @@ def uncertain_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximu
     if small and not one_peak:
         one_peak = bool(attempt(lambda: has_one_peak(model, sample, likelihood), share=0.2))
     found = _climbed(model, sample, likelihood, one_peak)
-    if small and found and is_numerical(found.value):
-        top = attempt(lambda: supremum(likelihood, model.space).value, share=0.15)
-        return found if top is None or is_numerical(top) else None
+    return _unless_certified(found, model, likelihood) if small else found
+
+
+def own_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximum | None:
+    """The same for a model of the user's with several parameters."""
+    with suppress(Undecided):
+        return _unless_certified(attempt(lambda: lone_maximum(model, sample, likelihood), share=0.4), model, likelihood)
+    return None
+
+
+def _unless_certified(found: Maximum | None, model: Any, likelihood: sp.Expr) -> Maximum | None:
+    if found and is_numerical(found.value):
+        with suppress(Undecided):
+            top = attempt(lambda: supremum(likelihood, model.space).value, share=0.15)
+            return found if top is None or is_numerical(top) else None
     return found
 
 
@@ -93,10 +110,9 @@ def _has_rational_score(likelihood: sp.Expr, parameters: tuple[sp.Symbol, ...]) 
 
 def _climbed(model: Any, sample: Sample, likelihood: sp.Expr, one_peak: bool) -> Maximum | None:
     several = len(model.parameters) > 1
-    if several and not one_peak and any(region is ... for each, _ in sample.uncertain for region, _ in each.pieces):
-        return None  # a narrow peak may stand on any cluster of the data
-    twins = {x: sp.Dummy(x.name, dummy_index=0) for x in model.parameters}  # always the same, so equal problems are ==
-    f, limits = renamed(likelihood, twins), [sp.Tuple(twins[x], *r.args[:2]) for x, r in model.space.items()]
+    if several and not one_peak and _has_floor(sample):
+        return None
+    twins, f, limits = _in_twins(model, likelihood)
     if isinstance(model, Multinomial):
         if set(model.chances) != set(twins):
             return None
@@ -104,7 +120,7 @@ def _climbed(model: Any, sample: Sample, likelihood: sp.Expr, one_peak: bool) ->
         size = model.trials * (sample.size + sum(count for _, count in sample.uncertain))
         f = sp.Mul(renamed(_homogeneous(model, sample, likelihood), twins), sp.exp(size * (1 - sum(twins.values()))))
         limits = [sp.Tuple(twin, 0, sp.oo) for twin in twins.values()]
-    elif model.constraints or any(lo is -sp.oo and hi is not sp.oo for _, lo, hi in limits):
+    elif not _is_box(model):
         return None
     rough = starting_point(model, sample)
     unit = sp.Integer(2) ** round(math.log2(substitute(model.variance, rough)) / 2 if isinstance(model, Normal) else 0)
@@ -112,7 +128,7 @@ def _climbed(model: Any, sample: Sample, likelihood: sp.Expr, one_peak: bool) ->
     hill, only = Hill(f, limits, unit), True
     point, rests = hill.climb(start, ROUGH_BITS)
     for axis in (i for i, x in enumerate(twins) if not (one_peak or is_concave(model, sample, (x,)))):
-        best, lone = _scan(hill, point, axis, sample)
+        best, lone = _scan(hill, point, axis, sample, MAX_VALLEY if has_no_gaps(sample) else math.inf)
         if best is not point:
             point, rests = hill.climb(best, ROUGH_BITS)
         only &= lone
@@ -126,10 +142,67 @@ def _climbed(model: Any, sample: Sample, likelihood: sp.Expr, one_peak: bool) ->
         rests &= hill.height(point, ROUGH_BITS) > reached - 1e-9
     if not rests:
         return None
-    proved = sp.Integer(one_peak and not several and held == limits)
-    problem = f, *held, unit, sp.Tuple(*(to_rational(u) for u in point))
-    places = [lo if lo == hi else Peak(*problem, sp.Integer(i), proved) for i, (_, lo, hi) in enumerate(held)]
-    return Maximum(dict(zip(twins, places, strict=True)), PeakValue(*problem, sp.S.Zero, proved), only)
+    return _reached(model, (f, *held, unit), point, only, proved=one_peak and not several and held == limits)
+
+
+def lone_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximum | None:
+    """A numerical maximum for any smooth likelihood on a box, if climbs from many places all end at one rounded top."""
+    numeric = likelihood.free_symbols == set(model.parameters) and not sample.free_symbols
+    if not numeric or not _is_box(model) or has_cases(likelihood) or _has_floor(sample):
+        return None
+    _, f, limits = _in_twins(model, likelihood)
+    hill = Hill(f, limits, sp.S.One)
+    tops = [hill.climb(start, ROUGH_BITS) for start in _starts(hill, sample)]
+    if not tops:
+        return None
+    point, rests = max(tops, key=lambda top: hill.height(top[0], ROUGH_BITS).mid())
+    agree = all(abs(a - b) < 1e-6 for other, settled in tops if settled for a, b in zip(point, other, strict=True))
+    if not (rests and agree and all(_scan(hill, point, axis, sample)[1] for axis in hill.moving)):
+        return None
+    return _reached(model, (f, *limits, sp.S.One), point, only=True, proved=False)
+
+
+def _starts(hill: Hill, sample: Sample) -> list[Point]:
+    """Some of the better ones among many seeded points. A parameter may be near 1, or on the scale of the data."""
+    values, generator = [x for x in _typical_values(sample) if x] or [1.0], random.Random(0)
+
+    def drawn(lo: sp.Expr, hi: sp.Expr) -> arb:
+        x = generator.choice(values)
+        if hi is sp.oo and lo is not -sp.oo:
+            return arb(generator.choice((0, 0, 1, -1, 2)) * math.log(abs(x)) + generator.gauss(0, 1))
+        return arb(generator.choice((0, x if lo is -sp.oo else 0)) + generator.gauss(0, 1))
+
+    points = [[drawn(lo, hi) for _, lo, hi in hill.limits] for _ in range(SAMPLES)]
+    heights = [hill.height(point, ROUGH_BITS, [60]) for point in points]
+    ranked = sorted((i for i, height in enumerate(heights) if height.is_finite()), key=lambda i: -heights[i].mid())
+    return [points[i] for i in ranked[: 5 * STARTS : 5]]
+
+
+def _typical_values(sample: Sample) -> list[float]:
+    values = [x for x, _ in sample.points or ()] + [typical_value(each) for each, _ in sample.uncertain]
+    return [float(x) for x in values if x is not ...]
+
+
+def _is_box(model: Any) -> bool:
+    """Whether each parameter has a range of its own that a `Hill` can stretch."""
+    plain = all(isinstance(region, sp.Interval) and not region.free_symbols for region in model.space.values())
+    return plain and not model.constraints and all(r.start.is_finite or r.end is sp.oo for r in model.space.values())
+
+
+def _has_floor(sample: Sample) -> bool:
+    """Whether some observation may be wrong altogether. Then a narrow peak may stand on any cluster of the data."""
+    return any(region is ... for each, _ in sample.uncertain for region, _ in each.pieces)
+
+
+def _in_twins(model: Any, likelihood: sp.Expr) -> tuple[Substitution, sp.Expr, list[sp.Tuple]]:
+    twins = {x: sp.Dummy(x.name, dummy_index=0) for x in model.parameters}  # always the same, so equal problems are ==
+    return twins, renamed(likelihood, twins), [sp.Tuple(twins[x], r.start, r.end) for x, r in model.space.items()]
+
+
+def _reached(model: Any, hill: tuple[sp.Basic, ...], point: Point, only: bool, proved: bool) -> Maximum:
+    problem, flag = (*hill, sp.Tuple(*map(to_rational, point))), sp.Integer(proved)
+    places = [lo if lo == hi else Peak(*problem, sp.Integer(i), flag) for i, (_, lo, hi) in enumerate(hill[1:-1])]
+    return Maximum(dict(zip(model.parameters, places, strict=True)), PeakValue(*problem, sp.S.Zero, flag), only)
 
 
 def _without_spread(model: Normal, sample: Sample, reached: arb) -> Maximum | None:
@@ -157,19 +230,17 @@ def _at_its_end(limit: sp.Tuple, travelled: arb) -> sp.Tuple:
     return sp.Tuple(x, end, end) if abs(travelled) > RUN_OFF and end.is_finite else limit
 
 
-def _scan(hill: Hill, point: Point, axis: int, sample: Sample) -> tuple[Point, bool]:
+def _scan(hill: Hill, point: Point, axis: int, sample: Sample, depth: float = math.inf) -> tuple[Point, bool]:
     """The highest of some points along an axis through a peak, and whether they all fall away from that peak."""
     shifts, width = {0.0}, 1.0
     if hill.limits[axis][1] is -sp.oo:  # a location, which has its peaks among the data
-        typical = [typical_value(each) for each, _ in sample.uncertain]
-        data = sorted(float(x / hill.unit) - float(point[axis]) for x in typical if x is not ...) or [0.0]
+        data = sorted(x / float(hill.unit) - float(point[axis]) for x in _typical_values(sample)) or [0.0]
         width = data[-1] - data[0] or 1.0
         shifts |= {data[k * (len(data) - 1) // SCANNED] for k in range(SCANNED + 1)}
         shifts |= {data[0] + k * width / SCANNED for k in range(SCANNED)}
     shifts |= {way * width * stride for stride in STRIDES for way in (1, -1)}
     points = {shift: hill.moved(point, {axis: arb(shift)}) for shift in sorted(shifts)}
     heights = {0.0: hill.height(point, ROUGH_BITS, [60])}
-    depth = MAX_VALLEY if has_no_gaps(sample) else math.inf
     for way in (1, -1):
         for shift in sorted((shift for shift in shifts if way * shift > 0), key=abs):
             heights[shift] = hill.height(points[shift], ROUGH_BITS, [60])

@@ -5,9 +5,8 @@ from typing import Any
 
 import sympy as sp
 
-from symbelief.errors import InvalidInput, TotalConflict
-from symbelief.exact.compact import compact
-from symbelief.exact.conditions import Substitution, as_conditions, check_names
+from symbelief.errors import InvalidInput, TotalConflict, Undecided
+from symbelief.exact.conditions import as_conditions, check_names
 from symbelief.exact.implicit import ImplicitIntegral
 from symbelief.exact.powers import substitute
 from symbelief.inference.belief import ParameterBelief
@@ -16,12 +15,12 @@ from symbelief.inference.counts import CountInterval, count_belief
 from symbelief.inference.fiducial import FiducialBelief, common_jacobian
 from symbelief.inference.focal import FiniteMixture
 from symbelief.inference.intervals import RandomInterval, as_interval
+from symbelief.inference.joint import JointBelief
 from symbelief.inference.likelihood import SampleBelief, joint_space, shared_model
+from symbelief.inference.overlap import Overlap, blends
 from symbelief.inference.peaks import Peak
 from symbelief.models import ExponentialFamily
-from symbelief.models.algebra import joined_powers
-from symbelief.models.integrals import integral_over
-from symbelief.optimize.slopes import log_derivative
+from symbelief.models.spaces import Space
 from symbelief.optimize.spans import membership
 from symbelief.proof.cases import in_each_case
 
@@ -30,24 +29,22 @@ def combined(first: ParameterBelief, second: ParameterBelief) -> ParameterBelief
     """The belief of the intersection of two independent random sets, given that it is not empty."""
     pair = (first, second)
     check_names(first.free_symbols | second.free_symbols)
-    if set(first.parameters) != set(second.parameters):
-        raise InvalidInput(
-            f"the beliefs are about different parameters, {first.parameters} and {second.parameters}; "
-            "use pool for the belief of the joint sample"
-        )
+    if set(first.parameters) != set(second.parameters) or any(isinstance(each, JointBelief) for each in pair):
+        return _side_by_side(first, second)
     space, conditions, model = joint_space(pair), as_conditions(pair), shared_model(pair)
     for one, other in (pair, pair[::-1]):
         if isinstance(one, FiniteMixture):
             return FiniteMixture._of(one._mapped(partial(combined, other)), conditions)
     for one, other in (pair, pair[::-1]):
         if _is_logical(other):
-            narrower = [membership(x, region) for x, region in space.items() if region != one.space[x]]
-            return one._restricted(sp.And(other._inside, *narrower), other.conditions)
+            return _narrowed(one, other, space)
     if jacobians := [each.jacobian for each in pair if isinstance(each, FiducialBelief)]:
         jacobian = common_jacobian(jacobians, space)
         return FiducialBelief._of(first._weight() * second._weight(), jacobian, space, conditions, model=model)
     if isinstance(first, CountInterval) and isinstance(second, CountInterval) and first.model == second.model:
         return count_belief(model, first.model.read([first.sample, second.sample]), conditions)
+    if len(space) > 1 and blends(first, second):
+        return Overlap.between(first, second)
     bands = [band for each in pair for band in as_interval(each).bands]
     known: dict[str, Any] = {"model": model}
     if (
@@ -59,36 +56,46 @@ def combined(first: ParameterBelief, second: ParameterBelief) -> ParameterBelief
     return RandomInterval._of(bands, space, conditions, first._inside & second._inside, **known)._checked()
 
 
+def _side_by_side(first: ParameterBelief, second: ParameterBelief) -> ParameterBelief:
+    """Each belief says nothing about the parameters that only the other has."""
+    space = joint_space((first, second))
+    for one, other in ((first, second), (second, first)):
+        if _is_logical(other) and set(one.space) & set(other.space):
+            missing = {x: region for x, region in space.items() if x not in one.space}
+            return _narrowed(combined(one, ConsonantBelief.vacuous(missing)) if missing else one, other, space)
+    parts: list[ParameterBelief] = []
+    for new in (part for each in (first, second) for part in (each.parts if isinstance(each, JointBelief) else [each])):
+        shared = [part for part in parts if set(part.space) & set(new.space)]
+        if any(set(part.space) != set(new.space) for part in shared):
+            raise Undecided(
+                f"beliefs about {shared[0].parameters} and {new.parameters} share only some parameters, and Dempster's "
+                "rule is not worked out for that; combine their marginals, or use pool"
+            )
+        parts = [*(part for part in parts if part not in shared), reduce(combined, [*shared, new])]
+    joint = [each for each in (first, second) if isinstance(each, JointBelief)]
+    return JointBelief._of(parts, sp.And(*(each._inside for each in joint)), joint)
+
+
+def _narrowed(belief: ParameterBelief, logical: ParameterBelief, space: Space) -> ParameterBelief:
+    narrower = [membership(x, region) for x, region in space.items() if region != belief.space[x]]
+    return belief._restricted(sp.And(logical._inside, *narrower), logical.conditions)
+
+
 def _agreement(first: SampleBelief, second: SampleBelief) -> sp.Expr | None:
-    """The probability that two cuts meet. Where they touch, the two contours trace the edge of the levels that do."""
-    s = sp.Dummy("s")
-    if (path := _touching(first, second, s)) is None:
+    """The probability that two cuts around implicit peaks meet; None for any other beliefs.
+
+    Between the peaks, the two contours trace the edge of the levels at which they do.
+    """
+    pair, s = (first, second), sp.Dummy("s")
+    if not all(each._single and isinstance(each.model, ExponentialFamily) for each in pair):
         return None
-    if first.mle == second.mle:
-        return sp.S.One
-    falling, rising = (substitute(each._curve, path) for each in (first, second))
+    (x,) = first.parameters
+    line = (1 - s) * first.mle[x] + s * second.mle[x]
+    if not line.has(Peak) or first.space != second.space:
+        return None
+    falling, rising = (substitute(each._curve, {x: line}) for each in pair)
     start = substitute(second._curve, first.mle)
-    if sp.Tuple(*path.values()).has(Peak):
-        return start + ImplicitIntegral(falling * rising.diff(s), (s, 0, 1))
-    slope = joined_powers(falling * rising) * compact(log_derivative(rising, s))
-    return start + integral_over(slope, {s: sp.Interval(0, 1)}, as_conditions([first, second]))
-
-
-def _touching(first: SampleBelief, second: SampleBelief, s: sp.Symbol) -> Substitution | None:
-    """Where the cuts touch, from one maximiser (s = 0) to the other; None if unknown, or if bands do it better."""
-    if first._estimate is None or second._estimate is None:
-        return None
-    if first._single and second._single:
-        (x,), smooth = first.parameters, all(isinstance(each.model, ExponentialFamily) for each in (first, second))
-        line = (1 - s) * first.mle[x] + s * second.mle[x]
-        return {x: line} if smooth and line.has(Peak) and first.space == second.space else None
-    one, other, model = first.sample, second.sample, first.model
-    if model != second.model or not isinstance(model, ExponentialFamily) or one.uncertain or other.uncertain:
-        return None
-    # Cuts are convex in the natural parameter, so they touch at the fit to a weighted mean of the two samples.
-    means = [(1 - s) * a / one.size + s * b / other.size for a, b in zip(one.total, other.total, strict=True)]
-    fit = model.parameters_for(tuple(means))
-    return fit and {x: compact(value) for x, value in fit.items()}
+    return sp.S.One if first.mle == second.mle else start + ImplicitIntegral(falling * rising.diff(s), (s, 0, 1))
 
 
 def _is_logical(belief: ParameterBelief) -> bool:
@@ -99,7 +106,8 @@ def conflict(*sources: Any) -> sp.Expr:
     """The probability that the random sets have nothing in common."""
     if not all(isinstance(source, ParameterBelief) for source in sources):
         raise InvalidInput("the conflict is between beliefs on the same parameters; coarsen them to mix with a Mass")
-    if sum(isinstance(source, FiducialBelief) for source in sources) > 1:
+    points = [x for source in sources if isinstance(source, FiducialBelief) for x in source.parameters]
+    if len(set(points)) < len(points):
         return sp.S.One  # two random points never coincide
     try:
         agreement = reduce(combined, sources)._total

@@ -14,7 +14,7 @@ s, t, y = sp.symbols("s t y")
 EVENTS = [
     theta <= t,
     theta < t,
-    s <= theta,
+    sp.Le(s, theta),
     (theta >= s) & (theta <= t),
     (theta > s) & (theta < t),
     (theta <= s) | (theta > t),

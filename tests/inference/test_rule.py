@@ -15,7 +15,6 @@ from tests.inference.common import (
     counts,
     cuts_on_grid,
     draws,
-    lam,
     mu,
     n,
     statuses,
@@ -105,7 +104,7 @@ def test_several_parameters_still_reach_a_prior():
     )
     assert both & prior == prior.update([1, 2, 3, 6])
     with pytest.raises(sb.Undecided, match="several parameters"):
-        both.pl(mu < 0)
+        both.pl(mu < v)
 
 
 def test_total_conflict_and_different_parameters():
@@ -114,8 +113,8 @@ def test_total_conflict_and_different_parameters():
         with pytest.raises(sb.TotalConflict):
             first & second
     assert sb.conflict(low, high) == 1
-    with pytest.raises(sb.InvalidInput, match="pool"):
-        low & sb.likelihood_belief(sb.Poisson(lam), [1])
+    with pytest.raises(sb.Undecided, match="pool"):
+        tosses(2, 1) & sb.likelihood_belief(sb.Normal(theta, variance=v), [1, 2])
     with pytest.raises(sb.InvalidInput, match="consonant"):
         sb.pool(low, draws(2, 1))
 

@@ -6,6 +6,7 @@ from typing import Any
 import sympy as sp
 
 from symbelief.exact.conditions import Conditions, Substitution
+from symbelief.models.algebra import solve_for
 from symbelief.models.exponential_family import ExponentialFamily
 from symbelief.models.family import Family
 from symbelief.models.sample import Sample, Vector
@@ -33,6 +34,12 @@ class NamedExponential(Family, ExponentialFamily):
         if self.parameters and all(region is ... or isinstance(region, frozenset) for region in regions):
             return all(self._possible(region) for region in regions if region is not ...)
         return super()._is_plainly_possible(regions)
+
+    def _other(self, held: sp.Symbol, argument: sp.Expr, value: sp.Expr) -> Substitution | None:
+        """The parameter that is not held, such that its argument has this value."""
+        (other,) = set(self.parameters) - {held}
+        solution = solve_for(other, argument, value)
+        return None if solution is None else {other: solution}
 
     def proper(self, strength: sp.Expr, total: Vector) -> Conditions:
         return ()

@@ -10,7 +10,7 @@ from symbelief.exact.conditions import Substitution
 from symbelief.exact.implicit import ImplicitRoot
 from symbelief.exact.numbers import Number
 from symbelief.exact.special import GammaCDF
-from symbelief.models.algebra import solve_for, solve_in_turn
+from symbelief.models.algebra import solve_in_turn
 from symbelief.models.families.base import NamedExponential
 from symbelief.models.law import Law
 from symbelief.models.sample import Sample, Vector
@@ -72,12 +72,8 @@ class Gamma(NamedExponential):
     def ridge(self, sample: Sample, held: sp.Symbol) -> Substitution | None:
         mean, mean_log = (part / sample.size for part in sample.total)
         if self.shape.has(held):
-            equation = self.rate, self.shape / mean
-        else:
-            equation = self.shape, _best_shape(mean_log, lambda _: self.rate)
-        (other,) = set(self.parameters) - {held}
-        best = solve_for(other, *equation)
-        return None if best is None else {other: best}
+            return self._other(held, self.rate, self.shape / mean)
+        return self._other(held, self.shape, _best_shape(mean_log, lambda _: self.rate))
 
     def margins(self, size: sp.Expr, total: Vector) -> Vector:
         if len(total) == 2:  # the arithmetic mean is at least the geometric one

@@ -7,14 +7,16 @@ from typing import Any
 import sympy as sp
 
 from symbelief.errors import InvalidInput, TooLarge
+from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions
 from symbelief.exact.numbers import Number
 from symbelief.models.algebra import joined_powers, logarithm
 from symbelief.models.families.base import NamedExponential
 from symbelief.models.law import Law
-from symbelief.models.sample import Point, Vector, as_count, as_vector, is_sequence
+from symbelief.models.sample import Point, Sample, Vector, as_count, as_vector, is_sequence
 from symbelief.models.spaces import integers, require
 from symbelief.notation.display import Cell
+from symbelief.proof.signs import has_sign
 
 MAX_OUTCOMES = 10_000
 
@@ -137,6 +139,13 @@ class Multinomial(NamedExponential):
 
     def parameters_for(self, mean: Vector) -> Substitution:
         return {p: part / self.trials for p, part in zip(self.chances, mean, strict=True) if p in self._space}
+
+    def ridge(self, sample: Sample, held: sp.Symbol) -> Substitution | None:
+        counts = dict(zip(self.chances, sample.total, strict=True))
+        rest = compact(sample.size * self.trials - counts[held])
+        if not has_sign(rest, ">", sample.conditions):  # otherwise any shares will do, but these divide by 0
+            return None
+        return {p: (1 - held) * counts[p] / rest for p in self.parameters if p != held}
 
     def _counts_things(self) -> bool:
         return True

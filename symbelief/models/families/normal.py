@@ -6,12 +6,14 @@ from typing import Any
 import sympy as sp
 
 from symbelief.errors import InvalidInput
+from symbelief.exact.compact import compact
+from symbelief.exact.conditions import Substitution
 from symbelief.exact.numbers import Number
 from symbelief.exact.powers import big_gamma
 from symbelief.models.algebra import logarithm, product_of
 from symbelief.models.families.base import NamedExponential
 from symbelief.models.law import Law
-from symbelief.models.sample import Point, Vector
+from symbelief.models.sample import Point, Sample, Vector
 from symbelief.models.spaces import positive
 from symbelief.notation.display import Formula
 
@@ -76,6 +78,11 @@ class Normal(NamedExponential):
         if len(total) == 2:
             return (size * total[1] - total[0] ** 2,)
         return total if self._is_unknown(self.variance) else ()
+
+    def ridge(self, sample: Sample, held: sp.Symbol) -> Substitution | None:
+        mean, square = (part / sample.size for part in sample.total)
+        spread = compact(square - mean**2) + (self.mean - mean) ** 2
+        return self._other(held, *((self.variance, spread) if self.mean.has(held) else (self.mean, mean)))
 
     def normaliser(self, strength: sp.Expr, total: Vector) -> sp.Expr:
         n, v = strength, self.variance

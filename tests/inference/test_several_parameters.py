@@ -1,0 +1,134 @@
+"""Dempster's rule and profiles on several parameters, against grids of focal sets and SciPy."""
+
+import pickle
+
+import numpy as np
+import pytest
+import sympy as sp
+from scipy import optimize, stats
+
+import symbelief as sb
+from symbelief.exact.enclosure import is_numerical
+from symbelief.inference.maximum import lone_maximum
+from tests.inference.common import R, close, mu, v
+
+p, q, t, x = sp.symbols("p q t x")
+LEVELS = (np.arange(600) + 0.5) / 600
+UNIT = np.linspace(0, 1, 601)
+
+
+def tosses(chance, size, total, method=sb.likelihood_belief):
+    return method(sb.Bernoulli(chance), sb.Summary(size, total))
+
+
+def cut_ends(belief):
+    grid = np.linspace(0, 1, 5001)
+    cuts = sp.lambdify(belief.parameters, belief.contour)(grid) >= LEVELS[:, None]
+    return np.array([(grid[cut].min(), grid[cut].max()) for cut in cuts]).T
+
+
+def test_consonant_beliefs_about_different_parameters():
+    first, second = tosses(p, 3, 2), tosses(q, 4, 1)
+    both, (a, b), (c, d) = first & second, (end[:, None] for end in cut_ends(first)), cut_ends(second)
+    assert close(both.pl(p <= q), (a <= d).mean(), 2e-3) and close(both.bel(p > q / 2), (a > d / 2).mean(), 2e-3)
+    assert close(both.pl((p <= 0.5) | (q >= 0.5)), ((a <= 0.5) | (d >= 0.5)).mean(), 2e-3)
+    assert close(both.lower(p * q), (a * c).mean(), 2e-3) and close(both.upper(p - q), (b - c).mean(), 2e-3)
+    ordered = both & sb.ConsonantBelief.logical(p <= q, both.space)
+    assert close(ordered.pl(p >= 0.7), ((b >= 0.7) & (np.maximum(a, 0.7) <= d)).sum() / (a <= d).sum(), 3e-3)
+    assert sb.conflict(both, sb.ConsonantBelief.logical(p <= q, both.space)) == both.bel(p > q)
+
+
+def test_two_of_dempsters_intervals_compare_like_beta_variables():
+    both = tosses(p, 3, 2, sb.dempster_belief) & tosses(q, 3, 1, sb.dempster_belief)
+
+    def below(*shapes):
+        pairs = zip((p, q), shapes, strict=True)
+        density = sp.Mul(*(y ** (a - 1) * (1 - y) ** (b - 1) for y, (a, b) in pairs))
+        return sp.integrate(density, (p, 0, q), (q, 0, 1)) / sp.integrate(density, (p, 0, 1), (q, 0, 1))
+
+    assert (both.bel(p <= q), both.pl(p <= q)) == (below((3, 1), (1, 3)), below((2, 2), (2, 2)))
+    with pytest.raises(sb.Undecided, match="inequality"):
+        both.pl(sp.Eq(p, q))
+
+
+def test_a_joint_belief_obeys_the_laws_of_the_rule():
+    a, b, c = tosses(p, 3, t), tosses(q, 4, 1), tosses(p, 2, 1)
+    assert a & b == b & a == pickle.loads(pickle.dumps(a & b))
+    assert (a & b).subs({t: 1}) & c == (a.subs({t: 1}) & c) & b
+    assert (a & b) & sb.ConsonantBelief.vacuous((a & b).space) == a & b
+    assert sb.conflict(c, b) == 0 and (c & b).contour == c.contour * b.contour
+    prior = sb.Distribution(1, (c & b).space)
+    assert c & b & prior == sb.pool(c, b) & prior
+    assert "product" in str(sb.derive(c & b))
+    with pytest.raises(sb.TotalConflict):
+        (c & b).condition(p > q + 1)
+
+
+def chances(data):
+    return sb.likelihood_belief(sb.Categorical({"a": p, "b": q, "c": 1 - p - q}), list(data))
+
+
+def normal(data):
+    return sb.likelihood_belief(sb.Normal(mu, variance=v), data)
+
+
+PAIRS = {
+    "pooled": lambda: ([sb.pool(tosses(p, 4, a), tosses(q, 3, b)) for a, b in ((1, 0), (3, 2))], UNIT, UNIT),
+    "chances": lambda: ([chances("aabc"), chances("abbbc")], UNIT, UNIT),
+    "chances at an edge": lambda: ([chances("aa"), chances("abbbc")], UNIT, UNIT),
+    "normal": lambda: ([normal([0, 1]), normal([0, 1, 3])], np.linspace(-2, 4, 601), np.linspace(0.01, 4, 400)),
+}
+
+
+@pytest.mark.parametrize("name", PAIRS)
+def test_the_rule_on_the_same_parameters(name):
+    sources, *axes = PAIRS[name]()
+    both, (y, z), grid = sources[0] & sources[1], sources[0].parameters, np.meshgrid(*axes)
+    possible = sp.lambdify((y, z), sp.And(*both.constraints))(*grid) & (grid[0] < np.inf)
+    first, second = (sp.lambdify((y, z), each._curve)(*grid) for each in sources)
+
+    def mass(event):
+        inside = possible & sp.lambdify((y, z), event)(*grid)
+        f, g = first[inside], second[inside]
+        return np.mean([g[f >= level].max(initial=0) for level in LEVELS])
+
+    whole, cut = mass(sp.true), R(2, 5) + R(1, 10**6)
+    assert close(sb.conflict(*sources), 1 - whole, 5e-3)
+    for event in (y <= cut, z >= cut, (y >= 0.3999) & (y <= 0.6001)):
+        assert close(both.pl(event), mass(event) / whole, 1e-2)
+    assert close(both.condition(y <= cut).pl(y <= cut / 2), mass(y <= cut / 2) / mass(y <= cut), 1e-2)
+    if name == "chances":
+        assert close(both.bel((y > 0.2) & (y < 0.4)), 1 - mass((y <= 0.2001) | (y >= 0.3999)) / whole, 1e-2)
+        assert close(both.pl(y <= t).subs(t, cut), both.pl(y <= cut))
+
+
+def test_a_logical_belief_about_one_of_the_parameters():
+    belief = normal([0, 1])
+    assert belief & sb.ConsonantBelief.logical(mu >= 1, {mu: sp.Reals}) == belief.condition(mu >= 1)
+
+
+def test_a_continuous_gamble_with_cases():
+    belief, kinked = tosses(p, 3, 1, sb.dempster_belief), sp.Piecewise((p**2, p < R(1, 2)), (R(1, 4), True))
+    assert belief.upper(kinked) == sb.Distribution(p * (1 - p), belief.space).expect(kinked)
+
+
+def test_the_profile_interval_of_a_censored_weibull_sample():
+    positive, deaths = sp.Interval.open(0, sp.oo), [900, 2100, 2500, 3300, 3900]
+    weibull = sb.Model(p / q * (x / q) ** (p - 1) * sp.exp(-((x / q) ** p)), x, positive, {p: positive, q: positive})
+    cut = sb.likelihood_belief(weibull, [*deaths, *[sp.Interval(4000, sp.oo)] * 2]).marginal(p).cut(0.15)
+
+    def profile(k):
+        law = stats.weibull_min(k, scale=((np.sum(np.array(deaths, float) ** k) + 2 * 4000.0**k) / 5) ** (1 / k))
+        return law.logpdf(deaths).sum() + 2 * law.logsf(4000)
+
+    top = -optimize.minimize_scalar(lambda k: -profile(k), bounds=(0.5, 8)).fun
+    assert all(close(np.exp(profile(float(end)) - top), 0.15, 1e-7) for end in (cut.start, cut.end))
+    assert is_numerical(cut.start) and float(cut.start) < float(cut.end)
+
+
+def test_two_peaks_of_a_model_are_not_taken_for_one():
+    density = (sp.exp(-((x - p) ** 2) / 2) + sp.exp(-((x - q) ** 2) / 2)) / sp.sqrt(8 * sp.pi)
+    model = sb.Model(density, x, sp.Reals, {p: sp.Reals, q: sp.Reals})
+    apart, together = model.read([0, 1, 5, 6]), model.read([0, 1])
+    assert lone_maximum(model, apart, model.likelihood(apart)) is None
+    assert close(lone_maximum(model, together, model.likelihood(together)).place[p], 0.5)
