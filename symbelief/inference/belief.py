@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.budget import attempt, budget
-from symbelief.exact.conditions import Conditions, Substitution, as_conditions, as_substitution, check_names
+from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names, substitute_conditions
 from symbelief.exact.implicit import ImplicitIntegral
 from symbelief.exact.numbers import INFINITIES, Number, exact
 from symbelief.finite import Mass
@@ -21,7 +21,8 @@ from symbelief.inference.line import by_cases
 from symbelief.models.distribution import Distribution
 from symbelief.models.integrals import as_event, as_gamble, integral_by_cases
 from symbelief.models.model import Model
-from symbelief.models.spaces import bounds, interior
+from symbelief.models.sample import replaced
+from symbelief.models.spaces import Space, bounds, interior
 from symbelief.models.value import OnSpace
 from symbelief.optimize import infimum, supremum
 from symbelief.optimize.events import select
@@ -127,9 +128,7 @@ class ParameterBelief(OnSpace):
 
     def subs(self, mapping: Mapping[Any, Number]) -> ParameterBelief:
         """The belief with values in place of symbols other than its parameters."""
-        values = as_substitution(mapping, self.free_symbols)
-        if fixed := set(values) & set(self._space):
-            raise InvalidInput(f"{fixed.pop()} is a parameter; substitute in .contour, or ask for the pl of a value")
+        values = self._apart_from_unknowns(mapping, "a parameter; substitute in .contour, or ask for the pl of a value")
         with budget():
             return self._substituted(values)
 
@@ -182,6 +181,11 @@ class ParameterBelief(OnSpace):
         raise NotImplementedError
 
     # What follows from that.
+
+    def _setting(self, values: Substitution) -> tuple[Space, Conditions, Model | None]:
+        """The space, the conditions and the model after a substitution."""
+        conditions = substitute_conditions(self.conditions, values)
+        return replaced(self._space, values), conditions, self.model and self.model.subs(values)
 
     def _question(self, event: Any, given: Any) -> tuple[Boolean, Conditions]:
         if event is ...:

@@ -15,7 +15,7 @@ from symbelief.errors import InvalidInput, SymbeliefError, TotalConflict, Undeci
 from symbelief.exact.ball_functions import precision
 from symbelief.exact.balls import compile_balls, to_ball
 from symbelief.exact.budget import attempt, budget
-from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names, substitute_conditions
+from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitRoot
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import INFINITIES, Number, number
@@ -196,7 +196,7 @@ class ConsonantBelief(ParameterBelief):
     def _implicit_cut(self, level: sp.Expr, facts: Facts) -> sp.Set:
         """On each side of the one peak, the contour crosses the level once or not at all."""
         ((x, mode),), (span,) = self.mle.items(), self._spans(sp.true, facts)
-        if level == 1 and isinstance(mode, Peak):
+        if level == 1 and mode.has(Peak):
             return sp.FiniteSet(mode)
         curve, mode, level = map(facts.reduce, (self._heights, mode, level))
         for side, end, is_open in ((-1, "lo", "left_open"), (1, "hi", "right_open")):
@@ -328,10 +328,9 @@ class ConsonantBelief(ParameterBelief):
         return result._checked(TotalConflict(f"the belief rules out {event}, so nothing is left to normalise"))
 
     def _substituted(self, values: Substitution) -> ConsonantBelief:
-        conditions = substitute_conditions(self.conditions, values)
-        space = {x: substitute(region, values) for x, region in self._space.items()}
+        space, conditions, model = self._setting(values)
         estimate = self._estimate and {x: substitute(value, values) for x, value in self._estimate.items()}
-        known = {"model": self.model and self.model.subs(values), "_estimate": estimate, "_single": self._single}
+        known = {"model": model, "_estimate": estimate, "_single": self._single}
         likelihood, inside = substitute(self.likelihood, values), substitute(self._inside, values)
         return ConsonantBelief._of(likelihood, space, conditions, inside, **known)._checked()
 

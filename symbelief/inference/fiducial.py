@@ -11,7 +11,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, TotalConflict
-from symbelief.exact.conditions import Conditions, Substitution, as_conditions, substitute_conditions
+from symbelief.exact.conditions import Conditions, Substitution, as_conditions
 from symbelief.exact.powers import substitute
 from symbelief.inference.belief import ParameterBelief
 from symbelief.inference.kernels import on_support, signature, split_support, without_exponential_constant
@@ -80,8 +80,7 @@ class FiducialBelief(ParameterBelief):
         return self._of(likelihood, self.jacobian, self._space, [self.conditions, conditions], model=self.model)
 
     def _substituted(self, values: Substitution) -> FiducialBelief:
-        conditions, model = substitute_conditions(self.conditions, values), self.model and self.model.subs(values)
-        space = {x: substitute(region, values) for x, region in self._space.items()}
+        space, conditions, model = self._setting(values)
         likelihood, jacobian = substitute(self._weight(), values), substitute(self.jacobian, values)
         return self._of(likelihood, jacobian, space, conditions, model=model)
 

@@ -20,7 +20,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput, TotalConflict, Undecided
 from symbelief.exact.budget import attempt, budget
 from symbelief.exact.compact import compact
-from symbelief.exact.conditions import Conditions, Substitution, as_conditions, substitute_conditions
+from symbelief.exact.conditions import Conditions, Substitution, as_conditions
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import power, substitute
@@ -207,10 +207,8 @@ class RandomInterval(ParameterBelief):
         bands = [
             Band(substitute(upper, values), substitute(lower, values), trend) for upper, lower, trend in self.bands
         ]
-        space = {x: substitute(region, values) for x, region in self._space.items()}
-        conditions, inside = substitute_conditions(self.conditions, values), substitute(self._inside, values)
-        model = self.model and self.model.subs(values)
-        return RandomInterval._of(bands, space, conditions, inside, model=model)._checked()
+        space, conditions, model = self._setting(values)
+        return RandomInterval._of(bands, space, conditions, substitute(self._inside, values), model=model)._checked()
 
     def _formulas(self) -> tuple[sp.Basic, ...]:
         return tuple(edge for band in self.bands for edge in band[:2])

@@ -26,12 +26,14 @@ from symbelief.inference.maximum import lone_maximum, own_maximum, renamed, unce
 from symbelief.inference.peaks import PeakValue
 from symbelief.inference.products import packed_likelihood
 from symbelief.models import Bernoulli, ConjugatePrior, Distribution, Multinomial, Normal
-from symbelief.models.algebra import joined_powers
+from symbelief.models.algebra import joined_powers, solve_for
 from symbelief.models.family import Family
 from symbelief.models.model import Model
 from symbelief.models.sample import Sample
-from symbelief.models.spaces import Space
+from symbelief.models.spaces import Space, bounds, ends, interior, positive, within
+from symbelief.optimize.slopes import derivative
 from symbelief.proof.refine import refine
+from symbelief.proof.signs import has_sign, holds, is_defined
 
 
 def likelihood_belief(model: Model, data: Any, given: Any = ()) -> ConsonantBelief:
@@ -120,24 +122,41 @@ class ClimbedBelief(SampleBelief):
     """A likelihood with one peak in several parameters. A profile is the same climb with one of them held."""
 
     def _profile(self, quantity: sp.Expr, symbol: sp.Symbol) -> ConsonantBelief | None:
-        if quantity != symbol:
-            return None
-        total = self._total
+        total, chances = self._total, isinstance(self.model, Multinomial)
         (f, *_, unit, start, axis, proved), inside = total.args, sp.true
-        limits = [
-            sp.Tuple(twin, x, x) if x == symbol else sp.Tuple(twin, *region.args[:2])
-            for (x, region), twin in zip(self._space.items(), total.bound_symbols, strict=True)
-        ]
-        if isinstance(self.model, Multinomial):  # the other chances share what is left, in any positive proportions
-            held = total.bound_symbols[self.parameters.index(symbol)]
-            others = [twin for twin in total.bound_symbols if twin != held]
+        twins = dict(zip(self._space, total.bound_symbols, strict=True))
+        if quantity == symbol:
+            held, region = twins[symbol], self._space[symbol]
+        elif not chances and (found := self._solved(quantity, symbol)):
+            x, solution, region = found
+            held = twins[x]
+            f = renamed(f, {held: solution.xreplace(twins | {symbol: held})})
+        else:
+            return None
+        ranges = {twin: (0, sp.oo) if chances else ends(self._space[x]) for x, twin in twins.items()}
+        if chances:  # the others share what is left, in any positive proportions
+            others = [twin for twin in twins.values() if twin != held]
             f = renamed(f, {held: held * sp.Add(*others)} | {twin: (1 - held) * twin for twin in others})
-            limits = [limit if limit[0] == held else sp.Tuple(limit[0], 0, sp.oo) for limit in limits]
-            start = sp.Tuple(*[0] * len(limits))
-            inside = sp.And(*(off for end, off in ((0, symbol > 0), (1, symbol < 1)) if f.xreplace({held: end}) == 0))
-        known = {"_estimate": {symbol: self.mle[symbol]}, "_single": True, "_total": total}
+            start, even = sp.Tuple(*[0] * len(twins)), dict.fromkeys(others, sp.S.One)
+            edges = {sp.S.Zero: symbol > 0, sp.S.One: symbol < 1}
+            inside = sp.And(*(off for end, off in edges.items() if substitute(f, even | {held: end}) == 0))
+        limits = [sp.Tuple(twin, *span) for twin, span in (ranges | {held: (symbol, symbol)}).items()]
+        known = {"_estimate": {symbol: substitute(quantity, self.mle)}, "_single": True, "_total": total}
         profile = PeakValue(f, *limits, unit, start, axis, proved)
-        return ConsonantBelief._of(profile, {symbol: self._space[symbol]}, self.conditions, inside, **known)
+        return ConsonantBelief._of(profile, {symbol: region}, self.conditions, inside, **known)
+
+    def _solved(self, quantity: sp.Expr, symbol: sp.Symbol) -> tuple[sp.Symbol, sp.Expr, sp.Interval] | None:
+        """A parameter for which the quantity can stand, whatever the others are; its formula; the quantity's range."""
+        facts = bounds(interior(self._space))
+        regions = (sp.Interval(-sp.oo, sp.oo), positive(), sp.Interval.open(0, 1))
+        region = next(each for each in regions[::-1] if holds(sp.And(*within(quantity, each)), facts))
+        for x in self._space if quantity.free_symbols <= set(self._space) else ():
+            monotone = any(has_sign(derivative(quantity, x), sign, facts) for sign in "<>")
+            if monotone and (solution := solve_for(x, quantity, symbol)) is not None:
+                given, needed = [*facts, *within(symbol, region)], within(solution, interior(self._space)[x])
+                if is_defined(solution, tuple(given)) and holds(sp.And(*needed), given):
+                    return x, solution, region
+        return None
 
 
 class NormalBelief(SampleBelief):

@@ -89,13 +89,13 @@ class Marginal(ConsonantBelief):
     def _cut(self, level: sp.Expr, facts: Conditions) -> sp.Set:
         joint, (g, *others) = self.joint, self.quantities.values()
         own = joint.model and not isinstance(joint.model, Family)
-        if own and not others and g == self.parameters[0] and not level.free_symbols:
+        if own and not others and not level.free_symbols:
             with suppress(Undecided):
                 cut = attempt(lambda: ConsonantBelief._cut(self, level, facts), share=0.4)
                 if cut is not None and not cut.has(sp.ConditionSet):
                     return cut
-            if climbed := joint._climbed():
-                return climbed.marginal(g)._cut(level, facts)
+            if (climbed := joint._climbed()) and (profile := climbed._profile(g, self.parameters[0])):
+                return profile._cut(level, facts)
         if others or not joint._ridge() or not (joint._single or self.likelihood.has(ImplicitNumber)):
             return super()._cut(level, facts)
         # The joint cut is connected, so its image is an interval.

@@ -1,10 +1,8 @@
 """The maximum of a likelihood of numeric uncertain data, where the general search would be slow."""
 
 import math
-import random
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -18,9 +16,10 @@ from symbelief.exact.conditions import Substitution
 from symbelief.exact.enclosure import is_numerical
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.powers import substitute
-from symbelief.inference.em import check_bounded, starting_point, typical_value
+from symbelief.inference.em import check_bounded, starting_point
 from symbelief.inference.peaks import Hill, Peak, PeakValue, Point, stretched
 from symbelief.inference.products import Product, is_packed, written_out
+from symbelief.inference.scans import ROUGH_BITS, scan, starts
 from symbelief.inference.unimodal import has_no_gaps, has_one_peak, is_concave
 from symbelief.models import Binomial, Multinomial, Normal
 from symbelief.models.families.base import NamedExponential
@@ -33,11 +32,7 @@ from symbelief.proof.cases import has_cases
 
 MAX_PROVED = 50  # distinct observations, beyond which a proof by interval arithmetic takes seconds
 MAX_VALLEY = 50  # e-folds; where no contour has a gap or a floor, a scan looks for no peak beyond a deeper one
-ROUGH_BITS = 30
 RUN_OFF = 16  # a parameter that has come this many e-folds nearer to an end of its range is tried at that end
-SCANNED = 16  # observations, and as many points evenly spread among them
-SAMPLES, STARTS = 80, 8
-STRIDES = (0.25, 0.5, 1, 1.5, 2, 3, 5, 8, 13)
 
 
 class Maximum(NamedTuple):
@@ -128,7 +123,7 @@ def _climbed(model: Any, sample: Sample, likelihood: sp.Expr, one_peak: bool) ->
     hill, only = Hill(f, limits, unit), True
     point, rests = hill.climb(start, ROUGH_BITS)
     for axis in (i for i, x in enumerate(twins) if not (one_peak or is_concave(model, sample, (x,)))):
-        best, lone = _scan(hill, point, axis, sample, MAX_VALLEY if has_no_gaps(sample) else math.inf)
+        best, lone = scan(hill, point, axis, sample, MAX_VALLEY if has_no_gaps(sample) else math.inf)
         if best is not point:
             point, rests = hill.climb(best, ROUGH_BITS)
         only &= lone
@@ -152,35 +147,14 @@ def lone_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximum | N
         return None
     _, f, limits = _in_twins(model, likelihood)
     hill = Hill(f, limits, sp.S.One)
-    tops = [hill.climb(start, ROUGH_BITS) for start in _starts(hill, sample)]
+    tops = [hill.climb(start, ROUGH_BITS) for start in starts(hill, sample)]
     if not tops:
         return None
     point, rests = max(tops, key=lambda top: hill.height(top[0], ROUGH_BITS).mid())
     agree = all(abs(a - b) < 1e-6 for other, settled in tops if settled for a, b in zip(point, other, strict=True))
-    if not (rests and agree and all(_scan(hill, point, axis, sample)[1] for axis in hill.moving)):
+    if not (rests and agree and all(scan(hill, point, axis, sample)[1] for axis in hill.moving)):
         return None
     return _reached(model, (f, *limits, sp.S.One), point, only=True, proved=False)
-
-
-def _starts(hill: Hill, sample: Sample) -> list[Point]:
-    """Some of the better ones among many seeded points. A parameter may be near 1, or on the scale of the data."""
-    values, generator = [x for x in _typical_values(sample) if x] or [1.0], random.Random(0)
-
-    def drawn(lo: sp.Expr, hi: sp.Expr) -> arb:
-        x = generator.choice(values)
-        if hi is sp.oo and lo is not -sp.oo:
-            return arb(generator.choice((0, 0, 1, -1, 2)) * math.log(abs(x)) + generator.gauss(0, 1))
-        return arb(generator.choice((0, x if lo is -sp.oo else 0)) + generator.gauss(0, 1))
-
-    points = [[drawn(lo, hi) for _, lo, hi in hill.limits] for _ in range(SAMPLES)]
-    heights = [hill.height(point, ROUGH_BITS, [60]) for point in points]
-    ranked = sorted((i for i, height in enumerate(heights) if height.is_finite()), key=lambda i: -heights[i].mid())
-    return [points[i] for i in ranked[: 5 * STARTS : 5]]
-
-
-def _typical_values(sample: Sample) -> list[float]:
-    values = [x for x, _ in sample.points or ()] + [typical_value(each) for each, _ in sample.uncertain]
-    return [float(x) for x in values if x is not ...]
 
 
 def _is_box(model: Any) -> bool:
@@ -228,28 +202,6 @@ def _at_its_end(limit: sp.Tuple, travelled: arb) -> sp.Tuple:
     x, lo, hi = limit
     end = hi if travelled > 0 else lo
     return sp.Tuple(x, end, end) if abs(travelled) > RUN_OFF and end.is_finite else limit
-
-
-def _scan(hill: Hill, point: Point, axis: int, sample: Sample, depth: float = math.inf) -> tuple[Point, bool]:
-    """The highest of some points along an axis through a peak, and whether they all fall away from that peak."""
-    shifts, width = {0.0}, 1.0
-    if hill.limits[axis][1] is -sp.oo:  # a location, which has its peaks among the data
-        data = sorted(x / float(hill.unit) - float(point[axis]) for x in _typical_values(sample)) or [0.0]
-        width = data[-1] - data[0] or 1.0
-        shifts |= {data[k * (len(data) - 1) // SCANNED] for k in range(SCANNED + 1)}
-        shifts |= {data[0] + k * width / SCANNED for k in range(SCANNED)}
-    shifts |= {way * width * stride for stride in STRIDES for way in (1, -1)}
-    points = {shift: hill.moved(point, {axis: arb(shift)}) for shift in sorted(shifts)}
-    heights = {0.0: hill.height(point, ROUGH_BITS, [60])}
-    for way in (1, -1):
-        for shift in sorted((shift for shift in shifts if way * shift > 0), key=abs):
-            heights[shift] = hill.height(points[shift], ROUGH_BITS, [60])
-            if heights[shift] < heights[0] - depth:
-                break
-    known = [shift for shift in sorted(heights) if heights[shift].is_finite()]
-    best = max((shift for shift in known if heights[shift] > heights[0] + 1e-9), key=heights.__getitem__, default=0)
-    rises = (heights[a] > heights[b] if b <= 0 else heights[b] > heights[a] + 1e-9 for a, b in pairwise(known))
-    return points[best] if best else point, not any(rises)
 
 
 def renamed(expr: sp.Expr, names: Substitution) -> sp.Expr:

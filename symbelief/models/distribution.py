@@ -12,7 +12,6 @@ from symbelief.exact.compact import compact, size
 from symbelief.exact.conditions import (
     Conditions,
     as_conditions,
-    as_substitution,
     check_names,
     conjuncts,
     substitute_conditions,
@@ -24,6 +23,7 @@ from symbelief.models.algebra import joined_powers, shortened
 from symbelief.models.divergence import convergent, defined, may_diverge
 from symbelief.models.integrals import as_event, as_gamble, indicator, integral_by_cases, without
 from symbelief.models.proportion import are_proportional
+from symbelief.models.sample import replaced
 from symbelief.models.simplex import integral_on_simplex
 from symbelief.models.spaces import Space, as_facts, as_space, bounds, ends, interior, is_discrete, require
 from symbelief.models.value import OnSpace
@@ -162,14 +162,10 @@ class Distribution(OnSpace):
         """The distribution with values in place of symbols other than its variables."""
         values = self._substitution(mapping)
         given = substitute_conditions((*self.conditions, *self.constraints), values)
-        space = {symbol: region.xreplace(values) for symbol, region in self._space.items()}
-        return Distribution(substitute(self.kernel, values), space, given)
+        return Distribution(substitute(self.kernel, values), replaced(self._space, values), given)
 
     def _substitution(self, mapping: Mapping[Any, Number]) -> dict[sp.Symbol, sp.Expr]:
-        values = as_substitution(mapping, self.free_symbols)
-        if clash := symbols_in(tuple(values), values) & set(self._space):
-            raise InvalidInput(f"{clash.pop()} is a variable of the distribution; substitute it in .density instead")
-        return values
+        return self._apart_from_unknowns(mapping, "a variable of the distribution; substitute it in .density instead")
 
     def _integral(self, f: sp.Expr, facts: Conditions) -> sp.Expr:
         chances, others = self._simplex

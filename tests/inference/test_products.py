@@ -98,3 +98,9 @@ def test_a_gaussian_number_about_a_count():
     best = sb.likelihood_belief(sb.Poisson(lam), [3, U.gaussian(2, variance=1)]).mle[lam]
     cut_off = lam**3 * sp.exp(-2 * lam) * sum(weight * lam**k / sp.factorial(k) for k, weight in weights.items())
     assert close(best, sp.nsolve(sp.log(cut_off).diff(lam), 2))
+
+
+def test_a_chance_that_a_long_sample_rules_out():
+    model = sb.Categorical(["a", "b", "c"])
+    data = [U({"abc"[k % 3]: 1, "abc"[(k + 1) % 3]: R(k, 61)}) for k in range(1, 61)]
+    assert sb.likelihood_belief(model, data).pl(model.chance("a") >= 1) == 0

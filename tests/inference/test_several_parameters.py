@@ -115,7 +115,8 @@ def test_a_continuous_gamble_with_cases():
 def test_the_profile_interval_of_a_censored_weibull_sample():
     positive, deaths = sp.Interval.open(0, sp.oo), [900, 2100, 2500, 3300, 3900]
     weibull = sb.Model(p / q * (x / q) ** (p - 1) * sp.exp(-((x / q) ** p)), x, positive, {p: positive, q: positive})
-    cut = sb.likelihood_belief(weibull, [*deaths, *[sp.Interval(4000, sp.oo)] * 2]).marginal(p).cut(0.15)
+    belief = sb.likelihood_belief(weibull, [*deaths, *[sp.Interval(4000, sp.oo)] * 2])
+    cut, median = belief.marginal(p).cut(0.15), belief.marginal(q * sp.log(2) ** (1 / p)).cut(0.15)
 
     def profile(k):
         law = stats.weibull_min(k, scale=((np.sum(np.array(deaths, float) ** k) + 2 * 4000.0**k) / 5) ** (1 / k))
@@ -123,6 +124,9 @@ def test_the_profile_interval_of_a_censored_weibull_sample():
 
     top = -optimize.minimize_scalar(lambda k: -profile(k), bounds=(0.5, 8)).fun
     assert all(close(np.exp(profile(float(end)) - top), 0.15, 1e-7) for end in (cut.start, cut.end))
+    for end in (float(median.start), float(median.end)):
+        laws = (stats.weibull_min(k, scale=end / np.log(2) ** (1 / k)) for k in np.linspace(0.5, 6, 300))
+        assert close(np.exp(max(law.logpdf(deaths).sum() + 2 * law.logsf(4000) for law in laws) - top), 0.15, 1e-4)
     assert is_numerical(cut.start) and float(cut.start) < float(cut.end)
 
 
