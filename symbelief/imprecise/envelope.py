@@ -59,12 +59,14 @@ class Envelope(Value):
     def lower_variance(self, f: Any, given: Any = ()) -> sp.Expr:
         """The least variance of a gamble under one member of the set."""
         with budget():
-            return variance.lower(self._problem(f, self._facts(given)))
+            facts = self._facts(given)
+            return variance.lower(self._problem(f, facts), lambda side: self._bound(f, side, facts))
 
     def upper_variance(self, f: Any, given: Any = ()) -> sp.Expr:
         """The least upper prevision of (f - c)**2 over all c. It can exceed the variance under every single member."""
         with budget():
-            return variance.upper(self._problem(f, self._facts(given)))
+            facts = self._facts(given)
+            return variance.upper(self._problem(f, facts), lambda side: self._bound(f, side, facts))
 
     def _facts(self, given: Any) -> Conditions:
         if isinstance(given, tuple) and not given:

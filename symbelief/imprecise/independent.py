@@ -40,7 +40,7 @@ class Inequalities:
 
     @staticmethod
     def of(event: sp.Basic) -> "Inequalities | None":
-        event = event.to_nnf(simplify=False)
+        event = event.replace(lambda part: part.is_Relational, _spread).to_nnf(simplify=False)
         names = {relation: sp.Dummy() for relation in sp.ordered(event.atoms(sp.Rel))}
         formula = event.xreplace(names)
         if any(r.rel_op in ("==", "!=") for r in names) or formula.has(sp.Not, sp.Contains) or not names:
@@ -55,6 +55,18 @@ class Inequalities:
 
     def negated(self) -> "Inequalities":
         return replace(self, formula=~self.formula)
+
+
+def _spread(relation: sp.Rel) -> Boolean:
+    """A comparison with a Max or a Min, as one with each of its terms."""
+    kinks = [side for side in relation.args if isinstance(side, sp.Max | sp.Min)]
+    if not kinks or relation.rel_op in ("==", "!="):
+        return relation
+    parts = (
+        _spread(relation.func(*(term if side is kinks[0] else side for side in relation.args)))
+        for term in kinks[0].args
+    )
+    return sp.Or(*parts) if (kinks[0] == relation.gts) == isinstance(kinks[0], sp.Max) else sp.And(*parts)
 
 
 def by_empty_shapes(

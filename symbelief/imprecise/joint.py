@@ -94,8 +94,6 @@ class JointIDM(Envelope):
 
     def _problem(self, f: Any, given: Conditions) -> Problem:
         gamble, merged, partitions = self._read(f)
-        if not isinstance(gamble, sp.Expr):
-            raise InvalidInput("for an event on joined models only the lower and upper probability are defined here")
         patch = Patch.product([groups.patch for groups in partitions])
 
         def moment(_: Patch, order: int) -> sp.Expr:

@@ -5,7 +5,6 @@ from typing import Any
 
 import sympy as sp
 
-from symbelief.errors import Undecided
 from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact
 from symbelief.imprecise.bound import UPPER
@@ -20,8 +19,6 @@ def greatest_lead(priors: Priors, f: Any, rivals: Iterable[Any]) -> sp.Expr:
     """The most by which one member of the set expects more of a gamble than of the best of its rivals."""
     with budget():
         own, *others = (priors._problem(g, priors.conditions) for g in (f, *rivals))
-        if any(other.patches != own.patches for other in others):
-            raise Undecided("these gambles cannot be compared prior by prior; compare their bounds")
 
         def lead(patch: Patch, order: int) -> sp.Expr:
             value = own.formula(patch, order)

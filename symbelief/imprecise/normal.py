@@ -18,6 +18,7 @@ from symbelief.exact.enclosure import compare
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import big_gamma, power, substitute
 from symbelief.exact.special import BetaCDF
+from symbelief.exact.symbols import symbols_in
 from symbelief.imprecise.bound import LOWER, UPPER, Bound, Candidate, extreme, furthest
 from symbelief.imprecise.formulas import stationary_cubic, student_kernel
 from symbelief.imprecise.gambles import linear_form
@@ -107,23 +108,25 @@ def bounds(prior: ImprecisePrior, problem: Problem, x: sp.Expr) -> tuple[Bound, 
 def narrowed(prior: ImprecisePrior, problem: Problem, centred: sp.Expr) -> Problem:
     """Add where the bounds lie, for some gambles. ``centred`` is the mean or the observation.
 
-    The probability of an interval of it has no stationary point in location and scale together. That of a tail is
-    monotone in (threshold - location) / sqrt(variance), and a monotone gamble in the spread is so in the variance.
+    A gamble in it with one peak or dip has no stationary point in location and scale together, and one in the spread
+    depends on the updated variance alone. The probability of a tail is monotone in (threshold - location) /
+    sqrt(variance), and a monotone gamble in the spread is so in the variance.
     """
     f, threshold, (_, spread) = problem.gamble, None, prior.model.parameters
     unknowns = f.free_symbols & {prior.model.variable, *prior.model.parameters}
-    if unknowns == {centred} and not isinstance(f, sp.Expr):
+    if unknowns == {centred}:
         form = linear_form(f.lhs - f.rhs, [centred]) if f.is_Relational else None
         if not (form and centred in form[1] and has_sign(form[1][centred], "!=", problem.given)):
-            if not shape_of(f, centred, problem.besides(centred)):
+            if (not problem.is_event and f.is_polynomial(centred)) or not shape_of(
+                f, centred, problem.besides(centred)
+            ):
                 return problem
-            problem = _smooth(prior, problem, centred)
-            numeric = prior.free_symbols | f.free_symbols <= {centred, *prior.model.parameters}
-            is_plain = numeric and all(patch.is_closed(problem.given) for patch in problem.patches)
-            return _located(prior, problem, None) if is_plain else _on_edges(problem)
+            return _on_rim(prior, _smooth(prior, problem, centred) if problem.is_event else problem)
         threshold = -form[0] / form[1][centred]
-    elif unknowns != {spread} or not shape_of(f, spread, (*problem.given, spread > 0)).monotone:
+    elif unknowns != {spread}:
         return problem
+    elif not shape_of(f, spread, (*problem.given, spread > 0)).monotone:
+        return _on_rim(prior, problem)
     if threshold is not None and isinstance(prior.strength, sp.Interval):
         problem = _smooth(prior, problem, centred)
 
@@ -132,6 +135,15 @@ def narrowed(prior: ImprecisePrior, problem: Problem, centred: sp.Expr) -> Probl
         return 2 * e1 * v0 - e0 * v1, e1 * v1 - 2 * e0 * v2
 
     return _located(prior, problem, slope)
+
+
+def _on_rim(prior: ImprecisePrior, problem: Problem) -> Problem:
+    """The problem, if its bounds are known to lie on the edges of the means."""
+    model = prior.model
+    is_numeric = symbols_in(prior, problem.gamble.free_symbols - {model.variable}) <= set(model.parameters)
+    if is_numeric and problem.is_event and all(patch.is_closed(problem.given) for patch in problem.patches):
+        return _located(prior, problem, None)
+    return _on_edges(problem)
 
 
 def _located(prior: ImprecisePrior, problem: Problem, slope: Slope | None) -> Problem:
@@ -214,7 +226,7 @@ def _on_edges(problem: Problem) -> Problem:
             continue
         for edge, span in _edges(means, t):
             patches.append(Patch(tuple(y.xreplace(edge) for y in patch.mean), {t: span, **strengths}, patch.strength))
-    return replace(problem, patches=patches)
+    return replace(problem, edges=patches)
 
 
 def _candidates(prior: ImprecisePrior, problem: Problem, patch: Patch, x: sp.Expr) -> Iterator[tuple[int, Candidate]]:

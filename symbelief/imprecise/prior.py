@@ -43,7 +43,7 @@ from symbelief.models.spaces import bounds, interior, require
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.notation.display import Cell, Display, Formula, Label, Name
 from symbelief.optimize.spans import spans_of
-from symbelief.proof.signs import holds
+from symbelief.proof.signs import has_sign, holds
 
 
 class ImprecisePrior(Envelope):
@@ -275,7 +275,12 @@ class ImprecisePrior(Envelope):
             way = end if Shape.RISING in change else -end
             return approach(indicator(gamble), x, span[way > 0], -way, problem.besides(x))
 
+        def normaliser(patch: Patch) -> sp.Expr | None:
+            return self._normaliser(patch) if has_sign(gamble, ">=", inside) else None
+
         problem = self._shaped(problem, shape_of(gamble, x, inside).along(change))
+        if isinstance(gamble, sp.Expr) and not self.sample.uncertain:
+            problem = replace(problem, normaliser=normaliser)
         return replace(problem, edge=edge) if change.monotone and not self.sample.uncertain else problem
 
     def _shown(self, mean: Vector) -> Any:

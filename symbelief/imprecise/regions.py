@@ -28,7 +28,8 @@ Weights = Mapping[Vector, sp.Expr]  # for each group of categories, which is kno
 def bound(idm: IDM, f: sp.Basic, chances: Chances, side: int, given: Conditions) -> Bound | None:
     """None unless the most or the least favourable prior is known, and gives the event a single integral."""
     # The least favourable prior is the most favourable one for the opposite event.
-    if isinstance(f, sp.Expr) or f.is_Relational or not (event := Inequalities.of(f if side == UPPER else ~f)):
+    event = None if isinstance(f, sp.Expr) else Inequalities.of(f if side == UPPER else ~f)
+    if not event or len(event.gaps) < 2:
         return None
     rows = {gap: values_of(idm, gap, chances) or [] for gap in event.gaps.values()}
     if not all(row and all(value.is_Rational for value in row) for row in rows.values()):

@@ -50,7 +50,8 @@ class Problem:
     ``edge(end)`` is the limit of the gamble where posteriors collapse as a mean of one component leaves its range.
     ``places(patch, prevision, side)`` lists points among which a bound is known to lie, or None.
     ``margin(mean)`` is positive if the event becomes certain as the strength grows, and negative if its opposite does.
-    ``normaliser(patch)`` is that of the posterior, and is given only if the gamble is an event or a likelihood.
+    ``normaliser(patch)`` is that of the posterior, and is given only if the gamble is nowhere negative.
+    ``edges`` are searched instead of the patches, if the bounds on this gamble are known to lie there.
     """
 
     gamble: Cell
@@ -62,7 +63,8 @@ class Problem:
     edge: Callable[[int], sp.Expr] | None = None
     places: Callable[[Patch, sp.Expr, int], list[Substitution] | None] | None = None
     margin: Callable[[Vector], sp.Expr] | None = None
-    normaliser: Callable[[Patch], sp.Expr] | None = None
+    normaliser: Callable[[Patch], sp.Expr | None] | None = None
+    edges: Sequence[Patch] = ()
 
     @property
     def is_event(self) -> bool:
@@ -80,13 +82,13 @@ class Problem:
         return from_inside(lambda inner: self.formula(inner, order), patch, self.given)
 
     @cached_property
-    def previsions(self) -> list[sp.Expr]:
-        """The formula on each patch."""
-        return [self.moment(patch, 1) for patch in self.patches]
+    def previsions(self) -> list[tuple[Patch, sp.Expr]]:
+        """Each patch to search, and the formula on it."""
+        return [(patch, self.moment(patch, 1)) for patch in self.edges or self.patches]
 
     def bound(self, side: int) -> Bound:
         candidates, objectives, searched = [], [], False
-        for patch, formula in zip(self.patches, self.previsions, strict=True):
+        for patch, formula in self.previsions:
             search = Search(self, patch, side)
             places = self.places(patch, formula, side) if self.places else None
             found = [(at_implicit(formula, p) or substitute(formula, p), p, "closed form") for p in places or ()]
@@ -146,13 +148,15 @@ class Search:
     def narrowed(self, f: sp.Expr, point: Substitution) -> list[Span] | None:
         """The part of the strengths, if any, in which f may beat its values at their ends. None if unknown."""
         n, problem = self.patch.strength, self.problem
-        if not problem.normaliser or is_implicit(f) or f.free_symbols != {n} or n not in self.patch.spans:
+        if not problem.normaliser or f.free_symbols != {n} or n not in self.patch.spans or f.has(sp.Piecewise):
             return None
-        (lo, hi), normaliser = self.patch.spans[n][:2], substitute(problem.normaliser(self.patch), point)
+        if (normaliser := problem.normaliser(self.patch)) is None:
+            return None
+        (lo, hi), normaliser = self.patch.spans[n][:2], substitute(normaliser, point)
         if is_implicit(normaliser) or normaliser.free_symbols != {n} or not (lo.is_Rational and hi.is_Rational):
             return None
         odds = Odds(f, normaliser, [n], isinstance(problem.gamble, Boolean))
-        for bits in NARROWING_BITS:
+        for bits in (64,) if is_implicit(f) else NARROWING_BITS:
             with precision(bits):
                 if found := odds.narrow(self.side, to_ball(lo), to_ball(hi), []):
                     return [Span(*(lo + share * (hi - lo) for share in found.shares))] if found.shares else []

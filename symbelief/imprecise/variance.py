@@ -12,7 +12,7 @@ from symbelief.errors import TooLarge
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.implicit_number import twin_of
-from symbelief.imprecise.bound import LOWER, UPPER, at_least_as_far, extreme, furthest
+from symbelief.imprecise.bound import LOWER, UPPER, Bound, at_least_as_far, extreme, furthest
 from symbelief.imprecise.ends import at_corner
 from symbelief.imprecise.patch import Patch
 from symbelief.imprecise.search import Problem, Search
@@ -23,16 +23,16 @@ MAX_CORNERS = 100
 Moments = tuple[sp.Expr, sp.Expr]  # the previsions of f and of f**2
 
 
-def lower(problem: Problem) -> sp.Expr:
+def lower(problem: Problem, bound: Callable[[int], Bound]) -> sp.Expr:
     if problem.is_event:
-        ends = [problem.bound(side).value for side in (LOWER, UPPER)]
+        ends = [bound(side).value for side in (LOWER, UPPER)]
         return extreme(furthest([p * (1 - p) for p in ends], LOWER, problem.given), LOWER)
     return _bound_of(problem, lambda first, second: second - first**2, LOWER)
 
 
-def upper(problem: Problem) -> sp.Expr:
+def upper(problem: Problem, bound: Callable[[int], Bound]) -> sp.Expr:
     if problem.is_event:
-        least, most = (problem.bound(side).value for side in (LOWER, UPPER))
+        least, most = (bound(side).value for side in (LOWER, UPPER))
         return _mixed((least, least), (most, most), problem.given)
     moments = [(patch, (problem.moment(patch, 1), problem.moment(patch, 2))) for patch in problem.patches]
     corners = [

@@ -66,6 +66,14 @@ def test_whole_counts_give_the_fractions_of_the_multiple_integral():
     assert model((1, 3, 2, 7)).upper((red > blue) & (red > green)) == expected
 
 
+def test_a_comparison_with_a_maximum_and_the_variance_of_an_event():
+    marbles, best, least = model((1, 3, 2)), (red > blue) & (red > green), (red < blue) & (red < green)
+    assert marbles.bounds(red > sp.Max(blue, green)) == marbles.bounds(best)
+    assert marbles.bounds(red <= sp.Max(blue, green)) == marbles.bounds(~best)
+    assert marbles.lower(sp.Min(blue, green) > red) == marbles.lower(least)
+    assert marbles.upper_variance(best) == marbles.upper(best) * marbles.lower(~best)
+
+
 def test_empty_and_symbolic_counts():
     event = (red > blue) & (red > green)
     assert model((0, 0, 0)).bounds(event) == (0, 1)
