@@ -30,6 +30,8 @@ from symbelief.notation.display import Cell
 from symbelief.optimize import infimum, supremum
 from symbelief.optimize.deferred import deferred
 from symbelief.optimize.limits import at_implicit
+from symbelief.optimize.polytopes import sides_of
+from symbelief.optimize.search import interior_candidates
 from symbelief.optimize.slopes import degree, derivative, sign_factors
 from symbelief.optimize.spans import Span
 from symbelief.proof.cases import in_each_case
@@ -140,7 +142,7 @@ class Search:
             n = patch.strength
             yield from ((_tidy(substitute(f, {n: end})), point | {n: end}, "closed form") for end in patch.spans[n][:2])
             for part in parts:
-                yield Search(self.problem, replace(patch, spans={**patch.spans, n: part}), self.side).optimum(f, point)
+                yield from self.between(f, point, part)
             return
         for face in self.faces(left):
             yield self.peak(f, point) or self.unsolved(f, point) or self.optimum(substitute(f, face), point | face)
@@ -161,6 +163,14 @@ class Search:
                 if found := odds.narrow(self.side, to_ball(lo), to_ball(hi), []):
                     return [Span(*(lo + share * (hi - lo) for share in found.shares))] if found.shares else []
         return None
+
+    def between(self, f: sp.Expr, point: Substitution, part: Span) -> list[Found]:
+        """The best in a narrow part of the strengths. Its slope there would resist a proof of its signs."""
+        patch, n = self.patch, self.patch.strength
+        if not f.has(BetaCDF, GammaCDF):
+            return [Search(self.problem, replace(patch, spans={**patch.spans, n: part}), self.side).optimum(f, point)]
+        turns = interior_candidates(self.side * f, {n: part}, sides_of(list(part.relations(n))) or [], [])
+        return [(self.side * turn.value, point | dict(turn.point), "certified") for turn in turns]
 
     def becomes_certain(self, point: Substitution) -> bool:
         """Whether ever stronger priors with this mean take a probability to 1, or to 0 if the lower is sought."""

@@ -179,3 +179,12 @@ def test_shortest_and_likelihood_intervals(data, parameter):
 def test_a_shortest_interval_is_declined_where_the_corners_may_not_decide(strength, means, level):
     with pytest.raises(sb.Undecided, match="needs"):
         sb.ImprecisePrior(BOX.model, strength, means).update(DATA).credible_interval(level, "shortest", mu)
+
+
+def test_an_interval_of_the_variance():
+    def chance(mean, variance):
+        law = stats.invgamma(5, scale=7 * student(2, DATA, mean, variance).var() / 2)
+        return law.cdf(3) - law.cdf(1)
+
+    found = [float(sb.enclose(bound, digits=30)[0]) for bound in BOX.update(DATA).bounds((v > 1) & (v < 3))]
+    assert found == close(extremes(chance, (-1, 1), (1, 4)))

@@ -400,3 +400,9 @@ def test_a_union_interval_over_strengths(data):
     found = sb.ImprecisePrior(sb.Poisson(theta), (1, 4), Interval(1, 6)).update(data).credible_interval(0.9, "union")
     low, high = (extremes(lambda *prior, p=p: law(*prior).ppf(p), (1, 4), (1, 6)) for p in (0.05, 0.95))
     assert ends(found) == close([low[0], high[1]])
+
+
+def test_a_positive_gamble_with_no_closed_form_is_certified_over_strengths():
+    posterior = sb.ImprecisePrior(COIN, (1, 4), Interval(0.2, 0.7)).update([1, 0, 1])
+    found = [float(sb.enclose(bound, digits=30)[0]) for bound in posterior.bounds(sp.exp(-theta))]
+    assert found == close(extremes(lambda n0, y0: special.hyp1f1(n0 * y0 + 2, n0 + 3, -1), (1, 4), (0.2, 0.7)))
