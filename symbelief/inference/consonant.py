@@ -13,7 +13,7 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, SymbeliefError, TotalConflict, Undecided
 from symbelief.exact.ball_functions import precision
-from symbelief.exact.balls import compile_balls, to_ball
+from symbelief.exact.balls import compile_balls, to_ball, to_rational
 from symbelief.exact.budget import attempt, budget
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitRoot
@@ -42,6 +42,8 @@ from symbelief.optimize.spans import Span
 from symbelief.proof.cases import branches, has_cases, in_each_case
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import decide, has_sign, holds
+
+MAX_STRIDES = 20
 
 
 class ConsonantBelief(ParameterBelief):
@@ -200,8 +202,10 @@ class ConsonantBelief(ParameterBelief):
             return sp.FiniteSet(mode)
         curve, mode, level = map(facts.reduce, (self._heights, mode, level))
         for side, end, is_open in ((-1, "lo", "left_open"), (1, "hi", "right_open")):
-            lo, hi = (mode, getattr(span, end))[::side]
-            if _falls_below(curve, level, x, span, side, facts) and (hi is sp.oo or lo is -sp.oo or facts.less(lo, hi)):
+            past = getattr(span, end) in INFINITIES and _past_the_crossing(curve - level, x, mode, side)
+            lo, hi = (mode, past or getattr(span, end))[::side]
+            crosses = past or _falls_below(curve, level, x, span, side, facts)
+            if crosses and (hi is sp.oo or lo is -sp.oo or facts.less(lo, hi)):
                 span = span._replace(**{end: ImplicitRoot(curve - level, x, lo, hi), is_open: False})
         return span.as_set()
 
@@ -370,6 +374,18 @@ class ConsonantBelief(ParameterBelief):
     def _derivation_(self) -> Derivation:
         with budget():
             return likelihood_steps(self)
+
+
+def _past_the_crossing(gap: sp.Expr, x: sp.Symbol, mode: sp.Expr, side: int) -> sp.Expr | None:
+    """A point where a profile or a long product is below its level. Far out, they are slow or have no digits."""
+    tops = gap.atoms(PeakValue)
+    if not tops or gap.free_symbols != {x} or not any(x in part.free_symbols for part in gap.atoms(ImplicitNumber)):
+        return None
+    with precision(64):
+        centre, height = compile_balls(mode, estimate=True)(), compile_balls(gap, [x], estimate=True)
+        step = side * min(abs(centre).mid(), *(to_ball(top.unit) for top in tops)) / 64
+        places = ((centre + step * 4**k).mid() for k in range(MAX_STRIDES))
+        return next((to_rational(place) for place in places if place.is_finite() and height(place) < 0), None)
 
 
 def _falls_below(curve: sp.Expr, level: sp.Expr, x: sp.Symbol, span: Span, side: int, facts: Facts) -> bool:

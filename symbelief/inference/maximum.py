@@ -19,7 +19,7 @@ from symbelief.exact.powers import substitute
 from symbelief.inference.em import check_bounded, starting_point
 from symbelief.inference.peaks import Hill, Peak, PeakValue, Point, stretched
 from symbelief.inference.products import Product, is_packed, written_out
-from symbelief.inference.scans import ROUGH_BITS, scan, starts
+from symbelief.inference.scans import ROUGH_BITS, scan, starts, unit_of
 from symbelief.inference.unimodal import has_no_gaps, has_one_peak, is_concave
 from symbelief.models import Binomial, Multinomial, Normal
 from symbelief.models.families.base import NamedExponential
@@ -146,7 +146,7 @@ def lone_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximum | N
     if not numeric or not _is_box(model) or has_cases(likelihood) or _has_floor(sample):
         return None
     _, f, limits = _in_twins(model, likelihood)
-    hill = Hill(f, limits, sp.S.One)
+    hill = Hill(f, limits, unit_of(sample))
     tops = [hill.climb(start, ROUGH_BITS) for start in starts(hill, sample)]
     if not tops:
         return None
@@ -154,7 +154,7 @@ def lone_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximum | N
     agree = all(abs(a - b) < 1e-6 for other, settled in tops if settled for a, b in zip(point, other, strict=True))
     if not (rests and agree and all(scan(hill, point, axis, sample)[1] for axis in hill.moving)):
         return None
-    return _reached(model, (f, *limits, sp.S.One), point, only=True, proved=False)
+    return _reached(model, (f, *limits, hill.unit), point, only=True, proved=False)
 
 
 def _is_box(model: Any) -> bool:

@@ -147,6 +147,10 @@ class Peak(ImplicitNumber):
     def certified(self) -> bool:
         return bool(self.args[-1])
 
+    @property
+    def unit(self) -> sp.Expr:
+        return self.args[-4]
+
     def _ball_(self) -> arb:
         """A point that is higher than its two neighbours proves that the one peak lies between them."""
         bits = ctx.prec

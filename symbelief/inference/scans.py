@@ -17,6 +17,12 @@ SAMPLES, STARTS = 80, 8
 STRIDES = (0.25, 0.5, 1, 1.5, 2, 3, 5, 8, 13)
 
 
+def unit_of(sample: Sample) -> sp.Expr:
+    """A power of 2 near the spread of the data, in which to measure a location."""
+    values = _typical_values(sample) or [0.0]
+    return sp.Integer(2) ** round(math.log2((max(values) - min(values)) / 4 or 1))
+
+
 def starts(hill: Hill, sample: Sample) -> list[Point]:
     """Some of the better ones among many seeded points. A parameter may be near 1, or on the scale of the data."""
     values, generator = [x for x in _typical_values(sample) if x] or [1.0], random.Random(0)
@@ -25,7 +31,7 @@ def starts(hill: Hill, sample: Sample) -> list[Point]:
         x = generator.choice(values)
         if hi is sp.oo and lo is not -sp.oo:
             return arb(generator.choice((0, 0, 1, -1, 2)) * math.log(abs(x)) + generator.gauss(0, 1))
-        return arb(generator.choice((0, x if lo is -sp.oo else 0)) + generator.gauss(0, 1))
+        return arb(generator.choice((0, x / float(hill.unit) if lo is -sp.oo else 0)) + generator.gauss(0, 1))
 
     points = [[drawn(lo, hi) for _, lo, hi in hill.limits] for _ in range(SAMPLES)]
     heights = [hill.height(point, ROUGH_BITS, [60]) for point in points]

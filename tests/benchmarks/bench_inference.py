@@ -1,5 +1,6 @@
 """Beliefs on parameters, beside plain SymPy and hand-written mpmath."""
 
+from functools import partial
 from itertools import count
 
 import mpmath
@@ -75,6 +76,12 @@ def censored_maximiser(variance=1):
     return sp.N(sb.likelihood_belief(sb.Normal(mu, variance=variance), data).mle[mu], 30)
 
 
+def fuzzy_maximiser(model):
+    scale = 300 + next(fresh)
+    data = [sb.Uncertain.triangular(R(k, scale), R(k + 100, scale), R(k, scale) + R(k % 7 + 2, 5)) for k in range(1000)]
+    return [sp.N(value, 30) for value in sb.likelihood_belief(model, data).mle.values()]
+
+
 def cases():
     flips = np.random.default_rng(0).integers(0, 2, 10**6)
     return [
@@ -93,6 +100,18 @@ def cases():
             cold=True,
         ),
         Case("Bernoulli Bel, symbolic counts and end", symbolic_belief, within=0.05, cold=True),
+        Case(
+            "Bernoulli Bel, symbolic counts and both ends",
+            lambda: tosses(n, y).bel(sp.Interval(sp.Symbol(f"s{next(fresh)}"), t)),
+            within=0.05,
+            cold=True,
+        ),
+        Case(
+            "Gamma, both unknown: Pl of the shape",
+            lambda: sb.likelihood_belief(sb.Gamma(mu, rate), [1, 2, 4 + next(fresh)]).pl(mu <= t),
+            within=0.05,
+            cold=True,
+        ),
         Case(
             "Normal, both unknown: Pl of the mean",
             lambda: sb.likelihood_belief(sb.Normal(mu, variance=v), [1, 2, 4 + next(fresh)]).pl(mu <= t),
@@ -122,4 +141,8 @@ def cases():
         ),
         Case("Maximiser, 1,000 distinct normal intervals", censored_maximiser, within=2, cold=True),
         Case("The same with the variance unknown too", lambda: censored_maximiser(v), within=2, cold=True),
+        *(
+            Case(f"Maximiser, 1,000 triangular numbers, {name}", partial(fuzzy_maximiser, model), within=2, cold=True)
+            for name, model in (("normal", sb.Normal(mu, variance=v)), ("exponential", sb.Exponential(rate)))
+        ),
     ]
