@@ -1,7 +1,7 @@
 """Short forms of rational expressions: factored where that is shorter, and never expanded at length."""
 
 from collections import Counter
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import sympy as sp
 
@@ -125,16 +125,17 @@ def _factored(field: RationalFunctions, top: Polynomial, bottom: Polynomial, lon
     for polynomial, direction in expanded:
         content, parts = irreducible_factors(polynomial)
         factored += [(field.one * content, direction), *((part, int(k) * direction) for part, k in parts)]
-    best = min(factored, expanded, key=_length)
-    if _length(best) > longest:
+    length = partial(_length, list(map(size, field.atoms)))
+    best = min(factored, expanded, key=length)
+    if length(best) > longest:
         return None
     return tuple(factor for polynomial, k in best for factor in _normalised(field, polynomial, k))
 
 
-def _length(factors: list[tuple[Polynomial, int]]) -> int:
+def _length(sizes: list[int], factors: list[tuple[Polynomial, int]]) -> int:
     """What `size` would say of the product, without building it."""
     monomials = (powers for polynomial, _ in factors if not polynomial.is_constant() for powers in polynomial.monoms())
-    return sum(sum(min(int(k), 2) for k in powers if k) or 1 for powers in monomials)
+    return sum(sum(own + (k > 1) for own, k in zip(sizes, powers, strict=True) if k) or 1 for powers in monomials)
 
 
 def _normalised(field: RationalFunctions, polynomial: Polynomial, exponent: int) -> Factors:

@@ -1,0 +1,86 @@
+"""Write a value that is chosen by cases as one short list of them."""
+
+from collections.abc import Iterator
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from symbelief.exact.conditions import Conditions
+from symbelief.proof.cases import has_cases, negation
+from symbelief.proof.signs import is_defined, satisfiable
+
+Case = tuple[sp.Expr, Conditions]  # a value, and the relations that all hold where it is taken
+MAX_CASES = 16
+
+
+def tidy(expr: sp.Expr, given: Conditions) -> sp.Expr:
+    """The same value under the conditions, as one Piecewise that has each formula once.
+
+    >>> t = sp.Symbol("t")
+    >>> tidy(sp.Piecewise((0, t < 0), (t, t < 1), (1, True)) - sp.Piecewise((0, t < 0), (t**2, t < 1), (1, True)), ())
+    Piecewise((0, (t >= 1) | (t < 0)), (-t**2 + t, True))
+    """
+    parts = list(_choices(expr))
+    if not parts or (parts == [expr] and _is_plain(expr)) or sum(len(part.args) for part in parts) > MAX_CASES:
+        return expr
+    if not all(part.args[-1].cond is sp.true and all(_is_simple(c, given) for _, c in part.args) for part in parts):
+        return expr
+    cases = list(_cases(expr, (), given))
+    *values, last = dict.fromkeys(value for value, _ in cases)
+    rows = []
+    for value in values:
+        own, cases = [path for each, path in cases if each == value], [case for case in cases if case[0] != value]
+        rows.append((value, _separating(own, [path for _, path in cases], given)))
+    return sp.Piecewise(*rows, (last, True), evaluate=False) if rows else last
+
+
+def _choices(expr: sp.Basic) -> Iterator[sp.Piecewise]:
+    """Each Piecewise from the outside in, but none in an integral or the like, where it may be about a bound symbol."""
+    if isinstance(expr, sp.Piecewise):
+        yield expr
+        for value, _ in expr.args:
+            yield from _choices(value)
+    elif expr.is_Add or expr.is_Mul:
+        for argument in expr.args:
+            yield from _choices(argument)
+
+
+def _is_simple(condition: Boolean, given: Conditions) -> bool:
+    """Whether it can be asked in any order. An earlier case may be what keeps a later condition defined."""
+    if isinstance(condition, sp.And | sp.Or):
+        return all(_is_simple(part, given) for part in condition.args)
+    return condition is sp.true or (
+        condition.is_Relational and not has_cases(condition) and is_defined(condition, given)
+    )
+
+
+def _is_plain(expr: sp.Piecewise) -> bool:
+    return len({value for value, _ in expr.args}) == len(expr.args) and not any(c.has(sp.Or) for _, c in expr.args)
+
+
+def _cases(expr: sp.Expr, path: Conditions, given: Conditions) -> Iterator[Case]:
+    """Cases that exclude one another, found by settling one relation at a time."""
+    outermost = next(_choices(expr), None)
+    if outermost is None:
+        yield expr, path
+        return
+    relation = next(sp.ordered(outermost.args[0].cond.atoms(sp.Rel)))
+    for side, truth in ((relation, sp.true), (negation(relation), sp.false)):
+        if satisfiable([*given, *path, side]) is not False:
+            yield from _cases(expr.xreplace({relation: truth, negation(relation): ~truth}), (*path, side), given)
+
+
+def _separating(own: list[Conditions], others: list[Conditions], given: Conditions) -> Boolean:
+    """A short condition that holds in some cases and fails in the others."""
+    elsewhere = sp.Or(*(sp.And(*path) for path in others))
+    found: list[Boolean] = []
+    for path in own:
+        if found and satisfiable([*given, *path, *map(negation, found)]) is False:
+            continue
+        kept = list(path)
+        for relation in path:
+            rest = [each for each in kept if each != relation]
+            if rest and satisfiable([*given, *rest, elsewhere]) is False:
+                kept = rest
+        found.append(sp.And(*kept))
+    return sp.Or(*found)
