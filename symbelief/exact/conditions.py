@@ -1,6 +1,6 @@
 """Conditions and substitutions as users give them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -61,7 +61,7 @@ def within(x: sp.Expr, lo: sp.Expr, hi: sp.Expr, left_open: bool, right_open: bo
 
 def as_conditions(given: Any, symbols: Iterable[sp.Symbol] = ()) -> Conditions:
     """Flatten relations, text and objects that have ``.conditions``, alone or in nested lists, into relations."""
-    items = list(listed_conditions(given))
+    items = listed_conditions(given)
     known = symbols_in(*symbols, *items)
     conditions = flattened(as_relation(item, "a condition", known) for item in items)
     if sp.false in conditions:
@@ -81,13 +81,21 @@ def flattened(given: Iterable[Boolean]) -> Conditions:
     return tuple(dict.fromkeys(part for part in parts if part is not sp.true))
 
 
-def listed_conditions(given: Any) -> Iterable[Any]:
+def listed_conditions(given: Any) -> list[Any]:
     """Each condition as it was given, out of nested lists and objects that have ``.conditions``."""
-    if hasattr(given, "conditions"):
-        yield from given.conditions
-    elif isinstance(given, Iterable) and not isinstance(given, str | sp.Set):
+    return [condition for item in _items(given) for condition in getattr(item, "conditions", [item])]
+
+
+def ranges(given: Any, symbols: Iterable[sp.Symbol]) -> Conditions:
+    """What the objects in ``given`` say of those symbols that are their unknowns, as that a chance is in [0, 1]."""
+    objects = (item for item in _items(given) if hasattr(item, "_ranges_"))
+    return flattened(condition for item in objects for condition in item._ranges_(set(symbols)))
+
+
+def _items(given: Any) -> Iterator[Any]:
+    if isinstance(given, Iterable) and not isinstance(given, str | sp.Set) and not hasattr(given, "conditions"):
         for item in given:
-            yield from listed_conditions(item)
+            yield from _items(item)
     elif given is not None:
         yield given
 

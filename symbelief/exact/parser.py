@@ -176,6 +176,8 @@ class _Parser:
             self.fail(f"{token!r} is out of place")
         if not self.take("("):
             return self.names[token] if token in self.names else sp.Symbol(token)
+        if token.lower() in ("sum", "summation", "integral", "integrate", "product"):
+            self.fail("text has no sums, products or integrals over a variable; build one with SymPy")
         arguments = [self.sum()]
         while self.take(","):
             arguments.append(self.sum())

@@ -16,6 +16,7 @@ from symbelief.exact.conditions import (
     check_names,
     conjuncts,
     listed_conditions,
+    ranges,
     substitute_conditions,
 )
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
@@ -41,7 +42,7 @@ class Problem:
         """``also`` is another input of the call, whose symbols text may name."""
         if not isinstance(domain, Mapping) or not domain:
             raise InvalidInput(f"the domain must map symbols to sets, as in {{x: Interval(0, 1)}}, not {domain!r:.60}")
-        given = list(listed_conditions(given))
+        given = [*listed_conditions(given), *ranges(given, symbols_in(f, *domain))]
         known = symbols_in(f, also, given, *domain, domain)
         variables = tuple(exact(key, known) if isinstance(key, str) else key for key in domain)
         if not all(isinstance(x, sp.Symbol) for x in variables) or len(set(variables)) < len(variables):

@@ -7,7 +7,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
-from symbelief.exact.conditions import Conditions, as_conditions, as_relation, check_names, conjuncts
+from symbelief.exact.conditions import Conditions, as_conditions, as_relation, check_names, conjuncts, ranges
 from symbelief.exact.numbers import exact
 from symbelief.exact.parser import parse
 from symbelief.exact.symbols import symbols_of
@@ -44,7 +44,7 @@ def read_claim(lhs: Any, rhs: Any, given: Any) -> tuple[Claims, Conditions, list
     for symbol in symbols:
         if symbol.is_real is False or not symbol.is_commutative:
             raise InvalidInput(f"{symbol} was declared not to be a real number; claims are about real numbers")
-    return claims, tuple(dict.fromkeys([*conditions, *own])), parts
+    return claims, tuple(dict.fromkeys([*conditions, *own, *ranges(given, symbols)])), parts
 
 
 def _plain_bool(value: Any) -> Any:

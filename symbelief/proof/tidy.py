@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
+from symbelief.exact.budget import attempt
 from symbelief.exact.conditions import Conditions
 from symbelief.proof.cases import has_cases, negation
 from symbelief.proof.signs import is_defined, satisfiable
@@ -25,7 +26,13 @@ def tidy(expr: sp.Expr, given: Conditions) -> sp.Expr:
         return expr
     if not all(part.args[-1].cond is sp.true and all(_is_simple(c, given) for _, c in part.args) for part in parts):
         return expr
-    cases = list(_cases(expr, (), given))
+    shorter = attempt(lambda: _gathered(list(_cases(_settled(expr, {}), (), given)), given), share=0.2)
+    return expr if shorter is None else shorter
+
+
+def _gathered(cases: list[Case], given: Conditions) -> sp.Expr | None:
+    if not cases:
+        return None
     *values, last = dict.fromkeys(value for value, _ in cases)
     rows = []
     for value in values:
@@ -60,14 +67,20 @@ def _is_plain(expr: sp.Piecewise) -> bool:
 
 def _cases(expr: sp.Expr, path: Conditions, given: Conditions) -> Iterator[Case]:
     """Cases that exclude one another, found by settling one relation at a time."""
-    outermost = next(_choices(expr), None)
-    if outermost is None:
+    if (outermost := next(_choices(expr), None)) is None:
         yield expr, path
         return
     relation = next(sp.ordered(outermost.args[0].cond.atoms(sp.Rel)))
-    for side, truth in ((relation, sp.true), (negation(relation), sp.false)):
+    for side in (relation, negation(relation)):
         if satisfiable([*given, *path, side]) is not False:
-            yield from _cases(expr.xreplace({relation: truth, negation(relation): ~truth}), (*path, side), given)
+            yield from _cases(_settled(expr, {side: sp.true, negation(side): sp.false}), (*path, side), given)
+
+
+def _settled(expr: sp.Expr, truths: dict[Boolean, Boolean]) -> sp.Expr:
+    if not isinstance(expr, sp.Piecewise):
+        return expr.func(*(_settled(part, truths) for part in expr.args)) if any(_choices(expr)) else expr
+    rows = [(_settled(value, truths), rest) for value, case in expr.args if (rest := case.xreplace(truths)) != sp.false]
+    return rows[0][0] if rows[0][1] is sp.true else sp.Piecewise(*rows, evaluate=False)
 
 
 def _separating(own: list[Conditions], others: list[Conditions], given: Conditions) -> Boolean:
