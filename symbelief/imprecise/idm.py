@@ -163,6 +163,12 @@ class IDM(Envelope):
     def _is_unknown(self, symbol: sp.Symbol) -> bool:
         return symbol.name in self._labels
 
+    def _ranges_(self, symbols: set[sp.Symbol]) -> Conditions:
+        if not (own := sorted(filter(self._is_unknown, symbols), key=str)):
+            return ()
+        total = (sp.Eq if len(own) == len(self.frame) else sp.Le)(sp.Add(*own), 1)
+        return (*(chance >= 0 for chance in own), total)
+
     def _read(self, f: Any) -> tuple[sp.Basic, dict[sp.Symbol, Hashable]]:
         """A gamble, and the category of each chance in it."""
         if isinstance(f, str) and f in self.frame:

@@ -71,6 +71,9 @@ class JointIDM(Envelope):
     def _is_unknown(self, symbol: sp.Symbol) -> bool:
         return self._lacks_position(symbol) or any(idm._is_unknown(symbol) for idm in self.models)
 
+    def _ranges_(self, symbols: set[sp.Symbol]) -> Conditions:
+        return tuple(condition for idm in self.models for condition in idm._ranges_(symbols))
+
     def _lacks_position(self, symbol: sp.Symbol) -> bool:
         """Whether it names a chance as one model does on its own."""
         return any(symbol.name.replace("theta", idm._stem, 1) in idm._labels for idm in self.models)

@@ -285,3 +285,15 @@ def test_too_many_draws():
 def test_a_multiple_integral_is_declined_with_its_cause():
     with sb.budget(120), pytest.raises(sb.Undecided, match="multiple integral"):
         MARBLES.lower(red * blue > 0.1)
+
+
+def test_a_model_that_is_given_keeps_its_chances_on_the_simplex():
+    idm = sb.IDM(["a", "b", "c"])
+    a, b, c = map(idm.chance, "abc")
+    assert sb.verify(4 * a * b <= 1).status == "refuted"
+    assert sb.verify(4 * a * b <= 1, given=[idm]) and sb.verify(a + b, 1 - c, given=idm)
+    assert sb.verify(a + b, 1, given=idm).status == "refuted"
+    both = idm * idm
+    assert sb.verify(both.chance(0, "a") - both.chance(1, "a") <= 1, given=[both])
+    assert sb.verify(both.chance(0, "a") + both.chance(1, "b") <= 1, given=[both]).status == "refuted"
+    assert sb.supremum(a * b, {a: sp.Reals, b: sp.Reals}, given=[idm]).value == sp.Rational(1, 4)
