@@ -185,6 +185,9 @@ class ImprecisePrior(Envelope):
     def _is_unknown(self, symbol: sp.Symbol) -> bool:
         return any(symbol.name == theta.name for theta in self.model.parameters)
 
+    def _ranges_(self, symbols: set[sp.Symbol]) -> Conditions:
+        return self.model._ranges_(symbols & set(self.model.parameters))
+
     def _observed_in(self, facts: Conditions) -> set[sp.Symbol]:
         """The symbols of the next observation that facts restrict. One that the set or its data holds is a constant."""
         model = self.model

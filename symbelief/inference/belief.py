@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from itertools import combinations
 from numbers import Number as PythonNumber
 from typing import Any
@@ -31,6 +31,7 @@ from symbelief.optimize.spans import Span, membership, union_of
 from symbelief.proof.cases import in_each_case
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import holds, satisfiable
+from symbelief.proof.tidy import tidy
 
 MAX_PARTS = 10  # of a partition, for a belief that needs the belief of every union of them
 
@@ -66,18 +67,20 @@ class ParameterBelief(OnSpace):
     def pl(self, event: Any, given: Any = ()) -> sp.Expr:
         """The probability that the evidence is consistent with the event."""
         with budget():
-            return self._pl(*self._question(event, given))
+            relation, facts = self._question(event, given)
+            return tidy(self._pl(relation, facts), facts)
 
     def bel(self, event: Any, given: Any = ()) -> sp.Expr:
         """The probability that the evidence implies the event."""
         with budget():
             relation, facts = self._question(event, given)
-            return in_each_case(lambda value: 1 - value, self._pl(~relation, facts))
+            return in_each_case(lambda value: 1 - value, tidy(self._pl(~relation, facts), facts))
 
     def pqr(self, event: Any, given: Any = ()) -> tuple[sp.Expr, sp.Expr, sp.Expr]:
         """The probabilities for the event, against it, and of "don't know"."""
         belief, plausibility = self.bel(event, given), self.pl(event, given)
-        return belief, in_each_case(lambda value: 1 - value, plausibility), plausibility - belief
+        unknown = tidy(plausibility - belief, self._facts(given, belief))
+        return belief, in_each_case(lambda value: 1 - value, plausibility), unknown
 
     def upper(self, f: Any, given: Any = ()) -> sp.Expr:
         """The upper expectation of a gamble, or the plausibility of an event."""
@@ -105,7 +108,7 @@ class ParameterBelief(OnSpace):
         """
         with budget():
             events, facts = self._partition(partition, given)
-            return Mass(list(events), self._masses(events, facts), given=facts)
+            return derived_mass(list(events), self._masses(events, facts).items(), facts)
 
     def pignistic(self) -> Any:
         """The probability that spreads each focal set's mass evenly over it; it has ``expect`` and ``prob``."""
@@ -226,12 +229,16 @@ class ParameterBelief(OnSpace):
             return self.parameters, self._region()
         return frozenset(self._space.items()), refine(self._inside, [*self.conditions, *bounds(self._space)])
 
-    def _ranges(self) -> list[Any]:
-        return [*self._memberships(), *self.conditions]
+    def _ties(self) -> Conditions:
+        """Any other constraint shows in the contour, which is 0 outside it."""
+        return self.model.constraints if self.model else ()
+
+    def _provisos(self) -> list[Any]:
+        return [*self._memberships(), *self._ties(), *self.conditions]
 
     def _expectation(self, f: sp.Expr, given: Any) -> sp.Expr:
         facts = self._facts(given, f)
-        return self._upper(f, facts) if f.has(*self._space) else f
+        return tidy(self._upper(f, facts), facts) if f.has(*self._space) else f
 
     def _upper(self, f: sp.Expr, facts: Conditions) -> sp.Expr:
         """The Choquet integral: the area under the plausibility that f reaches t."""
@@ -285,6 +292,12 @@ class ParameterBelief(OnSpace):
                 belief = 1 - self._pl(sp.Or(*(event for label, event in events.items() if label not in labels)), facts)
                 masses[labels] = belief - sp.Add(*(mass for part, mass in masses.items() if part < labels))
         return masses
+
+
+def derived_mass(labels: Iterable[Hashable], masses: Iterable[tuple[Any, sp.Expr]], conditions: Conditions) -> Mass:
+    """From masses that come from a belief function, for which it goes without saying that none is negative."""
+    mass = Mass(labels, [(event, tidy(sp.S(value), conditions)) for event, value in masses], given=conditions)
+    return Mass._of(mass.frame, mass._weights, conditions)
 
 
 def is_event(f: Any, symbols: set[sp.Symbol]) -> bool:

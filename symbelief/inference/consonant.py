@@ -39,7 +39,7 @@ from symbelief.optimize import Optimum, infimum, level_set, supremum
 from symbelief.optimize.events import first_kink
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.spans import Span
-from symbelief.proof.cases import branches, has_cases, in_each_case
+from symbelief.proof.cases import branches, has_cases, in_each_case, negation
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import decide, has_sign, holds
 
@@ -60,6 +60,8 @@ class ConsonantBelief(ParameterBelief):
     """A maximiser that is known without a search."""
     _single: bool = False
     """Whether the likelihood is known to be continuous, and to rise up to `_estimate` and then fall."""
+    _opaque: bool = False
+    """Whether the cuts are known to have no closed form, so that none need be sought."""
 
     def __init__(self, contour: Number, space: Any, given: Any = ()) -> None:
         vars(self).update(vars(ConsonantBelief.from_likelihood(contour, space, given)))
@@ -132,7 +134,9 @@ class ConsonantBelief(ParameterBelief):
         if len(bad) == len(cases):
             raise if_zero or InvalidInput("the likelihood is 0 everywhere; check the data against the model")
         vanishes = [case & (value <= 0) for value, case in cases if value.free_symbols and value.is_polynomial()]
-        self._set(conditions=as_conditions([self.conditions, refine(~sp.Or(*bad, *vanishes), self.conditions)]))
+        self._set(
+            conditions=as_conditions([self.conditions, refine(negation(sp.Or(*bad, *vanishes)), self.conditions)])
+        )
         if bad:
             self._set(_total=refine(top, self.conditions))
         return self
@@ -162,10 +166,9 @@ class ConsonantBelief(ParameterBelief):
     @property
     def contour(self) -> sp.Expr:
         with budget():
-            return on_support(self._curve, refine(self._inside, [*self.conditions, *self._everywhere()]))
-
-    def _everywhere(self) -> Conditions:
-        return (*bounds(self._space), *(self.model.constraints if self.model else ()))
+            return on_support(
+                self._curve, refine(self._inside, [*self.conditions, *bounds(self._space), *self._ties()])
+            )
 
     @property
     def mle(self) -> Substitution:
@@ -189,7 +192,7 @@ class ConsonantBelief(ParameterBelief):
             return self._cut(height, (*facts, *strict))
 
     def _cut(self, level: sp.Expr, facts: Conditions) -> sp.Set:
-        if not (self._single and sp.Tuple(*self.mle.values()).has(ImplicitNumber)):
+        if not (self._single and (self._opaque or sp.Tuple(*self.mle.values()).has(ImplicitNumber))):
             found = level_set(self._curve, level, self._space, [*facts, self._inside])
             if not (self._single and isinstance(found, sp.ConditionSet)):
                 return found
@@ -334,7 +337,7 @@ class ConsonantBelief(ParameterBelief):
     def _substituted(self, values: Substitution) -> ConsonantBelief:
         space, conditions, model = self._setting(values)
         estimate = self._estimate and {x: substitute(value, values) for x, value in self._estimate.items()}
-        known = {"model": model, "_estimate": estimate, "_single": self._single}
+        known = {"model": model, "_estimate": estimate, "_single": self._single, "_opaque": self._opaque}
         likelihood, inside = substitute(self.likelihood, values), substitute(self._inside, values)
         return ConsonantBelief._of(likelihood, space, conditions, inside, **known)._checked()
 
@@ -364,7 +367,7 @@ class ConsonantBelief(ParameterBelief):
     __hash__ = ParameterBelief.__hash__
 
     def _display_(self) -> Display:
-        return Display(Formula(Name("pl", *self._space), self.contour), where=self._named(), provided=self._ranges())
+        return Display(Formula(Name("pl", *self._space), self.contour), where=self._named(), provided=self._provisos())
 
     def _named(self) -> list[tuple[Name, sp.Expr]]:
         """The symbolic estimates, for the printer to write by name."""

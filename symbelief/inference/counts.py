@@ -95,7 +95,7 @@ class CountInterval(RandomInterval):
     def _display_(self) -> Display:
         interval = Formula(self._subject, sp.Interval(*_ends()), sign="in")
         contour = Formula(Name("pl", *self._space), self.contour)
-        return Display(interval, *self._laws(), contour, provided=self._ranges())
+        return Display(interval, *self._laws(), contour, provided=self._provisos())
 
     def _derivation_(self) -> Derivation:
         within = as_conditions([self.conditions, bounds(interior(self._space))])

@@ -94,7 +94,7 @@ class FiducialBelief(ParameterBelief):
         return signature(self.likelihood, self._space), signature(self.jacobian, self._space), self._possible()
 
     def _display_(self) -> Display:
-        return Display(Formula(Name("p", *self._space), self.density), provided=self._ranges())
+        return Display(Formula(Name("p", *self._space), self.density), provided=self._provisos())
 
     def _derivation_(self) -> Derivation:
         name, within = Name("p", *self._space), as_conditions([self.conditions, bounds(self._space), self._inside])

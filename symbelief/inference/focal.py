@@ -91,7 +91,7 @@ class FiniteMixture(ParameterBelief):
         return Table(("focal set", Name("m")), rows)
 
     def _display_(self) -> Display:
-        return Display(self._table(), provided=self._ranges())
+        return Display(self._table(), provided=self._provisos())
 
     def _derivation_(self) -> Derivation:
         shares = sp.Add(*self._shares().values(), evaluate=False)

@@ -226,8 +226,8 @@ class RandomInterval(ParameterBelief):
         name = Name("pl", *self._space)
         with suppress(Undecided), budget():
             if (contour := attempt(lambda: self.contour, 1)) is not None and not contour.has(ImplicitNumber):
-                return Display(Formula(name, contour), provided=self._ranges())
-        return Display(Formula(name, self._weight(), sign="propto"), provided=self._ranges())
+                return Display(Formula(name, contour), provided=self._provisos())
+        return Display(Formula(name, self._weight(), sign="propto"), provided=self._provisos())
 
     def _derivation_(self) -> Derivation:
         name, total = Name("pl", *self._space), self._total

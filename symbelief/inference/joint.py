@@ -120,7 +120,7 @@ class JointBelief(ParameterBelief):
         return frozenset(self.parts), self._inside
 
     def _display_(self) -> Display:
-        return Display(Formula(Name("pl", *self._space), self.contour), provided=self._ranges())
+        return Display(Formula(Name("pl", *self._space), self.contour), provided=self._provisos())
 
     def _derivation_(self) -> Derivation:
         shown = Formula(Name("pl", *self._space), self.contour)

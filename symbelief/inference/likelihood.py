@@ -178,21 +178,37 @@ class NormalBelief(SampleBelief):
 
     def _profile(self, quantity: sp.Expr, symbol: sp.Symbol) -> ConsonantBelief | None:
         (mean, variance), (_, (centre, best)), n = self._fitted(), self._ridge(), self.sample.size
-        point = sp.expand_mul(quantity * self.model._deviation + self.model.mean)
-        if quantity == symbol == centre:
-            contour = power(1 + (self.model.mean - mean) ** 2 / variance, -n / 2)
+        line = (self.model.mean, sp.S.Zero) if quantity == symbol == centre else None
+        if quantity != symbol:
+            line = self._line(quantity, symbol, centre)
+        if line and line[1] == 0:
+            contour = power(1 + (line[0] - mean) ** 2 / variance, -n / 2)
         elif quantity == symbol:
             contour = substitute(self._curve, {centre: best})
-        elif not point.has(*self._space):  # the standard score of a point; the best 1/deviation solves a quadratic
+        elif line:  # on it, the best 1/deviation solves a quadratic
+            point, score = line
             gap, square = point - mean, variance + (point - mean) ** 2
-            s = (symbol * gap + sp.sqrt(symbol**2 * gap**2 + 4 * square)) / (2 * square)
-            contour = power(variance, n / 2) * power(s, n) * sp.exp(n * (symbol * gap * s - symbol**2) / 2)
+            s = (score * gap + sp.sqrt(score**2 * gap**2 + 4 * square)) / (2 * square)
+            contour = power(variance, n / 2) * power(s, n) * sp.exp(n * (score * gap * s - score**2) / 2)
         else:
             return None
         known = {"_estimate": {symbol: substitute(quantity, self.mle)}, "_single": True, "_total": sp.S.One}
+        known["_opaque"] = bool(line and line[1] != 0)
         return ConsonantBelief._of(
             contour, {symbol: self._space.get(symbol, sp.Interval(-sp.oo, sp.oo))}, self.conditions, **known
         )
+
+    def _line(self, quantity: sp.Expr, value: sp.Symbol, centre: sp.Symbol) -> tuple[sp.Expr, sp.Expr] | None:
+        """A point and the standard score that it has when the quantity, a quantile or an effect size, has a value."""
+        mean, deviation = self.model.mean, self.model._deviation
+        for unit in (sp.S.One, deviation):
+            gap = sp.expand_mul((quantity - value) * unit)
+            slope = gap.diff(centre) / mean.diff(centre)
+            if slope.is_number and slope.is_nonzero:
+                point, rest = sp.expand_mul(mean - gap / slope).as_independent(*self._space, as_Add=True)
+                if not (score := sp.expand_mul(-rest / deviation)).has(*self._space):
+                    return point, score
+        return None
 
     def _upper(self, f: sp.Expr, facts: Conditions) -> sp.Expr:
         """The probability of a half-line depends on the parameters through one standard score."""

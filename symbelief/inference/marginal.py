@@ -11,21 +11,23 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import attempt
-from symbelief.exact.conditions import Conditions, Substitution
+from symbelief.exact.conditions import Conditions, Substitution, as_conditions
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import is_undefined, number
 from symbelief.exact.powers import substitute
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.heights import highest
 from symbelief.inference.kernels import relative
+from symbelief.inference.line import by_cases, may_jump
 from symbelief.models.family import Family
 from symbelief.models.integrals import without
-from symbelief.models.spaces import bounds
+from symbelief.models.spaces import bounds, interior
 from symbelief.notation.derivation import Derivation, Step, derive
 from symbelief.notation.display import Formula, Name
 from symbelief.optimize import infimum, supremum
 from symbelief.optimize.spans import membership
-from symbelief.proof.cases import in_each_case
+from symbelief.proof.cases import has_cases, in_each_case
+from symbelief.proof.signs import is_defined
 
 
 def marginal(belief: ConsonantBelief, quantity: Any, name: sp.Symbol | str) -> ConsonantBelief:
@@ -88,20 +90,29 @@ class Marginal(ConsonantBelief):
 
     def _cut(self, level: sp.Expr, facts: Conditions) -> sp.Set:
         joint, (g, *others) = self.joint, self.quantities.values()
-        own = joint.model and not isinstance(joint.model, Family)
-        if own and not others and not level.free_symbols:
+        continuous = not others and not may_jump(g) and is_defined(g, (*facts, *bounds(interior(joint.space))))
+        if continuous and joint.model and not isinstance(joint.model, Family) and not level.free_symbols:
             with suppress(Undecided):
                 cut = attempt(lambda: ConsonantBelief._cut(self, level, facts), share=0.4)
                 if cut is not None and not cut.has(sp.ConditionSet):
                     return cut
             if (climbed := joint._climbed()) and (profile := climbed._profile(g, self.parameters[0])):
                 return profile._cut(level, facts)
-        if others or not joint._ridge() or not (joint._single or self.likelihood.has(ImplicitNumber)):
+        if others or may_jump(g) or not joint._ridge():
             return super()._cut(level, facts)
-        # The joint cut is connected, so its image is an interval.
+        # The joint cut is connected, so its image under a continuous function is an interval.
         if joint._single:
-            return _range(joint, g, membership(joint.parameters[0], joint._cut(level, facts)), facts)
-        return _range(joint, g, sp.Ge(joint._curve, level, evaluate=False), facts)
+            inside = membership(joint.parameters[0], joint._cut(level, facts))
+            continuous = continuous or is_defined(g, (*facts, *as_conditions(inside)))
+            return _range(joint, g, inside, facts) if continuous else super()._cut(level, facts)
+        if continuous and self.likelihood.has(ImplicitNumber):
+            return _range(joint, g, sp.Ge(joint._curve, level, evaluate=False), facts)
+        try:
+            return super()._cut(level, facts)
+        except Undecided:
+            if not continuous or has_cases(self.likelihood):
+                raise
+        return by_cases(lambda case: self._implicit_cut(level, case), facts)
 
     def _substituted(self, values: Substitution) -> ConsonantBelief:
         quantities = {z: substitute(g, values) for z, g in self.quantities.items()}

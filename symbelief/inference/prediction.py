@@ -15,7 +15,7 @@ from symbelief.exact.implicit import ImplicitIntegral, ImplicitRoot
 from symbelief.exact.numbers import INFINITIES, Number
 from symbelief.exact.powers import substitute
 from symbelief.finite import Mass
-from symbelief.inference.belief import ParameterBelief, is_event
+from symbelief.inference.belief import ParameterBelief, derived_mass, is_event
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.counts import CountInterval
 from symbelief.inference.fiducial import FiducialBelief
@@ -43,9 +43,7 @@ def predict(belief: ParameterBelief, model: Model) -> Mass | NextObservation:
     chance = model.density_at(outcomes[1])
     low, high = belief.lower(chance), belief.upper(chance)
     masses = [({outcomes[1]}, low), ({outcomes[0]}, 1 - high), (..., high - low)]
-    conditions = as_conditions([belief, model])
-    mass = Mass(outcomes, masses, given=conditions)
-    return Mass._of(mass.frame, mass._weights, conditions)  # that no mass is negative goes without saying
+    return derived_mass(outcomes, masses, as_conditions([belief, model]))
 
 
 class NextObservation(Value):

@@ -167,6 +167,10 @@ class Model(OnSpace):
     def _gamble(self, f: Any) -> sp.Expr:
         return as_gamble(f, self._sample_space, self.free_symbols | set(self._sample_space))
 
+    def _ranges_(self, symbols: set[sp.Symbol]) -> Conditions:
+        observed = bounds({x: region for x, region in self._sample_space.items() if x in symbols})
+        return (*super()._ranges_(symbols | symbols_in(observed)), *observed)
+
     def _facts(self, given: Any) -> Conditions:
         """Integrals are taken for parameters inside their space; on its edge they hold as limits."""
         return (*self._interior, *(as_facts(given, self._sample_space, self.free_symbols) if given else ()))

@@ -3,10 +3,12 @@
 from collections.abc import Hashable
 from typing import Any
 
+import sympy as sp
+
 from symbelief.errors import InvalidInput
-from symbelief.exact.conditions import Substitution, as_substitution
+from symbelief.exact.conditions import Conditions, Substitution, as_substitution
 from symbelief.exact.symbols import symbols_in
-from symbelief.models.spaces import Space
+from symbelief.models.spaces import Space, bounds
 from symbelief.notation.display import Displayable, Formula
 
 
@@ -34,6 +36,7 @@ class OnSpace(Value):
 
     _space: Space
     free_symbols: Any
+    constraints: Any
 
     @property
     def space(self) -> Space:
@@ -46,6 +49,16 @@ class OnSpace(Value):
         if clash := symbols_in(tuple(values), values) & set(self._space):
             raise InvalidInput(f"{clash.pop()} is {complaint}")
         return values
+
+    def _ranges_(self, symbols: set[sp.Symbol]) -> Conditions:
+        """For `given`: where those of the symbols lie that are unknowns, and any that are tied to them."""
+        ties = [tie for tie in self._ties() if tie.free_symbols & symbols & set(self._space)]
+        reached = symbols | symbols_in(ties)
+        return (*bounds({x: region for x, region in self._space.items() if x in reached}), *ties)
+
+    def _ties(self) -> Conditions:
+        """The constraints outside which the formulas mean nothing."""
+        return self.constraints
 
     def _memberships(self) -> list[Formula]:
         return [Formula(x, region, sign="in") for x, region in self._space.items()]

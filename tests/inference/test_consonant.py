@@ -310,3 +310,37 @@ def test_a_profile_keeps_the_support_of_its_own_parameter():
     belief = sb.likelihood_belief(sb.Uniform(a, c), [1, 2, 3])
     assert [belief.marginal(a).contour.subs(a, end) for end in (-1, 1, 2)] == [R(1, 8), 1, 0]
     assert [belief.widen({a: 1}).contour.subs({a: 1, c: end}) for end in (2, 3)] == [0, 1]
+
+
+def test_a_belief_that_is_given_keeps_its_parameters_in_their_space():
+    belief = sb.likelihood_belief(coin, [1, 1])
+    assert sb.verify(belief.contour <= 1).status == "refuted"
+    assert sb.verify(belief.contour <= 1, given=[belief])
+    assert sb.verify(belief.contour > 0, given=[belief.condition(theta >= 0.5)]).counterexample == {theta: 0}
+    chances = sb.likelihood_belief(sb.Categorical(["a", "b", "c"]), list("aabbbc"))
+    assert sb.verify(chances.contour <= 1, given=[chances])
+    assert sb.supremum(chances.contour, chances.space, given=[chances]).value == 1
+    assert "theta_a + theta_b + theta_c = 1" in str(chances)
+    waiting = sb.Exponential(lam)
+    assert sb.verify(waiting.density <= lam, given=[waiting])
+    assert sb.verify(theta <= 1, given=[sb.ImprecisePrior(coin, 2, (0, 1))])
+
+
+def test_symbolic_answers_have_each_formula_once():
+    belief = sb.likelihood_belief(coin, sb.Summary(n, y))
+    between = belief.pl(sp.Interval(a, c))
+    assert [value for value, _ in between.args] == [0, belief.contour.subs(theta, c), belief.contour.subs(theta, a), 1]
+    assert between.args[0].cond == (a > 1) | (a > c) | (c < 0)
+    for value in (belief.widen(delta).pl(theta <= a), sb.dempster_belief(coin, sb.Summary(n, y)).pqr(theta <= a)[2]):
+        assert value.atoms(sp.Piecewise) == {value}
+    assert belief.coarsen([theta <= a, ...]).conditions == belief.conditions
+
+
+def test_the_cut_of_a_function_with_a_pole_or_a_jump_has_its_gap():
+    belief = sb.likelihood_belief(sb.Normal(mu, variance=1), [0])
+    level, tight = sp.exp(-2), sb.likelihood_belief(sb.Normal(mu, variance=1), [3])
+    assert belief.cut(level) == sp.Interval(-2, 2)
+    assert belief.marginal(1 / mu).cut(level) == sp.Reals - sp.Interval.open(R(-1, 2), R(1, 2))
+    assert tight.marginal(1 / mu).cut(level) == sp.Interval(R(1, 5), 1)
+    jump = sp.Piecewise((mu, mu < 1), (mu + 5, True))
+    assert belief.marginal(jump).cut(level) == sp.Interval.Ropen(-2, 1) | sp.Interval(6, 7)

@@ -136,3 +136,26 @@ def test_two_peaks_of_a_model_are_not_taken_for_one():
     apart, together = model.read([0, 1, 5, 6]), model.read([0, 1])
     assert lone_maximum(model, apart, model.likelihood(apart)) is None
     assert close(lone_maximum(model, together, model.likelihood(together)).place[p], 0.5)
+
+
+@pytest.mark.parametrize(
+    ("quantity", "mean_at"),
+    [
+        (lambda m, d: m + 2 * d, lambda value, d: value - 2 * d),
+        (lambda m, d: 1 - 3 * m + d, lambda value, d: (1 + d - value) / 3),
+        (lambda m, d: m / d, lambda value, d: value * d),
+        (lambda m, d: (1 - m) / (2 * d) + 1, lambda value, d: 1 - 2 * d * (value - 1)),
+    ],
+)
+@pytest.mark.parametrize("spread", ["variance", "precision"])
+def test_a_normal_quantile_or_effect_size_has_a_profile_in_closed_form(quantity, mean_at, spread):
+    m, w, data = sp.Symbol("m"), sp.Symbol("w"), np.array([1.2, 3.4, 2.2, 5.0])
+    deviation = sp.sqrt(w) ** (1 if spread == "variance" else -1)
+    cut = sb.likelihood_belief(sb.Normal(m, **{spread: w}), data).marginal(quantity(m, deviation)).cut(0.5)
+    top = stats.norm.logpdf(data, data.mean(), data.std()).sum()
+    for end in map(float, (cut.start, cut.end)):
+        best = optimize.minimize_scalar(
+            lambda d, end=end: -stats.norm.logpdf(data, mean_at(end, d), d).sum(), bounds=(0.1, 20)
+        )
+        assert np.exp(-best.fun - top) == pytest.approx(0.5)
+    assert cut.start < cut.end
