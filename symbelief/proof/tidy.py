@@ -18,8 +18,8 @@ def tidy(expr: sp.Expr, given: Conditions) -> sp.Expr:
     """The same value under the conditions, as one Piecewise that has each formula once.
 
     >>> t = sp.Symbol("t")
-    >>> tidy(sp.Piecewise((0, t < 0), (t, t < 1), (1, True)) - sp.Piecewise((0, t < 0), (t**2, t < 1), (1, True)), ())
-    Piecewise((0, (t >= 1) | (t < 0)), (-t**2 + t, True))
+    >>> tidy(sp.Piecewise((0, t < 0), (t, t < 1), (1, True)) - sp.Piecewise((0, t < 1), (1, True)), ())
+    Piecewise((0, (t >= 1) | (t < 0)), (t, True))
     """
     parts = list(_choices(expr))
     if not parts or (parts == [expr] and _is_plain(expr)) or sum(len(part.args) for part in parts) > MAX_CASES:
