@@ -88,6 +88,14 @@ def test_level_curves_of_two_parameters():
         assert all(abs(w**-10 * math.exp(10 - 10 * (1 + m * m) / w) - level) < 0.01 for m, w in curve)
 
 
+def test_level_curves_follow_the_height_of_a_contour_that_stays_below_one():
+    first, second = (sb.dempster_belief(sb.Bernoulli(chance), [1, 0]) for chance in (mu, v))
+    figure = sb.figure(first & second)
+    assert shapes(figure, "dots") == [((0.5, 0.5),)]
+    for level, curve in zip((0.23, 0.12, 0.025), shapes(figure, "line"), strict=True):
+        assert all(abs(4 * p * (1 - p) * q * (1 - q) - level) < 0.002 for p, q in curve)
+
+
 def test_a_level_curve_that_leaves_the_grid_stays_in_one_piece():
     grid = range(6)
     ((curve,),) = level_curves(lambda x, y: x + y, grid, grid, [3.5])

@@ -1,7 +1,7 @@
 """Contour functions of one parameter with their cuts, and of two parameters as level curves."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -11,6 +11,7 @@ from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import attempt
 from symbelief.inference import ConsonantBelief
 from symbelief.notation.display import Formula, Name
+from symbelief.optimize import supremum
 from symbelief.optimize.spans import spans_of
 from symbelief.report.plots.chart import Axis, Chart, Mark, Note, Point, Range
 from symbelief.report.plots.levels import level_curves
@@ -27,6 +28,8 @@ from symbelief.report.plots.sampling import (
 )
 from symbelief.report.plots.series import Series, shared
 
+Peaks = list[tuple[float, ...]]
+
 LEVELS = sp.Rational(1, 10), sp.Rational(1, 2), sp.Rational(9, 10)
 _FOOTHILLS = sp.Rational(1, 50)
 _SEARCH_SECONDS = 1
@@ -41,7 +44,7 @@ def contour(series: Sequence[Series], between: Sequence[Range] = (), cuts: Seque
     is_tied = any(tie.has(sp.Eq) for each in series for tie in each.result.constraints)
     if len(parameters) > 2 or is_tied or any(map(is_discrete, series[0].result.space.values())):
         raise InvalidInput("a figure shows one parameter, or two that vary freely; take a .marginal first")
-    return _of_two(series, parameters, between, cuts or LEVELS)
+    return _of_two(series, parameters, between, cuts)
 
 
 def landmarks(belief: Any) -> list[float]:
@@ -85,9 +88,13 @@ def _of_one(series: Sequence[Series], theta: sp.Symbol, between: Sequence[Range]
     return Chart(across, Axis.over(Name("pl", theta), (0, top)), tuple(marks), tuple(notes))
 
 
-def _peak(belief: Any) -> list[tuple[float, ...]]:
-    is_consonant = isinstance(belief, ConsonantBelief)
-    return [tuple(to_float(belief.mle[x]) for x in belief.parameters)] if is_consonant else []
+def _peak(belief: Any) -> Peaks:
+    """The highest point, if it is known or quickly found."""
+    best = belief.mle if isinstance(belief, ConsonantBelief) else None
+    if best is None and belief.contour != 0:
+        with suppress(Undecided):
+            best = attempt(lambda: supremum(belief.contour, belief.space).at, 3 * _SEARCH_SECONDS)
+    return [tuple(to_float(best[x]) for x in belief.parameters)] if best else []
 
 
 def _cut(each: Series, level: sp.Expr, limits: Range) -> Iterator[Mark]:
@@ -102,8 +109,10 @@ def _cut(each: Series, level: sp.Expr, limits: Range) -> Iterator[Mark]:
 def _of_two(
     series: Sequence[Series], parameters: Sequence[sp.Symbol], between: Sequence[Range], levels: Sequence[sp.Expr]
 ) -> Chart:
-    levels = sorted(levels, key=to_float, reverse=True)
-    boxes = [between] if between else [_box_around(each.result, to_float(levels[-1]) / 2) for each in series]
+    peaks = {each.position: _peak(each.result) for each in series}
+    levels = sorted(levels or _default_levels(series, peaks), key=to_float, reverse=True)
+    lowest = to_float(levels[-1]) / 2
+    boxes = [between] if between else [_box_around(each.result, peaks[each.position], lowest) for each in series]
     limits = [(min(lo for lo, _ in sides), max(hi for _, hi in sides)) for sides in zip(*boxes, strict=True)]
     across, up = (spaced(side, _CELLS) for side in limits)
     marks = []
@@ -113,10 +122,18 @@ def _of_two(
             name = Formula(Name("pl"), levels[dash])
             label = name if each.label is None else (each.label, ", ", name)
             marks += [Mark("line", curve, each.position, None if i else label, dash) for i, curve in enumerate(curves)]
-        for x, y in _peak(each.result):
+        for x, y in peaks[each.position]:
             if across[0] <= x <= across[-1] and up[0] <= y <= up[-1]:
                 marks.append(Mark("dots", ((x, y),), each.position))
     return Chart(Axis.over(parameters[0], limits[0]), Axis.over(parameters[1], limits[1]), tuple(marks), aspect=0.8)
+
+
+def _default_levels(series: Sequence[Series], peaks: Mapping[int, Peaks]) -> Sequence[sp.Expr]:
+    """Shares of the height, which is below 1 for a belief that is not consonant."""
+    if any(isinstance(each.result, ConsonantBelief) for each in series):
+        return LEVELS
+    height = max((_surface(each.result)(*peak) for each in series for peak in peaks[each.position]), default=0) or 1
+    return [sp.Rational(f"{to_float(level) * height:.2g}") for level in LEVELS]
 
 
 def _surface(belief: Any) -> Callable[[float, float], float]:
@@ -125,13 +142,14 @@ def _surface(belief: Any) -> Callable[[float, float], float]:
     return lambda x, y: float(f(x, y) or 0) if left <= x <= right and low <= y <= high else 0
 
 
-def _box_around(belief: Any, level: float) -> list[Range]:
+def _box_around(belief: Any, peaks: Peaks, level: float) -> list[Range]:
     """Start from the two sections through the peak, and move out each side on which the contour exceeds the level."""
-    peaks, spaces = _peak(belief), list(map(ends, belief.space.values()))
+    spaces = list(map(ends, belief.space.values()))
     if not peaks or sp.oo in map(abs, peaks[0]):
         raise InvalidInput("the contour has no peak to draw around; pass between=[(low, high), (low, high)]")
     (x, y), f, height = peaks[0], function(belief.contour, belief.parameters), _surface(belief)
-    box = [window([lambda t: f(t, y)], spaces[0], [x], level), window([lambda t: f(x, t)], spaces[1], [y], level)]
+    share = level / (height(x, y) or 1)
+    box = [window([lambda t: f(t, y)], spaces[0], [x], share), window([lambda t: f(x, t)], spaces[1], [y], share)]
     for _ in range(_WIDENINGS):
         across, up = (spaced(side, _CELLS) for side in box)
         edges = [[[height(x, y) for y in up] for x in box[0]], [[height(x, y) for x in across] for y in box[1]]]
