@@ -18,6 +18,7 @@ from symbelief.finite.mass import Mass
 from symbelief.finite.reading import not_negative
 from symbelief.imprecise.credal import CredalSet
 from symbelief.imprecise.envelope import Envelope, refuse_conditioning
+from symbelief.imprecise.future import NextObservation
 from symbelief.imprecise.lead import Priors, greatest_lead
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.counts import CountInterval
@@ -135,7 +136,9 @@ def _maximality(model: Any, acts: Acts) -> Tests:
 
 
 def _e_admissibility(model: Any, acts: Acts) -> Tests:
-    if len(acts) > 2 and (finite := _finite(model)) is not None:
+    # A credal set would add the mixtures that lie between the separate parts of a set of priors.
+    is_split = isinstance(model, NextObservation) and len(model.prior.patches) > 1
+    if len(acts) > 2 and not is_split and (finite := _finite(model)) is not None:
         if isinstance(finite, Mass) and all(v.is_Rational for f in (finite, *acts.values()) for _, v in f.items()):
             return {a: {...: _best_for_some_share(finite, acts[a], acts.values())} for a in acts}
         credal = CredalSet.from_mass(finite) if isinstance(finite, Mass) else finite

@@ -176,3 +176,26 @@ def test_a_decision_has_a_derivation(criterion, share):
     assert copy == best and repr(best).startswith("{")
     assert "bed is ruled out" in str(sb.derive(copy))
     assert_checks_out(best)
+
+
+def test_e_admissibility_does_not_mix_separate_priors():
+    priors, hedge = sb.ImprecisePrior(sb.Bernoulli(theta), 2, {0.2, 0.8}), R(3, 5)
+    bets = {"heads": {0: 0, 1: 1}, "tails": {0: 1, 1: 0}, "hedge": hedge}
+    assert sb.decide(priors.next, bets, "maximality") == set(bets)
+    assert sb.decide(priors.next, bets, "e-admissibility") == {"heads", "tails"}
+    bets = {"heads": theta, "tails": 1 - theta, "hedge": hedge}
+    assert sb.decide(priors, bets, "e-admissibility") == {"heads", "tails"}
+
+
+def test_e_admissibility_for_a_normal_prior_set():
+    mu, v = sp.symbols("mu v")
+    box = sb.MomentBox(mean=(-1, 1), variance=(1, 4))
+    priors = sb.ImprecisePrior(sb.Normal(mu, variance=v), 2, box).update([1, 2, 0.5, -1, 3])
+    # The posterior mean runs from 1/2 to 15/14. Midway between two estimates, each loses 1/16 more than the middle one.
+    acts = {"low": -((mu - R(1, 2)) ** 2), "high": -((mu - 1) ** 2)}
+    acts["middle"] = -((mu - R(3, 4)) ** 2) - R(1, 16)
+    dear = acts | {"middle": acts["middle"] - R(1, 100)}
+    assert sb.decide(priors, acts, "e-admissibility") == sb.decide(priors, dear, "maximality") == set(acts)
+    chosen = sb.decide(priors, dear, "e-admissibility")
+    assert chosen == {"low", "high"}
+    assert_checks_out(chosen)
