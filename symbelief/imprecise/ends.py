@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import Undecided
 from symbelief.exact.conditions import Conditions, Substitution
@@ -53,7 +54,16 @@ def approach(f: sp.Expr, x: sp.Symbol, end: sp.Expr, direction: int, given: Cond
         near = _branch(facts.reduce(f), x, point, direction, facts)
         return near if near in INFINITIES else limit(near, x, point, direction, facts)
 
-    return gather(explore(in_one_case, Facts(given)))
+    value: sp.Expr = gather(explore(in_one_case, Facts(given)))
+    return value.xreplace({either: _with_tie(either) for either in value.atoms(sp.Or)})
+
+
+def _with_tie(either: sp.Or) -> Boolean:
+    """a <= b, if it says that a < b or a = b."""
+    for strict in either.atoms(sp.Lt, sp.Gt):
+        if set(either.args) == {strict, sp.Eq(*strict.args, evaluate=False)}:
+            return sp.Rel(*strict.args, f"{strict.rel_op}=")
+    return either
 
 
 def _branch(f: sp.Expr, x: sp.Symbol, end: sp.Expr, direction: int, facts: Facts) -> sp.Expr:

@@ -36,7 +36,7 @@ def student_excess(n: Any, distance: Any, variance: Any) -> Any:
 
 def student_kernel(n: Any, distance: Any, variance: Any, power: Callable[[Any, Any], Any] = pow) -> Any:
     """The predictive density at a distance from the updated mean, but for a factor that depends on n alone."""
-    half = (n + 1) / (2 * n + 2)  # in the number type of n
+    half = n**0 / 2  # in the number type of n
     return power(variance, -half) * power(1 + student_excess(n, distance, variance), -(n + 4) * half)
 
 

@@ -104,6 +104,14 @@ class Patch:
             domain[x] = sp.Interval(span.lo, span.hi, *is_open)
         return domain
 
+    def closure(self, names: Substitution, given: Conditions) -> Conditions:
+        """`domain` as relations that leave a point if two symbolic ends meet. ``names`` renames or fixes symbols."""
+        free = [x for x in self.spans if x in names and names[x].is_Dummy]
+        ends = [relation for x in free for relation in Span(*self.spans[x][:2]).relations(names[x])]
+        known = [each for each in (*self.constraints, *self.regular) if not each.has(*self.spans.keys() - names.keys())]
+        rest = (_placed(each, names) for each in known if each.has(*free))
+        return (*ends, *(each for each in rest if not decide(each, (*given, *ends))))
+
     def corners(self) -> Iterator[Substitution]:
         free = {x: (span.lo, span.hi) for x, span in self.spans.items() if x not in self.tied}
         for vertex, ends in product(self.vertices, product(*free.values())):
@@ -136,12 +144,14 @@ def positive(values: Iterable[sp.Expr]) -> Conditions:
     return tuple(sp.Gt(value, 0, evaluate=False) for value in values)
 
 
+def _placed(relation: sp.Basic, point: Substitution) -> sp.Basic:
+    return relation.func(*(side.xreplace(point) for side in relation.args), evaluate=False)
+
+
 def _all_hold(relations: Iterable[sp.Basic], point: Substitution, given: Conditions) -> bool | sp.Basic:
     if any(value in INFINITIES for value in point.values()):
         return False
-    placed = (
-        relation.func(*(side.xreplace(point) for side in relation.args), evaluate=False) for relation in relations
-    )
+    placed = (_placed(relation, point) for relation in relations)
     answers = {relation: decide(relation, given) for relation in placed}
     unknown = [relation for relation, answer in answers.items() if answer is None]
     return False if False in answers.values() else sp.And(*unknown) if unknown else True

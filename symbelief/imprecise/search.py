@@ -19,16 +19,16 @@ from symbelief.exact.enclosure import ball_sign
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitRoot
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import INFINITIES
-from symbelief.exact.powers import substitute
+from symbelief.exact.powers import applied, substitute
 from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.imprecise.bound import UPPER, Bound, Candidate, Objective
 from symbelief.imprecise.ends import at_corner, from_inside, is_implicit
 from symbelief.imprecise.narrowing import Odds
-from symbelief.imprecise.patch import Patch, Vector
+from symbelief.imprecise.patch import Patch, Vector, coordinate
 from symbelief.imprecise.shapes import Shape
 from symbelief.notation.display import Cell
 from symbelief.optimize import infimum, supremum
-from symbelief.optimize.deferred import deferred
+from symbelief.optimize.deferred import ImplicitSupremum, deferred
 from symbelief.optimize.limits import at_implicit
 from symbelief.optimize.polytopes import sides_of
 from symbelief.optimize.search import interior_candidates
@@ -81,7 +81,7 @@ class Problem:
         return tuple(fact for fact in self.given if not fact.has(x))
 
     def moment(self, patch: Patch, order: int) -> sp.Expr:
-        return from_inside(lambda inner: self.formula(inner, order), patch, self.given)
+        return from_inside(lambda inner: _without_content(self.formula(inner, order)), patch, self.given)
 
     @cached_property
     def previsions(self) -> list[tuple[Patch, sp.Expr]]:
@@ -270,14 +270,23 @@ class Search:
     def unsolved(self, f: sp.Expr, point: Substitution) -> Found | None:
         """A single peak with symbols, left as a supremum at once if its turn is the root of a cubic or worse."""
         x, *others = (x for x in self.patch.spans if f.has(x))
-        if others or f.free_symbols == {x} or not self.problem.shapes.get(x) or degree(f, x) is None:
+        if others or f.free_symbols == {x} or not self.problem.shapes.get(x):
             return None
-        slope = derivative(f, x)
-        degrees = [degree(factor, x) or 0 for factor, power in sign_factors(slope, x) if power > 0 and factor.has(x)]
-        if min(degrees, default=0) < 3 or any(has_sign(slope, sign, self.facts(f)) for sign in (">=", "<=")):
-            return None
-        best, (place,) = deferred(self.side * f, (x,), self.patch.domain(f, self.given, point)[x].as_relational(x))
-        return self.side * best, point | {x: place}, "certified"
+        if not any(part.has(x) for part in f.atoms(sp.gamma, sp.beta)) or sp.Tuple(*self.given).has(sp.Eq):
+            if degree(f, x) is None:
+                return None
+            slope = derivative(f, x)
+            degrees = [degree(part, x) or 0 for part, power in sign_factors(slope, x) if power > 0 and part.has(x)]
+            if min(degrees, default=0) < 3 or any(has_sign(slope, sign, self.facts(f)) for sign in (">=", "<=")):
+                return None
+        return *self.postponed(f, point, [x]), "certified"
+
+    def postponed(self, f: sp.Expr, point: Substitution, left: list[sp.Symbol]) -> tuple[sp.Expr, Substitution]:
+        """The bound and its place, to be worked out when the symbols have values."""
+        names = {x: coordinate(x.name, False) for x in left}
+        where = sp.And(*self.patch.closure(point | names, self.given))
+        best, place = deferred(self.side * f.xreplace(names), tuple(names.values()), where)
+        return self.side * best, point | dict(zip(left, place, strict=True))
 
     def faces(self, left: list[sp.Symbol]) -> list[Substitution]:
         """Cover a hull of more points than its dimension needs with simplices, by setting weights to 0."""
@@ -303,12 +312,29 @@ class Search:
             )
         constraints = [relation.xreplace(point) for relation in patch.constraints if tied]
         best = (supremum if self.side == UPPER else infimum)(f, domain, given=[*self.given, *constraints])
+        if best.value.has(ImplicitSupremum) and not all(patch.spans[x].is_numeric for x in domain):
+            return *self.postponed(f, point, list(domain)), best.method
         return in_each_case(_tidy, best.value), point | best.at, best.method
+
+
+def _without_content(f: sp.Expr) -> sp.Expr:
+    """With the numbers taken out of roots of sums, so that sqrt(n/2 + s/2) cancels against sqrt(n + s)."""
+    roots = [part for part in f.atoms(sp.Pow) if part.exp.is_Rational and part.exp.q > 1 and part.free_symbols]
+    split = {root: root.base.as_content_primitive() for root in roots}
+    return f.xreplace({root: k**root.exp * rest**root.exp for root, (k, rest) in split.items() if k != 1})
+
+
+def _with_short_sums(f: sp.Basic) -> sp.Basic:
+    if not (f.is_Add or f.is_Mul or f.is_Pow or isinstance(f, sp.exp)) or not f.free_symbols:
+        return f
+    if (parts := tuple(map(_with_short_sums, f.args))) != f.args:
+        f = applied(f.func, *parts)
+    return min(f, compact(f), key=size) if f.is_Add else f
 
 
 def _tidy(value: sp.Expr) -> sp.Expr:
     if value.free_symbols:
-        return compact(value) if value.is_rational_function() else value
+        return compact(value) if value.is_rational_function() else _with_short_sums(value)
     # A surd outside a sum may cancel against its terms.
     nested = any(factor.is_Add for term in sp.Add.make_args(value) for factor in sp.Mul.make_args(term))
     if not nested or value.has(ImplicitNumber, sp.CRootOf):
