@@ -36,7 +36,7 @@ from symbelief.models.spaces import Space, as_space, bounds, interior, require
 from symbelief.notation.derivation import Derivation
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.optimize import Optimum, infimum, level_set, supremum
-from symbelief.optimize.events import first_kink
+from symbelief.optimize.events import first_kink, pieces
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.spans import Span
 from symbelief.proof.cases import branches, has_cases, in_each_case, negation
@@ -396,7 +396,8 @@ def _falls_below(curve: sp.Expr, level: sp.Expr, x: sp.Symbol, span: Span, side:
     end, is_open = (span.lo, span.left_open) if side < 0 else (span.hi, span.right_open)
     nested = any(x in part.free_symbols for part in curve.atoms(PeakValue, ImplicitRoot))
     if end not in INFINITIES and not (is_open and (nested or curve.has(PeakValue))):
-        return facts.less(at_end(curve, x, span, side, facts), level)
+        formulas = [formula for part, formula in pieces(curve, x, span, facts) if not part.is_point]
+        return facts.less(at_end(formulas[0 if side < 0 else -1], x, span, side, facts), level)
     if (curve - level).free_symbols != {x} or nested:
         return True
     with precision(400):

@@ -236,6 +236,10 @@ class IndependentBelief(ConsonantBelief):
         holders = [part for part in self.parts if quantity.has(*part.parameters)]
         return holders[0].marginal(quantity, symbol) if len(holders) == 1 else None
 
+    def _about(self, subject: sp.Basic) -> ConsonantBelief | None:
+        parts = [part._about(subject) or part for part in self.parts if subject.has(*part.parameters)]
+        return pool(*parts) if 0 < sum(len(part.parameters) for part in parts) < len(self._space) else None
+
 
 def pool(*beliefs: ConsonantBelief) -> ConsonantBelief:
     """The belief of the joint sample: the product of the contours, over its supremum. The parameters may differ.

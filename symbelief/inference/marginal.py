@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import sympy as sp
@@ -11,23 +11,31 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import attempt
-from symbelief.exact.conditions import Conditions, Substitution, as_conditions
+from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.implicit_number import ImplicitNumber
-from symbelief.exact.numbers import is_undefined, number
+from symbelief.exact.numbers import INFINITIES, is_undefined, number
 from symbelief.exact.powers import substitute
 from symbelief.inference.consonant import ConsonantBelief
+from symbelief.inference.contrasts import contrast_profile
 from symbelief.inference.heights import highest
+from symbelief.inference.images import image
 from symbelief.inference.kernels import relative
+from symbelief.inference.likelihood import IndependentBelief
 from symbelief.inference.line import by_cases, may_jump
+from symbelief.models.algebra import exponential, solve_for
 from symbelief.models.family import Family
 from symbelief.models.integrals import without
-from symbelief.models.spaces import bounds, interior
+from symbelief.models.spaces import bounds, interior, within
 from symbelief.notation.derivation import Derivation, Step, derive
 from symbelief.notation.display import Formula, Name
 from symbelief.optimize import infimum, supremum
-from symbelief.optimize.spans import membership
+from symbelief.optimize.deferred import ImplicitSupremum
+from symbelief.optimize.limits import limit
+from symbelief.optimize.slopes import degree, derivative, log_derivative
 from symbelief.proof.cases import has_cases, in_each_case
-from symbelief.proof.signs import is_defined
+from symbelief.proof.signs import has_sign, holds, is_defined
+
+INNER = sp.Dummy("u", dummy_index=0)  # the quantity of which another is a function
 
 
 def marginal(belief: ConsonantBelief, quantity: Any, name: sp.Symbol | str) -> ConsonantBelief:
@@ -46,7 +54,15 @@ def marginal(belief: ConsonantBelief, quantity: Any, name: sp.Symbol | str) -> C
     (symbol, first), *others = quantities.items()
     if others:
         return Marginal.of(belief, quantities)
-    return belief._profile(first, symbol) or Marginal.of(belief._about(first) or belief, quantities)
+    if profile := belief._profile(first, symbol):
+        return profile
+    belief = belief._about(first) or belief
+    if len(belief.parameters) > 1 and symbol != first:
+        core, outer = _peeled(first, belief)
+        if outer != INNER:
+            belief = marginal(belief, core, INNER)
+            quantities = {symbol: outer.xreplace({INNER: belief.parameters[0]})}
+    return Marginal.of(belief, quantities)
 
 
 def _new_symbol(name: sp.Symbol | str, taken: set[sp.Symbol]) -> sp.Symbol:
@@ -70,17 +86,57 @@ class Marginal(ConsonantBelief):
 
     @cached_property
     def likelihood(self) -> sp.Expr:
-        joint = self.joint
-        links = [sp.Eq(g, z, evaluate=False) for z, g in self.quantities.items() if z != g]
+        joint, quantities = self.joint, self.quantities
+        if INNER in joint.space and (inverse := self._inverse()) is not None:
+            return substitute(joint.contour, {INNER: inverse})
+        if INNER in joint.space and isinstance(joint, Marginal):
+            quantities = {z: substitute(g, joint.quantities) for z, g in quantities.items()}
+            joint = joint.joint
+        links = [sp.Eq(g, z, evaluate=False) for z, g in quantities.items() if z != g]
         facts = (*self.conditions, *bounds(self._space))
         top = highest(joint.likelihood, without(joint.space, *self._space), sp.And(joint._inside, *links), facts)
         return in_each_case(lambda value: relative(value, joint._total), top)
 
+    def _inverse(self) -> sp.Expr | None:
+        """The inner quantity in terms of this one, if each determines the other."""
+        ((z, g),), inner = self.quantities.items(), self.joint.space
+        slope, facts = derivative(g, INNER), (*self.conditions, *bounds(interior(inner)))
+        if not (self._is_continuous and any(has_sign(slope, sign, facts) for sign in "<>")):
+            return None
+        inverse, facts = solve_for(INNER, g, z), (*self.conditions, *bounds(self._space))
+        fits = inverse is not None and is_defined(inverse, facts)
+        return inverse if fits and holds(sp.And(*within(inverse, inner[INNER])), facts) else None
+
     @property
     def mle(self) -> Substitution:
         best = self.joint.mle
-        image = {z: substitute(g, best) for z, g in self.quantities.items()}
-        return super().mle if is_undefined(sp.Tuple(*image.values())) else image
+        values = {z: substitute(g, best) for z, g in self.quantities.items()}
+        if not is_undefined(sp.Tuple(*values.values())):
+            return values
+        if self._is_connected and self.joint._inside is sp.true:
+            with suppress(Undecided):
+                return {z: self._approached(g, best) for z, g in self.quantities.items()}
+        return super().mle
+
+    def _approached(self, g: sp.Expr, point: Substitution) -> sp.Expr:
+        """The limit of g at a point on the edge of the space, in one parameter after another."""
+        space = self.joint.space
+        for x, place in point.items():
+            approach = partial(limit, g, x, place, -1 if place == space[x].end else 1)
+            if has_cases(g := by_cases(approach, (*self.conditions, *bounds(interior(space))))):
+                raise Undecided(f"the limit of {g} depends on a case")
+        return g
+
+    @cached_property
+    def _is_continuous(self) -> bool:
+        g, *others = self.quantities.values()
+        return not others and not may_jump(g) and _is_defined(g, self.joint)
+
+    @property
+    def _is_connected(self) -> bool:
+        """Whether each cut is the continuous image of a connected set, so that the profile has one peak."""
+        boxed = all(isinstance(region, sp.Interval) for region in self.joint.space.values())
+        return boxed and bool(self.joint._ridge()) and self._is_continuous
 
     def _pl(self, event: Boolean, facts: Conditions) -> sp.Expr:
         return self.joint._pl(substitute(event, self.quantities), facts)
@@ -89,30 +145,35 @@ class Marginal(ConsonantBelief):
         return self.joint._upper(substitute(f, self.quantities), facts)
 
     def _cut(self, level: sp.Expr, facts: Conditions) -> sp.Set:
-        joint, (g, *others) = self.joint, self.quantities.values()
-        continuous = not others and not may_jump(g) and is_defined(g, (*facts, *bounds(interior(joint.space))))
-        if continuous and joint.model and not isinstance(joint.model, Family) and not level.free_symbols:
+        joint, ((z, g), *_) = self.joint, self.quantities.items()
+        if joint._on_line and not (cut := joint._cut(level, facts)).has(sp.ConditionSet):
+            return by_cases(lambda case: image(g, joint.parameters[0], cut, case), facts)
+        if self._is_connected:
+            return self._around_the_peak(z, g, level, facts)
+        if self._is_continuous and joint.model and not isinstance(joint.model, Family) and not level.free_symbols:
             with suppress(Undecided):
                 cut = attempt(lambda: ConsonantBelief._cut(self, level, facts), share=0.4)
                 if cut is not None and not cut.has(sp.ConditionSet):
                     return cut
-            if (climbed := joint._climbed()) and (profile := climbed._profile(g, self.parameters[0])):
+            if (climbed := joint._climbed()) and (profile := climbed._profile(g, z)):
                 return profile._cut(level, facts)
-        if others or may_jump(g) or not joint._ridge():
-            return super()._cut(level, facts)
-        # The joint cut is connected, so its image under a continuous function is an interval.
-        if joint._single:
-            inside = membership(joint.parameters[0], joint._cut(level, facts))
-            continuous = continuous or is_defined(g, (*facts, *as_conditions(inside)))
-            return _range(joint, g, inside, facts) if continuous else super()._cut(level, facts)
-        if continuous and self.likelihood.has(ImplicitNumber):
+        return super()._cut(level, facts)
+
+    def _around_the_peak(self, z: sp.Symbol, g: sp.Expr, level: sp.Expr, facts: Conditions) -> sp.Set:
+        joint = self.joint
+        if level == 1 and not has_cases(joint._curve):
+            top = substitute(g, joint.mle)
+            return super()._cut(level, facts) if is_undefined(top) or top.has(*INFINITIES) else sp.FiniteSet(top)
+        curve = self._curve
+        if curve.has(ImplicitSupremum):
+            separate = isinstance(joint, IndependentBelief) and joint._inside is sp.true
+            curve = contrast_profile(joint._curve, joint.space, g, z, facts) if separate else None
+        if curve is None or level == 1:  # a flat top has no root for an end
             return _range(joint, g, sp.Ge(joint._curve, level, evaluate=False), facts)
-        try:
-            return super()._cut(level, facts)
-        except Undecided:
-            if not continuous or has_cases(self.likelihood):
-                raise
-        return by_cases(lambda case: self._implicit_cut(level, case), facts)
+        formulas = [value for value, _ in curve.args] if isinstance(curve, sp.Piecewise) else [curve]
+        opaque = curve.has(ImplicitNumber) or any(degree(log_derivative(f, z), z) is None for f in formulas)
+        known = {"_estimate": self.mle, "_single": True, "_opaque": opaque, "_total": sp.S.One}
+        return ConsonantBelief._of(curve, self._space, self.conditions, **known)._cut(level, facts)
 
     def _substituted(self, values: Substitution) -> ConsonantBelief:
         quantities = {z: substitute(g, values) for z, g in self.quantities.items()}
@@ -132,3 +193,18 @@ def _range(joint: ConsonantBelief, g: sp.Expr, event: Boolean, facts: Conditions
     given = [*joint.conditions, *facts, joint._inside, event]
     low, high = infimum(g, joint.space, given), supremum(g, joint.space, given)
     return sp.Interval(low.value, high.value, low.attained is False, high.attained is False)
+
+
+def _is_defined(g: sp.Expr, belief: ConsonantBelief) -> bool:
+    return is_defined(g, (*belief.conditions, *bounds(interior(belief.space))))
+
+
+def _peeled(g: sp.Expr, belief: ConsonantBelief) -> tuple[sp.Expr, sp.Expr]:
+    """The smallest part through which g depends on the parameters, and g with `INNER` in its place."""
+    if g.is_Add and g.has(sp.log) and not exponential(g).has(sp.log, sp.exp) and _is_defined(g, belief):
+        g = sp.log(exponential(g), evaluate=False)
+    parts = (part for part in sp.postorder_traversal(g) if isinstance(part, sp.Expr) and part.has(*belief.space))
+    core = next(part for part in parts if not g.xreplace({part: INNER}).has(*belief.space))
+    if core.is_Mul and not _is_defined(core, belief) and _is_defined(1 / core, belief):
+        return 1 / core, g.xreplace({core: 1 / INNER})
+    return core, g.xreplace({core: INNER})
