@@ -141,7 +141,7 @@ def test_a_spreadsheet_may_write_sets_out(written):
         (["a", "b"], "ab", "not a label"),
         (["a", "b"], " ", "not a label"),
         (["a", "b"], ",", "not a label"),
-        (["a", "b"], None, "not a label"),
+        (["a", "b"], None, "blank"),
         (["a", "b", "c", "a, b"], "a, b, c", "told apart"),
         ([1, "1", 2], "1, 2", "told apart"),
     ],
@@ -154,3 +154,31 @@ def test_an_unclear_set_in_a_spreadsheet_is_refused(labels, written, cause):
 def test_outside_a_table_text_is_one_label():
     with pytest.raises(InvalidInput, match=r"give several labels as \('a', 'b'\)"):
         Mass(ABC, {"a, b": 1})
+
+
+@pytest.mark.parametrize(
+    ("sheet", "index"),
+    [
+        ("Set,m,pl\n2,0.7,0.7\n1,0.3,0.3\n", None),
+        ("Note, Mass, Set\nx,0.7,2\ny,0.3,1\n", None),
+        ("focal,weight,\n2,0.7,\n1,0.3,\n,,\n", None),
+        ("focal,m,pl\n2,0.7,0.7\n1,0.3,0.3\n", 0),
+        ('set,m\n"[""2""]",0.7\n1,0.3\n…,0\nset(),0\n', None),
+    ],
+)
+def test_a_sheet_is_read_by_its_headings(sheet, index):
+    assert Mass([0, 1, 2], pd.read_csv(StringIO(sheet), index_col=index)) == Mass([0, 1, 2], {2: 0.7, 1: 0.3})
+
+
+@pytest.mark.parametrize(
+    ("sheet", "index"),
+    [
+        ("focal,m,note\n2,0.7,x\n1,0.3,y\n", None),
+        ("0,1,2,m\n0,0,1,0.5\n1,1,0,0.5\n", None),
+        ("set,m1,m2\n0,0.2,0.5\n1,0.8,0.5\n", 0),
+        ("set,bel\n0,0.5\n1,0.5\n", None),
+    ],
+)
+def test_row_numbers_and_other_columns_are_not_taken_for_sets_or_masses(sheet, index):
+    with pytest.raises(InvalidInput, match="which columns"):
+        Mass([0, 1, 2], pd.read_csv(StringIO(sheet), index_col=index))
