@@ -151,7 +151,11 @@ def _beta_cdf_at(a: arb, b: arb, x: arb) -> arb:
 def _flint_beta_cdf(a: arb, b: arb, x: arb) -> arb:
     """At large shapes flint integrates numerically, in one call whose time grows with the cube of the precision."""
     whole = a.is_integer() and b.is_integer() and ctx.prec < a + b < 20_000  # there it does so at any precision
-    return UNKNOWN if whole or not (ctx.prec <= 300 or a + b < 500) else x.beta_lower(a, b, regularized=True)
+    if whole or not (ctx.prec <= 300 or a + b < 500):
+        return UNKNOWN
+    if (1 - x) * (1 + a + b) < 2**-10:  # next to 1 it loses digits, and then integrates too
+        return 1 - (1 - x).beta_lower(b, a, regularized=True)
+    return x.beta_lower(a, b, regularized=True)
 
 
 def _beta_front(a: arb, b: arb, x: arb) -> arb:

@@ -9,7 +9,7 @@ import sympy as sp
 from flint import acb, arb, ctx
 
 from symbelief.exact.analytic import Analytic
-from symbelief.exact.ball_functions import UNKNOWN, ZERO
+from symbelief.exact.ball_functions import UNKNOWN, ZERO, precision
 from symbelief.exact.balls import Evaluator, compile_balls
 
 MAX_DEGREE = 300  # flint computes a rule's nodes in one call, which no budget can interrupt
@@ -25,13 +25,26 @@ class Integrand:
 
     def integrate(self, a: int, b: int, balls: Sequence[arb], others: arb) -> arb:
         def f(z: acb, analytic: bool) -> acb:
-            return acb(self.analytic(z, *balls) if analytic or not z.imag.is_zero() else self.real(z.real, *balls))
+            with precision(bits):
+                return acb(self.analytic(z, *balls) if analytic or not z.imag.is_zero() else self.real(z.real, *balls))
 
-        if not all(self.real(a + (b - a) * arb(share), *balls).is_finite() for share in (0.13, 0.47, 0.89)):
+        bits = self._bits_needed(acb(a), balls)
+        samples = [f(acb(a + (b - a) * arb(share)), False).real for share in (0.13, 0.47, 0.89)]
+        if not all(sample.is_finite() for sample in samples):
             return UNKNOWN
+        # Where terms cancel, no rule gets below the rounding error, and only a higher precision helps.
+        allowed = tolerance(others).max(min(sample.rad() for sample in samples)).max(arb(2) ** -(10**15))
         degree = min(ctx.prec // 2 + 60, MAX_DEGREE)
         limits = {"eval_limit": ctx.prec * (ctx.prec + 500), "depth_limit": 10_000, "deg_limit": degree}
-        return _integral(f, a, b, abs_tol=tolerance(others).max(arb(2) ** -(10**15)), use_heap=True, **limits).real
+        return _integral(f, a, b, abs_tol=allowed, use_heap=True, **limits).real
+
+    def _bits_needed(self, z: acb, balls: Sequence[arb]) -> int:
+        """Near an end, rounding can put an argument such as 1 - u**2 on a branch point that it only approaches."""
+        for factor in (1, 2, 4, 8):
+            with precision(factor * ctx.prec):
+                if self.analytic(z, *balls).is_finite():
+                    return ctx.prec
+        return ctx.prec
 
 
 def _integral(f: Callable[[acb, bool], acb], a: int, b: int, **options: Any) -> acb:

@@ -17,7 +17,7 @@ from symbelief.exact.implicit import ImplicitRoot as Root
 from symbelief.exact.implicit import ImplicitSum as Sum
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.powers import big_gamma, power
-from symbelief.exact.special import BetaCDF
+from symbelief.exact.special import BetaCDF, GammaCDF
 
 x, y, k, w = sp.symbols("x y k w")
 R = sp.Rational
@@ -212,3 +212,16 @@ def test_an_estimated_radius_covers_the_dropped_terms():
     integral = Integral(sp.exp(shape * t) / (1 + sp.exp(t)) ** (2 * shape), (t, -sp.oo, sp.oo))
     with precision(240):
         assert compile_balls(integral, estimate=True)().overlaps(compile_balls(sp.beta(shape, shape))())
+
+
+@pytest.mark.parametrize(
+    ("f", "reference"),
+    [
+        (BetaCDF(sp.S(5) / 2, sp.S(7) / 3, 1 - x**2), lambda t: mpmath.betainc(2.5, 7 / 3, 0, 1 - t**2, True)),
+        (BetaCDF(sp.S(5) / 2, sp.S(1) / 3, exp(-x)), lambda t: mpmath.betainc(2.5, 1 / 3, 0, mpmath.exp(-t), True)),
+        (10**22 * GammaCDF(22, x) * exp(-x), lambda t: 1e22 * mpmath.gammainc(22, 0, t, True) * mpmath.exp(-t)),
+    ],
+)
+def test_rounding_in_the_integrand_does_not_stall_quadrature(f, reference):
+    low, high = enclose(Integral(f, (x, 0, 1)), 20)
+    assert [float(low), float(high)] == pytest.approx([float(mpmath.quad(reference, [0, 1]))] * 2, rel=1e-12)
