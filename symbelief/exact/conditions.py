@@ -9,6 +9,7 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.numbers import INFINITIES, exact, number
+from symbelief.exact.parser import Guard, parse
 from symbelief.exact.symbols import symbols_in
 
 Conditions = tuple[Boolean, ...]
@@ -59,11 +60,12 @@ def within(x: sp.Expr, lo: sp.Expr, hi: sp.Expr, left_open: bool, right_open: bo
     ]
 
 
-def as_conditions(given: Any, symbols: Iterable[sp.Symbol] = ()) -> Conditions:
+def as_conditions(given: Any, symbols: Iterable[sp.Symbol] = (), guard: Guard | None = None) -> Conditions:
     """Flatten relations, text and objects that have ``.conditions``, alone or in nested lists, into relations."""
     items = listed_conditions(given)
     known = symbols_in(*symbols, *items)
-    conditions = flattened(as_relation(item, "a condition", known) for item in items)
+    read = (parse(item, known, guard=guard) if isinstance(item, str) else item for item in items)
+    conditions = flattened(as_relation(item, "a condition") for item in read)
     if sp.false in conditions:
         raise InvalidInput("one of the conditions is false, so that nothing meets them; remove or correct it")
     check_names(known)
@@ -84,6 +86,11 @@ def flattened(given: Iterable[Boolean]) -> Conditions:
 def listed_conditions(given: Any) -> list[Any]:
     """Each condition as it was given, out of nested lists and objects that have ``.conditions``."""
     return [condition for item in _items(given) for condition in getattr(item, "conditions", [item])]
+
+
+def symbols_given(given: Any) -> set[sp.Symbol]:
+    """The symbols of the conditions, and those of the objects that have unknowns. Text may name any of them."""
+    return symbols_in(listed_conditions(given), (item for item in _items(given) if hasattr(item, "_ranges_")))
 
 
 def ranges(given: Any, symbols: Iterable[sp.Symbol]) -> Conditions:

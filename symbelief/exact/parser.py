@@ -34,16 +34,21 @@ TAME += ["Min", "Max", "sign", "floor", "ceiling", "LambertW", "Eq", "Ne"]
 KINKS = (sp.Abs, sp.sign, sp.Min, sp.Max)  # in a claim, the case that applies is for the prover to find
 ALIASES = {"ln": "log", "abs": "Abs", "min": "Min", "max": "Max", "Gamma": "gamma", "Beta": "beta"}
 
+Guard = Callable[[sp.Basic, list[sp.Expr]], sp.Basic]
 
-def parse(text: str, symbols: Iterable[sp.Symbol] = (), parts: list[sp.Expr] | None = None) -> sp.Basic:
+
+def parse(
+    text: str, symbols: Iterable[sp.Symbol] = (), parts: list[sp.Expr] | None = None, guard: Guard | None = None
+) -> sp.Basic:
     """Parse arithmetic, functions and relations. A name is the symbol so called in ``symbols``, or a new one.
 
     A claim is read with a list for ``parts``. Its relations are then left undecided, and the list receives each
     power, divisor and function as it was written, since SymPy forgets where x/x or sqrt(x)^2 is defined.
+    A ``guard`` receives them instead, with the relation that they stand in, and returns what takes its place.
     """
     if len(text) > MAX_LENGTH:
         raise TooLarge(f"the text has over {MAX_LENGTH:,} characters; build the expression with SymPy instead")
-    parser = _Parser(text, symbols, parts)
+    parser = _Parser(text, symbols, [] if guard else parts, guard)
     try:
         result = parser.either()
     except InvalidInput:
@@ -63,8 +68,10 @@ def _has_uneven_powers(number: int) -> bool:
 class _Parser:
     """Recursive descent, with one method for each level of precedence."""
 
-    def __init__(self, text: str, symbols: Iterable[sp.Symbol], parts: list[sp.Expr] | None) -> None:
-        self.text, self.parts = text, parts
+    def __init__(
+        self, text: str, symbols: Iterable[sp.Symbol], parts: list[sp.Expr] | None, guard: Guard | None
+    ) -> None:
+        self.text, self.parts, self.guard = text, parts, guard
         self.names = CONSTANTS | {symbol.name: symbol for symbol in symbols}
         self.tokens = ["", *reversed(TOKEN.findall(SUPERSCRIPT.sub(r"^(\g<0>)", text.strip()).translate(TYPOGRAPHY)))]
         self.depth = 0
@@ -103,7 +110,10 @@ class _Parser:
             right = self.sum()
             links.append(self.relation(RELATIONS[operator], self.numeric(left), self.numeric(right)))
             left = right
-        return sp.And(*links) if links else left
+        result = sp.And(*links) if links else left
+        if self.guard and self.parts is not None and not isinstance(result, sp.Expr):
+            result, self.parts = self.guard(result, self.parts), []
+        return result
 
     def relation(self, kind: type, left: sp.Expr, right: sp.Expr) -> sp.Basic:
         """SymPy compares numbers at a fixed precision: it finds log(1 + 1e-200) > 0 false."""
@@ -213,6 +223,9 @@ class _Parser:
             if arguments[0].is_number and arguments[0].is_finite:
                 self.pay(100 * float(sp.log(1 + abs(arguments[0]).n(3))))
             return rounded(function, *arguments)
+        if function in (sp.rf, sp.ff) and arguments[-1].is_Integer:  # a product, which no gamma function restricts
+            self.note(sp.Mul, product := function(*arguments))
+            return product
         self.note(function, *arguments)
         open_question = self.parts is not None and function in KINKS and not all(each.is_Number for each in arguments)
         return function(*arguments, evaluate=not open_question)
@@ -224,6 +237,8 @@ class _Parser:
 
     def pay_for_power(self, base: sp.Expr, exponent: sp.Expr) -> None:
         """Charge for each rational power that SymPy would multiply out, exp(c log b) included."""
+        if not exponent.is_Integer:
+            self.check_signs(base, *exponent.atoms(sp.log))
         for factor in sp.Mul.make_args(base):
             root, inner = factor.as_base_exp()
             total = inner * exponent
@@ -238,6 +253,12 @@ class _Parser:
                 # Under a root, SymPy raises unequal powers of primes to the exponent's numerator.
                 uneven = total.q > MAX_TERMS and any(map(_has_uneven_powers, (abs(root.p), root.q)))
                 self.pay(bits * min(max(abs(total.p) // total.q, uneven * total.q), MAX_BITS + 1))
+
+    def check_signs(self, *bases: sp.Expr) -> None:
+        """SymPy takes binomial(n, 3) to be negative for every integer n, and would take a root accordingly."""
+        for each in sp.Tuple(*bases).atoms(sp.binomial):
+            if each.free_symbols and each.is_negative and not each.args[0].is_negative:
+                self.fail(f"SymPy misjudges the sign of {each}; declare its symbols nonnegative, or leave them plain")
 
     def pay(self, bits: float) -> None:
         self.bits += bits

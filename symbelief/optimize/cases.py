@@ -21,6 +21,7 @@ from symbelief.exact.conditions import conjuncts
 from symbelief.exact.numbers import is_undefined
 from symbelief.optimize.facts import Facts, Fork
 from symbelief.proof.cases import negation
+from symbelief.proof.signs import is_defined
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,9 @@ def _agree(first: Any, second: Any, facts: Facts) -> bool:
     """Whether two trees give the same answer wherever the facts hold."""
     try:
         if isinstance(first, Branching):
-            cases = facts.branches(facts.reduce(first.relation))
+            if not is_defined(relation := facts.reduce(first.relation), facts.given):
+                return False  # it would be decided for just those points where it is defined
+            cases = facts.branches(relation)
             return all(_agree(first.yes if holds else first.no, second, case) for holds, case in cases)
         if isinstance(second, Branching):
             return _agree(second, first, facts)

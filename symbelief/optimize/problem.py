@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,15 +15,16 @@ from symbelief.exact.conditions import (
     as_conditions,
     check_names,
     conjuncts,
-    listed_conditions,
     ranges,
     substitute_conditions,
+    symbols_given,
 )
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
 from symbelief.exact.numbers import INFINITIES, exact, number
 from symbelief.exact.powers import substitute
 from symbelief.exact.symbols import symbols_in
 from symbelief.optimize.spans import ends_in_order, integer_hull, membership
+from symbelief.proof.defined import as_written
 from symbelief.proof.signs import satisfiable
 
 
@@ -42,15 +43,17 @@ class Problem:
         """``also`` is another input of the call, whose symbols text may name."""
         if not isinstance(domain, Mapping) or not domain:
             raise InvalidInput(f"the domain must map symbols to sets, as in {{x: Interval(0, 1)}}, not {domain!r:.60}")
-        given = [*listed_conditions(given), *ranges(given, symbols_in(f, *domain))]
-        known = symbols_in(f, also, given, *domain, domain)
+        given = list(given) if isinstance(given, Iterator) else given
+        known = symbols_in(f, also, *domain, domain) | symbols_given(given)
         variables = tuple(exact(key, known) if isinstance(key, str) else key for key in domain)
         if not all(isinstance(x, sp.Symbol) for x in variables) or len(set(variables)) < len(variables):
             raise InvalidInput(f"the keys of the domain must be different symbols, not {variables}")
         known |= set(variables)
         regions = tuple(as_domain_set(region, x, known) for x, region in zip(variables, domain.values(), strict=True))
         objective = _with_gamma(_implicit(_real(number(f, "the function", known))), variables)
-        relations = as_conditions(given, known) + _not_empty(regions)
+        stated = as_conditions(given, known, as_written)
+        unknowns = ranges(given, symbols_in(objective, variables, regions, stated))
+        relations = as_conditions([stated, unknowns]) + _not_empty(regions)
         constraints = tuple(relation for relation in relations if relation.free_symbols & set(variables))
         problem = cls(objective, variables, regions, constraints, tuple(r for r in relations if r not in constraints))
         check_names(problem.symbols | known)

@@ -14,13 +14,14 @@ from symbelief.exact.conditions import Conditions, flattened
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.proof.cases import has_cases
 from symbelief.proof.claims import Claims, read_claim
+from symbelief.proof.defined import where_decided
 from symbelief.proof.induction import prove_by_induction
 from symbelief.proof.points import At, Point
 from symbelief.proof.prover import CANCELLATION, QUICK_SECONDS, Outcome, cancels, prove
 from symbelief.proof.refine import refine
 from symbelief.proof.scope import Scope, scope_of
 from symbelief.proof.search import Search
-from symbelief.proof.signs import by_form
+from symbelief.proof.signs import by_form, with_domains
 from symbelief.proof.slopes import prove_by_logarithms, prove_by_slope
 from symbelief.proof.unnamed import UnnamedValues
 from symbelief.proof.verdict import Verdict
@@ -84,10 +85,12 @@ def _together(verdicts: list[Verdict]) -> Verdict:
 
 def _of_claims(claims: Claims, given: Conditions, parts: list[sp.Expr]) -> Verdict:
     verdict = _in_scope(claims, given, parts)
-    if verdict.status == "undecided" and (values := UnnamedValues(*(claim for _, claim in claims), *given)).symbols:
-        claims = [(name, values.hidden(claim)) for name, claim in claims]
-        given = flattened([*map(values.hidden, given), *values.agreements])
-        return values.restored(_in_scope(claims, given, [*parts, *values.arguments]))
+    if verdict.status in ("undecided", "supported"):
+        relations = [claim for _, claim in claims]
+        if (values := UnnamedValues(*relations, *given)).symbols:
+            needs = [*with_domains(given), *(need for claim in relations for need in where_decided(claim))]
+            given = flattened([*map(values.hidden, needs), *values.agreements])  # the arguments are about to vanish
+            return values.restored(_in_scope([(name, values.hidden(claim)) for name, claim in claims], given, parts))
     return verdict
 
 

@@ -7,11 +7,21 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
-from symbelief.exact.conditions import Conditions, as_conditions, as_relation, check_names, conjuncts, ranges
+from symbelief.exact.conditions import (
+    Conditions,
+    as_conditions,
+    as_relation,
+    check_names,
+    conjuncts,
+    ranges,
+    symbols_given,
+)
 from symbelief.exact.numbers import exact
 from symbelief.exact.parser import parse
 from symbelief.exact.symbols import symbols_of
 from symbelief.notation.derivation import equals
+from symbelief.proof.cases import negation
+from symbelief.proof.defined import as_written, forgotten
 
 Claims = list[tuple[str, Boolean]]
 COLLECTIONS = (list, tuple, Mapping, sp.Tuple, sp.Interval)
@@ -29,22 +39,34 @@ def read_claim(lhs: Any, rhs: Any, given: Any) -> tuple[Claims, Conditions, list
 
     own = [condition for side in _leaves([lhs, rhs]) for condition in getattr(side, "conditions", ())]
     known = {x for part in (*_leaves([lhs, rhs]), *own) if isinstance(part, sp.Basic) for x in symbols_of(part)}
-    conditions = as_conditions(given, known)
-    known = known.union(*map(symbols_of, conditions))
+    given = list(given) if isinstance(given, Iterator) else given
+    conditions = as_conditions(given, known, as_written)
+    known |= symbols_given(given).union(*map(symbols_of, conditions))
     if rhs is not None:
         claims = list(_equations("", lhs, rhs, read))
     elif hasattr(lhs, "_equalities_") or (isinstance(lhs, sp.Expr) and not lhs.is_Relational):
         raise InvalidInput("a claim is a relation such as sympy.Eq(a, b) or a <= b, or two sides: verify(a, b)")
     else:
         claims = [("", part) for part in conjuncts(as_relation(_plain_bool(read(lhs)), "the claim"))]
-    symbols = known.union(*(symbols_of(claim) for _, claim in claims), *map(symbols_of, parts))
+        if parts and any(each.has(sp.And) for _, claim in claims for each in claim.atoms(sp.Or)):
+            own += _where_settled(lhs, known)
+            parts = []
+    symbols = frozenset().union(*map(symbols_of, [*(claim for _, claim in claims), *parts, *own]))
     if any(isinstance(item, str) for item in _leaves(given)):  # text may name symbols inside a structured side
-        conditions = as_conditions(given, symbols)
-    check_names(symbols)
+        conditions = as_conditions(given, known | symbols, as_written)
+    symbols = symbols.union(*map(symbols_of, conditions))
+    check_names(known | symbols)
     for symbol in symbols:
         if symbol.is_real is False or not symbol.is_commutative:
             raise InvalidInput(f"{symbol} was declared not to be a real number; claims are about real numbers")
     return claims, tuple(dict.fromkeys([*conditions, *own, *ranges(given, symbols)])), parts
+
+
+def _where_settled(text: str, known: set[sp.Symbol]) -> list[Boolean]:
+    """Within alternatives, a part that is false can settle a claim where another part is undefined."""
+    true = parse(text, known, guard=lambda link, parts: sp.And(link, *forgotten(link, parts)))
+    not_false = parse(text, known, guard=lambda link, parts: sp.Or(link, *map(negation, forgotten(link, parts))))
+    return [] if true == not_false else [sp.Or(true, negation(not_false))]
 
 
 def _plain_bool(value: Any) -> Any:

@@ -6,7 +6,7 @@ from functools import lru_cache
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from symbelief.exact.conditions import Conditions
+from symbelief.exact.conditions import Conditions, conjuncts, flattened
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.proof.cases import branches, negation
@@ -71,6 +71,22 @@ def where_decided(claim: Boolean) -> Conditions:
     return (sp.Or(sp.And(*decided.values()), *decisive),)
 
 
+def forgotten(relation: Boolean, parts: list[sp.Expr]) -> Conditions:
+    """What the parts of a text need in order to be defined, and its relation no longer shows."""
+    shown = {need for each in conjuncts(relation) for need in where_defined(each)}
+    return flattened(need for part in parts for need in where_defined(part) if need not in shown)
+
+
+def as_written(relation: Boolean, parts: list[sp.Expr]) -> Boolean:
+    """A condition in text holds only where all that was written in it is defined."""
+    links = (compared(r.lhs, r.rel_op, r.rhs) if _is_constant(r) else r for r in conjuncts(relation))
+    return sp.And(*forgotten(relation, parts), *links)
+
+
+def _is_constant(relation: Boolean) -> bool:
+    return relation.is_Relational and not relation.free_symbols
+
+
 def _of_piecewise(expr: sp.Piecewise) -> Iterator[Boolean]:
     yield sp.Or(*(condition for _, condition in expr.args))
     earlier = sp.false
@@ -119,7 +135,9 @@ def _own_conditions(expr: sp.Expr) -> list[Boolean] | None:
         case sp.Pow():
             return _of_power(*args)
         case sp.log() | sp.loggamma():
-            return [compared(args[0], ">")]
+            return [*(compared(arg, ">") for arg in args), *(compared(base, "!=", 1) for base in args[1:])]
+        case sp.Mod():
+            return [compared(args[1], "!=")]
         case sp.gamma() | sp.beta():
             return [no_pole(arg) for arg in args]
         case sp.polygamma():

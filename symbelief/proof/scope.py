@@ -48,10 +48,7 @@ def scope_of(claims: list[Boolean], given: Conditions, parts: Sequence[sp.Expr] 
     conditions = stated
     needs = [part for claim in claims for part in where_decided(claim)]
     needs.sort(key=lambda part: not part.is_Relational or bool(where_defined(part)))
-    # Within alternatives, a part that is false can settle the claim where another is undefined.
-    nested = any(alternatives.has(sp.And) for claim in claims if parts for alternatives in claim.atoms(sp.Or))
-    written = () if nested else flattened(need for part in parts for need in where_defined(part))
-    for needed in flattened([*needs, *written]):
+    for needed in flattened([*needs, *(need for part in parts for need in where_defined(part))]):
         conditions = flattened([*conditions, _pruned(needed, conditions)])
     symbols = frozenset().union(*map(symbols_of, [*claims, *conditions, *given]))
     point = plain_point(conditions, symbols)

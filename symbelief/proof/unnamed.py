@@ -12,8 +12,9 @@ from sympy.core.assumptions import assumptions
 from sympy.core.function import AppliedUndef
 
 from symbelief.exact.conditions import Conditions, flattened
+from symbelief.proof.cases import negation
 from symbelief.proof.closing import has_operators
-from symbelief.proof.defined import compared
+from symbelief.proof.defined import compared, where_defined
 from symbelief.proof.verdict import Verdict
 
 
@@ -23,7 +24,6 @@ class UnnamedValues:
     def __init__(self, *relations: sp.Basic) -> None:
         found = () if any(map(has_operators, relations)) else sp.Tuple(*relations).atoms(AppliedUndef, sp.Indexed)
         self.symbols = {value: sp.Dummy(str(value), **assumptions(value)) for value in sp.ordered(found)}
-        self.arguments = [self.hidden(argument) for value in self.symbols for argument in _call(value)[1]]
         self.agreements: Conditions = flattened(self._agreement(*pair) for pair in combinations(self.symbols, 2))
 
     def hidden(self, expr: sp.Basic) -> sp.Basic:
@@ -41,7 +41,8 @@ class UnnamedValues:
         if name != other_name or len(arguments) != len(others):
             return sp.true
         apart = (compared(self.hidden(x), "!=", self.hidden(y)) for x, y in zip(arguments, others, strict=True))
-        return sp.Or(*apart, compared(self.symbols[one], "==", self.symbols[other]))
+        unused = (negation(need) for x in (*arguments, *others) for need in where_defined(self.hidden(x)))
+        return sp.Or(*unused, *apart, compared(self.symbols[one], "==", self.symbols[other]))
 
 
 def _call(value: sp.Expr) -> tuple[Any, tuple[sp.Expr, ...]]:

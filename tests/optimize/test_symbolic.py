@@ -98,3 +98,15 @@ def test_without_a_closed_form_the_supremum_waits_for_values():
     assert waiting.value.subs(a, 2) == direct.value
     assert waiting.at[x].subs(a, 2) == direct.at[x]
     assert waiting.subs({"a": 2}) == direct
+
+
+@pytest.mark.parametrize("f", [(x**2 + a) ** 2, sp.Max(x * (x - half), x - a)])
+def test_cases_about_a_root_do_not_stand_in_where_it_is_not_real(f):
+    domain = {x: Interval(-2, 1)}
+    general = supremum(f, domain).value
+    for value in (-5, *SIGNED):
+        assert general.subs(a, value) == max(f.subs({a: value, x: place}) for place in (-2, 0, 1))
+
+
+def test_a_constraint_in_text_keeps_the_domain_that_sympy_cancels():
+    assert supremum(-x, {x: Interval(-5, 5)}, given="sqrt(x)^2 < 4").value == 0

@@ -203,3 +203,45 @@ def test_a_claim_about_an_undefined_function_is_about_all_functions():
     assert sb.verify(data[1] + data[2], 2 * data[1]).status == "refuted"
     assert sb.verify(sp.Function("g", positive=True)(x) + x**2 > 0)
     assert sb.verify(f(x).diff(x), 0).status == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("claim", "condition", "counterexample"),
+    [
+        ("x >= 0", "sqrt(x)^2 < 4", None),
+        ("x > 0", "exp(log(x)) < 4", None),
+        ("x != 0", "x*y/x > 0", None),
+        ("x >= 0", "x = -3 or sqrt(x)^2 < 1", {x: -3}),
+        ("(x > 0 and sqrt(x)^2 = x) or sqrt(y)^2 >= 0", (), None),
+        ("log(1, x) + x > 0", (), None),
+        ("rf(x, 2) != 6", "x < 0", {x: -3}),
+        (sp.Mod(1, x) < 1, x >= 0, {x: 2}),
+    ],
+)
+def test_a_verdict_is_about_the_points_where_all_that_was_written_is_defined(claim, condition, counterexample):
+    verdict = sb.verify(claim, given=condition)
+    assert (bool(verdict), verdict.counterexample) == (counterexample is None, counterexample)
+
+
+def test_an_argument_needs_to_be_defined_only_where_its_value_is_used():
+    f = sp.Function("f")
+    one, other = (sp.Piecewise((f(sp.log(x)), x > 0), (f(side * x), True)) for side in (1, -1))
+    assert sb.verify(one, other).counterexample[x] < 0
+    assert sb.verify(sp.Or(x <= 0, sp.Eq(f(sp.log(x)), 0))).counterexample[x] > 0
+
+
+def test_text_names_the_parameter_of_a_given_model():
+    model = sb.Bernoulli(sp.Symbol("y", real=True))
+    assert sb.verify("y*(1 - y) >= 0", given=[model])
+    assert sb.supremum("y", {"y": sp.S.Reals}, given=[model]).value == 1
+    with pytest.raises(sb.InvalidInput, match="two different symbols"):
+        sb.verify(y >= 0, given=[model])
+
+
+def test_a_root_that_sympy_would_take_with_the_wrong_sign_is_refused():
+    whole = sp.Symbol("n", integer=True)
+    claim = "sqrt(binomial(n, 3)^2)^3 = binomial(n, 3)^3"
+    assert sb.verify(claim, given="n >= 3")
+    if sp.binomial(whole, 3).is_negative:
+        with pytest.raises(sb.InvalidInput, match="misjudges"):
+            sb.verify(claim, given=whole >= 3)
