@@ -15,15 +15,19 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 
 from symbelief.errors import InvalidInput, Undecided
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import Evaluator, compile_balls, to_ball
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Substitution, as_conditions
 from symbelief.exact.enclosure import constant_sign, enclose
 from symbelief.exact.implicit import ImplicitRoot
+from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.powers import substitute
 from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.imprecise import normal
 from symbelief.imprecise.bound import LOWER, UPPER, at_least_as_far, extreme, furthest
 from symbelief.imprecise.means import MomentBox
+from symbelief.imprecise.narrowing import Extreme
 from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.imprecise.search import Problem, Search
 from symbelief.models import ConjugatePrior
@@ -42,6 +46,23 @@ KINDS = ("shortest", "likelihood", "union")
 Ends = tuple[sp.Expr, sp.Expr]
 
 
+class _At(ImplicitNumber):
+    """``(f, (x, -oo, oo), value)``: f at a long value, which substitution would repeat in each of its terms."""
+
+    def _evaluator_(self, variables: tuple[sp.Symbol, ...], estimate: bool) -> Evaluator:
+        f, (x, _, _), value = self.args
+        outer, inner = compile_balls(f, (x,), estimate), compile_balls(value, variables, estimate)
+        return lambda *balls: outer(inner(*balls))
+
+    def _definition_text(self, printer: Any) -> str:
+        f, (x, _, _), value = self._shown_args()
+        return f"Subs({printer.stringify([f, x, value], ', ')})"
+
+    def _definition_latex(self, printer: Any) -> str:
+        f, x, value = map(printer._print, (self.args[0], *self.bound_symbols, self.args[2]))
+        return rf"\left.{f}\right|_{{{x} = {value}}}"
+
+
 @dataclass(frozen=True)
 class Cdf:
     """A distribution function, as a formula in x that holds inside a span. A constant has all its mass at one end."""
@@ -51,6 +72,8 @@ class Cdf:
     span: Span
 
     def __call__(self, x: sp.Expr) -> sp.Expr:
+        if x.has(ImplicitRoot) and self.formula.count(self.x) > 1:
+            return _At(self.formula, sp.Tuple(self.x, -sp.oo, sp.oo), x)
         return sp.Integer(x == self.span.hi) if x in self.span[:2] else substitute(self.formula, {self.x: x})
 
     def quantile(self, p: sp.Expr) -> sp.Expr:
@@ -156,15 +179,23 @@ def _cdf_at(problem: Problem, patch: Patch, corner: Substitution) -> sp.Expr:
     return refine(formula, problem.given)
 
 
-def _fall_short(problem: Problem, level: sp.Expr) -> list[tuple[Patch, Substitution]]:
-    """The least favourable priors for an event, corners aside, that do not give it the level."""
-    return [
-        (patch, point)
-        for patch in problem.patches
-        for value, point, _ in Search(problem, patch, LOWER).run(problem.moment(patch, 1), {})
-        if not any(point.items() <= corner.items() for corner in patch.corners())
-        and not at_least_as_far(value, level, UPPER)
-    ]
+def _fall_short(problem: Problem, level: sp.Expr) -> bool:
+    """Whether a strength inside its range may give an interval less than the level, at an end of the means."""
+    for patch in problem.patches:
+        search, ends = Search(problem, patch, LOWER), patch.spans[patch.strength][:2]
+        for corner in patch.means.corners():
+            f = _cdf_at(problem, patch, corner)
+            if found := search.narrowing(f, corner):
+                with precision(64):
+                    if found.shares and not found.peak < to_ball(sp.log(1 / level - 1)):
+                        return True
+                continue
+            inside = (
+                value for value, point, _ in search.run(f, corner) if point.get(patch.strength, ends[0]) not in ends
+            )
+            if not all(at_least_as_far(value, level, UPPER) for value in inside):
+                return True
+    return False
 
 
 def _outer_quantile(
@@ -184,8 +215,15 @@ def _outer_quantile(
         if n in patch.spans and is_regular and formula.free_symbols | level.free_symbols == {n, cdf.x}:
             # The quantile at an end stands if no strength between the ends puts more weight beyond it.
             end = _outermost([substitute(quantile, {n: strength}) for strength in patch.spans[n][:2]], side)
-            if Search(problem, patch, -side).narrowed(substitute(formula, {cdf.x: end}), fixed) == []:
+            found = Search(problem, patch, -side).narrowing(substitute(formula, {cdf.x: end}), fixed)
+            if found and not found.shares:
                 values.append(end)
+                continue
+            if found and quantile.has(ImplicitRoot):
+                normaliser = substitute(prior._normaliser(patch), fixed)
+                envelope = Extreme(formula, sp.Tuple(n, *patch.spans[n][:2]), normaliser, sp.Integer(-side))
+                bracket = sorted([_bracket(end)[side < 0], cdf.span[side > 0]])
+                values.append(ImplicitRoot(envelope - (1 + side * level) / 2, cdf.x, *bracket))
                 continue
         search = Search(replace(problem.about(problem.formula), given=as_conditions(given)), patch, side)
         values += [value for value, _, _ in search.run(refine(quantile, given), fixed)]
@@ -274,9 +312,10 @@ def _shortest(members: Members, level: sp.Expr) -> Ends:
         if other in failed[one] and one in failed[other]:
             # Both get exactly the level. The right one sets the end, as the left may have almost no mass there.
             a, b = coordinate("a", False), coordinate("b", False)
-            end = ImplicitRoot(other(b) - other(a) - level, b, ends_at[one][0], ends_at[other][1])
+            reach = b, ends_at[one][0], ends_at[other][1]
+            end = ImplicitRoot(other(b) - other(a) - level, reach)
             start = ImplicitRoot(one(end) - one(a) - level, a, starts[one][1], starts[other][0])
-            if not short(found := (start, substitute(end, {a: start})), one, other):
+            if not short(found := (start, ImplicitRoot(other(b) - other(start) - level, reach)), one, other):
                 return found
     raise Undecided('the posteriors tie for the "shortest" interval; change the level slightly, or use "union"')
 

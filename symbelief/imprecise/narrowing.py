@@ -7,18 +7,21 @@ the ends of a cell bound its own slope inside. That is far tighter than ball ari
 
 from collections.abc import Sequence
 from functools import cache, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sp
-from flint import arb
+from flint import arb, ctx
 
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import Evaluator, to_ball
+from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.imprecise.bound import UPPER
 from symbelief.optimize.ranges import TupleProgram
 from symbelief.optimize.slopes import derivative, log_derivative
 
 MAX_CELLS = 100
-MAX_HALVINGS = 40
-TOLERANCE = 1e-6  # on the height
+BITS = 20  # of the height
+GUARD_BITS = 64
 
 
 class Probe(NamedTuple):
@@ -56,14 +59,14 @@ class Odds:
             height, above, below = f.log(), growth + slope, growth
         return Probe(height, above, below) if side == UPPER else Probe(-height, below, above)
 
-    def narrow(self, side: int, lo: arb, hi: arb, others: Sequence[arb]) -> Narrowed | None:
+    def narrow(self, side: int, lo: arb, hi: arb, others: Sequence[arb], bits: int = BITS) -> Narrowed | None:
         """Where ``side`` times the function is greatest. None if it breaks down, or the `precision` is too low."""
-        whole = 2**MAX_HALVINGS
+        whole, tolerance = 4**bits, arb(2) ** -bits
         at = cache(lambda k: self.probe(side, lo + (hi - lo) * k / whole, *others))
         starts, step, best = [0], whole, at(0).height.max(at(whole).height)
         while True:
             ends = {k: (at(k), at(k + step)) for k in starts}
-            if not all(part.rad() < TOLERANCE / 8 for pair in ends.values() for probe in pair for part in probe):
+            if not all(part.rad() < tolerance / 8 for pair in ends.values() for probe in pair for part in probe):
                 return None
             best = reduce(arb.max, (probe.height for pair in ends.values() for probe in pair), best)
             tops = {k: _top(*pair, (hi - lo) * step / whole) for k, pair in ends.items()}
@@ -71,10 +74,35 @@ class Odds:
             if not tops:
                 return Narrowed(best, None)
             peak = best.union(reduce(arb.max, tops.values(), best))
-            if step == 1 or len(tops) > MAX_CELLS or peak.rad() < TOLERANCE:
+            if step == 1 or len(tops) > MAX_CELLS or peak.rad() < tolerance:
                 return Narrowed(peak, (sp.Rational(min(tops), whole), sp.Rational(max(tops) + step, whole)))
             step //= 2
             starts = [start for k in tops for start in (k, k + step)]
+
+
+class Extreme(ImplicitNumber):
+    """``(p, (n, lo, hi), normaliser, side)``: the greatest or the least probability over a range of strengths."""
+
+    def _evaluator_(self, variables: tuple[sp.Symbol, ...], estimate: bool) -> Evaluator:
+        p, (n, lo, hi), normaliser, side = self.args
+        odds = Odds(p, normaliser, [n, *variables], is_event=True)
+
+        def evaluate(*others: arb) -> arb:
+            bits = ctx.prec if all(ball.is_exact() for ball in others) else BITS
+            with precision(ctx.prec + GUARD_BITS):
+                found = odds.narrow(int(side), to_ball(lo), to_ball(hi), others, bits)
+                return 1 / (1 + (-int(side) * found.peak).exp()) if found else arb.nan()
+
+        return evaluate
+
+    def _definition_text(self, printer: Any) -> str:
+        p, limit, _, side = self._shown_args()
+        n, lo, hi = map(printer._print, limit)
+        return f"{'max' if side == UPPER else 'min'}({printer._print(p)}, {lo} <= {n} <= {hi})"
+
+    def _definition_latex(self, printer: Any) -> str:
+        p, n, lo, hi = map(printer._print, (self.args[0], *self.args[1]))
+        return rf"\{'max' if self.args[-1] == UPPER else 'min'}_{{{lo} \leq {n} \leq {hi}}}\left({p}\right)"
 
 
 def _top(left: Probe, right: Probe, width: arb) -> arb | None:

@@ -23,7 +23,7 @@ from symbelief.exact.powers import applied, substitute
 from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.imprecise.bound import UPPER, Bound, Candidate, Objective
 from symbelief.imprecise.ends import at_corner, from_inside, is_implicit
-from symbelief.imprecise.narrowing import Odds
+from symbelief.imprecise.narrowing import Narrowed, Odds
 from symbelief.imprecise.patch import Patch, Vector, coordinate
 from symbelief.imprecise.shapes import Shape
 from symbelief.notation.display import Cell
@@ -138,16 +138,16 @@ class Search:
             for x, end in sides:
                 yield from self.run(self.at_end(f, x, end, point), point | {x: patch.spans[x][end > 0]})
             return
-        if (parts := self.narrowed(f, point)) is not None:
-            n = patch.strength
-            yield from ((_tidy(substitute(f, {n: end})), point | {n: end}, "closed form") for end in patch.spans[n][:2])
-            for part in parts:
-                yield from self.between(f, point, part)
+        if found := self.narrowing(f, point):
+            n, (lo, hi) = patch.strength, patch.spans[patch.strength][:2]
+            yield from ((_tidy(substitute(f, {n: end})), point | {n: end}, "closed form") for end in (lo, hi))
+            if found.shares:
+                yield from self.between(f, point, Span(*(lo + share * (hi - lo) for share in found.shares)))
             return
         for face in self.faces(left):
             yield self.peak(f, point) or self.unsolved(f, point) or self.optimum(substitute(f, face), point | face)
 
-    def narrowed(self, f: sp.Expr, point: Substitution) -> list[Span] | None:
+    def narrowing(self, f: sp.Expr, point: Substitution) -> Narrowed | None:
         """The part of the strengths, if any, in which f may beat its values at their ends. None if unknown."""
         n, problem = self.patch.strength, self.problem
         if not problem.normaliser or f.free_symbols != {n} or n not in self.patch.spans or f.has(sp.Piecewise):
@@ -161,7 +161,7 @@ class Search:
         for bits in (64,) if is_implicit(f) else NARROWING_BITS:
             with precision(bits):
                 if found := odds.narrow(self.side, to_ball(lo), to_ball(hi), []):
-                    return [Span(*(lo + share * (hi - lo) for share in found.shares))] if found.shares else []
+                    return found
         return None
 
     def between(self, f: sp.Expr, point: Substitution, part: Span) -> list[Found]:

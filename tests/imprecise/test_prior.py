@@ -406,3 +406,21 @@ def test_a_positive_gamble_with_no_closed_form_is_certified_over_strengths():
     posterior = sb.ImprecisePrior(COIN, (1, 4), Interval(0.2, 0.7)).update([1, 0, 1])
     found = [float(sb.enclose(bound, digits=30)[0]) for bound in posterior.bounds(sp.exp(-theta))]
     assert found == close(extremes(lambda n0, y0: special.hyp1f1(n0 * y0 + 2, n0 + 3, -1), (1, 4), (0.2, 0.7)))
+
+
+def test_a_union_interval_whose_end_is_set_by_a_strength_inside():
+    priors = sb.ImprecisePrior(COIN, (1, 101), Interval(0.2, 0.3)).update([0] * 10)
+    top = optimize.minimize_scalar(lambda k: -stats.beta.ppf(0.95, 0.3 * k, 10 + 0.7 * k), bounds=(1, 101))
+    found = priors.credible_interval(0.9, "union")
+    assert 30 < top.x < 70 and "1 <= n_0 <= 101" in str(found.end) and r"\min_" in sp.latex(found.end)
+    assert ends(found) == close([stats.beta.ppf(0.05, 0.2, 10.8), -top.fun])
+    with pytest.raises(sb.Undecided, match="strength inside"):
+        sb.ImprecisePrior(COIN, (1, 101), Interval(0.6, 1)).update([1] * 3).credible_interval(0.9, "shortest")
+
+
+def test_a_shortest_interval_stays_short_when_the_distribution_functions_are_sums():
+    found = sb.ImprecisePrior(sb.Poisson(theta), 5, Interval(3, 5)).update([0]).credible_interval(0.9, "shortest")
+    lo, hi = ends(found)
+    laws = stats.gamma([15, 25], scale=1 / 6)
+    assert list(laws.cdf(hi) - laws.cdf(lo)) == close([0.9, 0.9])
+    assert max(len(str(found)), len(sp.latex(found))) < 10_000
