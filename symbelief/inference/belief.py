@@ -215,6 +215,11 @@ class ParameterBelief(OnSpace):
         """Whether there is one parameter, which ranges over an interval."""
         return len(self._space) == 1 and isinstance(*self._space.values(), sp.Interval)  # type: ignore[call-arg]
 
+    @property
+    def _is_connected(self) -> bool:
+        """Whether each focal set is known to be in one piece."""
+        return False
+
     def _spans(self, event: Boolean, facts: Facts) -> list[Span]:
         """The possible values of the one parameter at which the event holds."""
         ((x, region),) = self._space.items()

@@ -44,6 +44,7 @@ from symbelief.proof.refine import refine
 from symbelief.proof.signs import decide, has_sign, holds
 
 MAX_STRIDES = 20
+NEGLIGIBLE = 1e-9  # a contour that is higher this far out may never fall to a symbolic level
 
 
 class ConsonantBelief(ParameterBelief):
@@ -192,7 +193,7 @@ class ConsonantBelief(ParameterBelief):
             return self._cut(height, (*facts, *strict))
 
     def _cut(self, level: sp.Expr, facts: Conditions) -> sp.Set:
-        if not (self._single and (self._opaque or sp.Tuple(*self.mle.values()).has(ImplicitNumber))):
+        if not (self._single and (self._opaque or sp.Tuple(self._total, *self.mle.values()).has(ImplicitNumber))):
             found = level_set(self._curve, level, self._space, [*facts, self._inside])
             if not (self._single and isinstance(found, sp.ConditionSet)):
                 return found
@@ -201,7 +202,7 @@ class ConsonantBelief(ParameterBelief):
     def _implicit_cut(self, level: sp.Expr, facts: Facts) -> sp.Set:
         """On each side of the one peak, the contour crosses the level once or not at all."""
         ((x, mode),), (span,) = self.mle.items(), self._spans(sp.true, facts)
-        if level == 1 and mode.has(Peak):
+        if level == 1 and sp.Tuple(self._total, mode).has(Peak):
             return sp.FiniteSet(mode)
         curve, mode, level = map(facts.reduce, (self._heights, mode, level))
         for side, end, is_open in ((-1, "lo", "left_open"), (1, "hi", "right_open")):
@@ -244,6 +245,14 @@ class ConsonantBelief(ParameterBelief):
     def _ridge(self) -> list[tuple[sp.Symbol, sp.Expr]] | None:
         """Each parameter with the single peak along it, which depends only on the parameters that come later."""
         return list(self._estimate.items()) if self._single and self._estimate else None
+
+    @property
+    def _is_connected(self) -> bool:
+        from symbelief.inference.intervals import as_interval
+
+        if self._ridge() or (self.likelihood == 1 and self._inside is sp.true):
+            return all(isinstance(region, sp.Interval) for region in self._space.values())
+        return as_interval(self)._is_connected
 
     def _about(self, subject: sp.Basic) -> ConsonantBelief | None:
         """A closed-form marginal that is enough to answer a question about this subject."""
@@ -395,11 +404,16 @@ def _falls_below(curve: sp.Expr, level: sp.Expr, x: sp.Symbol, span: Span, side:
     """Whether a curve with one peak ends below the level. An end that is not in the span is probed from close by."""
     end, is_open = (span.lo, span.left_open) if side < 0 else (span.hi, span.right_open)
     nested = any(x in part.free_symbols for part in curve.atoms(PeakValue, ImplicitRoot))
-    if end not in INFINITIES and not (is_open and (nested or curve.has(PeakValue))):
-        formulas = [formula for part, formula in pieces(curve, x, span, facts) if not part.is_point]
-        return facts.less(at_end(formulas[0 if side < 0 else -1], x, span, side, facts), level)
-    if (curve - level).free_symbols != {x} or nested:
-        return True
-    with precision(400):
-        near = arb(side * 10**40) if end in INFINITIES else to_ball(end) - arb(side) / 10**80
-        return not compile_balls(curve - level, [x], estimate=True)(near) >= 0
+    if end in INFINITIES or (is_open and nested) or (curve.has(PeakValue) and not nested):
+        if curve.free_symbols != {x} or nested:
+            return True
+        with precision(400):
+            near = arb(side * 10**40) if end in INFINITIES else to_ball(end) - arb(side * bool(is_open)) / 10**80
+            height = compile_balls(curve, [x], estimate=True)(near)
+            if not level.free_symbols:
+                return not height >= compile_balls(level, estimate=True)()
+            if not height > NEGLIGIBLE:
+                return True
+    scale, shape = written_out(curve).as_independent(x, as_Add=False)
+    formulas = [formula for part, formula in pieces(shape, x, span, facts) if not part.is_point]
+    return facts.less(scale * at_end(formulas[0 if side < 0 else -1], x, span, side, facts), level)

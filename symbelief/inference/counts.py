@@ -45,6 +45,7 @@ class CountInterval(RandomInterval):
     sample: Sample
     _subject: sp.Expr
     _way: int
+    _is_connected = True
 
     @classmethod
     def _from(cls, model: Any, sample: Sample, conditions: Conditions) -> CountInterval:

@@ -59,6 +59,10 @@ class FiniteMixture(ParameterBelief):
     def contour(self) -> sp.Expr:
         return self._average(lambda part: part.contour)
 
+    @property
+    def _is_connected(self) -> bool:
+        return all(part._is_connected for part in self.weights)
+
     def _pl(self, event: Boolean, facts: Conditions) -> sp.Expr:
         return self._average(lambda part: part._pl(event, facts))
 

@@ -26,7 +26,7 @@ from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import power, substitute
 from symbelief.inference.belief import ParameterBelief
 from symbelief.inference.kernels import on_support, relative, signature
-from symbelief.inference.line import Cell, at_end, by_cases, cells, crest, is_continuous, largest, may_jump, summit
+from symbelief.inference.line import Cell, at_end, by_cases, cells, crest, largest, may_jump, summit
 from symbelief.inference.staircase import volume_under
 from symbelief.models import Model
 from symbelief.models.algebra import joined_powers
@@ -106,6 +106,10 @@ class RandomInterval(ParameterBelief):
         edges = [edge for band in self.bands if not band.trend for edge in (band.upper, -band.lower) if edge != 0]
         return self._on_line and all(by_cases(partial(one_peak, edge), self.conditions) == 1 for edge in edges)
 
+    @property
+    def _is_connected(self) -> bool:
+        return self._is_interval and by_cases(lambda case: sp.S(len(self._spans(sp.true, case))), self.conditions) == 1
+
     def _met(self, event: Boolean, facts: Conditions) -> sp.Expr:
         """The mass of the intersections that meet the event, on the scale of the bands."""
         if self._is_interval:
@@ -141,8 +145,6 @@ class RandomInterval(ParameterBelief):
 
         def calculate(case: Facts) -> sp.Expr:
             g, spans = case.reduce(f), self._spans(sp.true, case)
-            if not is_continuous(g, x, spans, case):
-                raise Undecided(f"{f} may jump")
             peak = crest(g, x, spans, case)
             top = limit(g, x, peak, 1 if peak == spans[0].lo else -1, case)
             base = sp.S.Zero if top in INFINITIES else top

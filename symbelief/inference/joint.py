@@ -52,6 +52,10 @@ class JointBelief(ParameterBelief):
     def contour(self) -> sp.Expr:
         return on_support(sp.Mul(*(part.contour for part in self.parts)) / self._agreement, self._inside)
 
+    @property
+    def _is_connected(self) -> bool:
+        return self._inside is sp.true and all(part._is_connected for part in self.parts)
+
     def _pl(self, event: Boolean, facts: Conditions) -> sp.Expr:
         event = negation(event.args[0]) if isinstance(event, sp.Not) else event
         return in_each_case(lambda value: value / self._agreement, self._meets(event & self._inside, facts))

@@ -111,6 +111,11 @@ class SampleBelief(ConsonantBelief):
         inside = refine(sp.And(*(part for part in conjuncts(inside) if part.has(symbol))), self.conditions)
         return ConsonantBelief._of(profile, {symbol: self._space[symbol]}, self.conditions, inside, **known)
 
+    @property
+    def _is_connected(self) -> bool:
+        named = isinstance(self.model, Family) and not self.sample.uncertain
+        return named or isinstance(self, ClimbedBelief) or super()._is_connected
+
     def _climbed(self) -> ConsonantBelief | None:
         if self._inside is not sp.true or (found := lone_maximum(self.model, self.sample, self.likelihood)) is None:
             return None

@@ -10,11 +10,12 @@ import sympy as sp
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import attempt
 from symbelief.exact.conditions import Conditions
+from symbelief.exact.numbers import INFINITIES
 from symbelief.optimize.candidates import constant_order
 from symbelief.optimize.cases import explore, gather
 from symbelief.optimize.events import pieces
 from symbelief.optimize.facts import Facts
-from symbelief.optimize.limits import limit
+from symbelief.optimize.limits import defined_value, limit
 from symbelief.optimize.shape import Shape
 from symbelief.optimize.spans import Span
 
@@ -76,15 +77,25 @@ def has_heavy_tail(f: sp.Expr, x: sp.Symbol, end: sp.Expr, facts: Facts) -> bool
     return False
 
 
-def summit(chart: Sequence[Cell], x: sp.Symbol, facts: Facts) -> int | None:
-    """How many cells come before the first function starts to fall; None if it then rises again."""
+def moves(chart: Sequence[Cell], x: sp.Symbol, facts: Facts) -> list[tuple[int, int]]:
+    """The direction of the first function into each cell and then along it, with the index of the cell."""
     steps = [(0, chart[0].curves[0].direction)]
     for index, (before, after) in enumerate(pairwise(chart), 1):
-        (f, _), (g, direction) = before.curves[0], after.curves[0]
-        if f != g or before.span.hi != after.span.lo:
-            jump = facts.order(at_end(g, x, after.span, -1, facts), at_end(f, x, before.span, 1, facts))
-            steps.append((index, jump))
-        steps.append((index, direction))
+        steps += [(index, _jump(before, after, x, facts)), (index, after.curves[0].direction)]
+    return steps
+
+
+def _jump(before: Cell, after: Cell, x: sp.Symbol, facts: Facts) -> int:
+    """One formula jumps too, where it is undefined: 1/x falls on both sides of 0, yet rises across it."""
+    (f, _), (g, _), place = before.curves[0], after.curves[0], before.span.hi
+    if f == g and place == after.span.lo and defined_value(f, x, place, facts) is not None:
+        return 0
+    return facts.order(at_end(g, x, after.span, -1, facts), at_end(f, x, before.span, 1, facts))
+
+
+def summit(chart: Sequence[Cell], x: sp.Symbol, facts: Facts) -> int | None:
+    """How many cells come before the first function starts to fall; None if it then rises again."""
+    steps = moves(chart, x, facts)
     falls = next((i for i, (_, step) in enumerate(steps) if step < 0), len(steps))
     if any(step > 0 for _, step in steps[falls:]):
         return None
@@ -95,19 +106,12 @@ def may_jump(f: sp.Expr) -> bool:
     return bool(f.has(sp.Piecewise, sp.sign, sp.Heaviside, sp.floor, sp.ceiling))
 
 
-def is_continuous(f: sp.Expr, x: sp.Symbol, spans: Sequence[Span], facts: Facts) -> bool:
-    """Whether the cases of a function agree wherever they touch."""
-    if not may_jump(f) or f.has(sp.floor, sp.ceiling):
-        return not may_jump(f)
-    for (left, g), (right, h) in (pair for span in spans for pair in pairwise(pieces(f, x, span, facts))):
-        if g is None or h is None or facts.order(at_end(g, x, left, 1, facts), at_end(h, x, right, -1, facts)):
-            return False
-    return True
-
-
 def crest(f: sp.Expr, x: sp.Symbol, spans: Sequence[Span], facts: Facts) -> sp.Expr:
-    """The place up to which a continuous function rises, and after which it falls. `Undecided` if there is none."""
+    """The place up to which a continuous function rises, and after which it falls. `Undecided` for any other."""
     chart = cells([f], x, spans, facts)
+    for before, after in (pair for pair in pairwise(chart) if pair[0].span.hi == pair[1].span.lo):
+        if _jump(before, after, x, facts) or at_end(before.curves[0].formula, x, before.span, 1, facts) in INFINITIES:
+            raise Undecided(f"{f} is not continuous")
     rising = summit(chart, x, facts)
     if rising is None:
         raise Undecided(f"{f} has several peaks")

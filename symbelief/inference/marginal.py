@@ -113,7 +113,7 @@ class Marginal(ConsonantBelief):
         values = {z: substitute(g, best) for z, g in self.quantities.items()}
         if not is_undefined(sp.Tuple(*values.values())):
             return values
-        if self._is_connected and self.joint._inside is sp.true:
+        if self._has_one_peak and self.joint._inside is sp.true:
             with suppress(Undecided):
                 return {z: self._approached(g, best) for z, g in self.quantities.items()}
         return super().mle
@@ -133,7 +133,7 @@ class Marginal(ConsonantBelief):
         return not others and not may_jump(g) and _is_defined(g, self.joint)
 
     @property
-    def _is_connected(self) -> bool:
+    def _has_one_peak(self) -> bool:
         """Whether each cut is the continuous image of a connected set, so that the profile has one peak."""
         boxed = all(isinstance(region, sp.Interval) for region in self.joint.space.values())
         return boxed and bool(self.joint._ridge()) and self._is_continuous
@@ -148,7 +148,7 @@ class Marginal(ConsonantBelief):
         joint, ((z, g), *_) = self.joint, self.quantities.items()
         if joint._on_line and not (cut := joint._cut(level, facts)).has(sp.ConditionSet):
             return by_cases(lambda case: image(g, joint.parameters[0], cut, case), facts)
-        if self._is_connected:
+        if self._has_one_peak:
             return self._around_the_peak(z, g, level, facts)
         if self._is_continuous and joint.model and not isinstance(joint.model, Family) and not level.free_symbols:
             with suppress(Undecided):
@@ -170,6 +170,8 @@ class Marginal(ConsonantBelief):
             curve = contrast_profile(joint._curve, joint.space, g, z, facts) if separate else None
         if curve is None or level == 1:  # a flat top has no root for an end
             return _range(joint, g, sp.Ge(joint._curve, level, evaluate=False), facts)
+        if has_cases(curve) and curve.free_symbols != {z}:  # the set is worked out once the data have values
+            return super()._cut(level, facts)
         formulas = [value for value, _ in curve.args] if isinstance(curve, sp.Piecewise) else [curve]
         opaque = curve.has(ImplicitNumber) or any(degree(log_derivative(f, z), z) is None for f in formulas)
         known = {"_estimate": self.mle, "_single": True, "_opaque": opaque, "_total": sp.S.One}

@@ -19,8 +19,8 @@ from symbelief.inference.belief import ParameterBelief, derived_mass, is_event
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.counts import CountInterval
 from symbelief.inference.fiducial import FiducialBelief
-from symbelief.inference.line import by_cases, cells, may_jump
-from symbelief.models import Categorical, Model, Normal
+from symbelief.inference.line import by_cases, cells, may_jump, moves
+from symbelief.models import Categorical, Model, Normal, Uniform
 from symbelief.models.families.categorical import outcomes_of
 from symbelief.models.family import Family
 from symbelief.models.integrals import as_event, as_gamble
@@ -32,6 +32,7 @@ from symbelief.optimize.events import select
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.spans import integer_ends, membership, spans_of
 from symbelief.proof.cases import in_each_case
+from symbelief.proof.signs import has_sign
 
 
 def predict(belief: ParameterBelief, model: Model) -> Mass | NextObservation:
@@ -44,6 +45,15 @@ def predict(belief: ParameterBelief, model: Model) -> Mass | NextObservation:
     low, high = belief.lower(chance), belief.upper(chance)
     masses = [({outcomes[1]}, low), ({outcomes[0]}, 1 - high), (..., high - low)]
     return derived_mass(outcomes, masses, as_conditions([belief, model]))
+
+
+def _spreads(model: Family) -> bool:
+    """Whether the one parameter may move some quantiles up and others down."""
+    (x,) = model.parameters
+    if isinstance(model, Uniform):
+        inside = [*model.conditions, *bounds(interior(model.space))]
+        return not has_sign(model.lower.diff(x) * model.upper.diff(x), ">=", inside)
+    return isinstance(model, Normal) and model.variance.has(x)
 
 
 class NextObservation(Value):
@@ -130,13 +140,12 @@ class NextObservation(Value):
     def _moves_one_way(self, gamble: sp.Expr) -> bool:
         """Whether the gamble's value moves one way with the parameter, whatever U is."""
         model, x = self.model, self.variable
-        spread_unknown = isinstance(model, Normal) and model.variance.has(*model.parameters)
-        if not isinstance(model, Family) or len(model.parameters) != 1 or spread_unknown or may_jump(gamble):
+        if not isinstance(model, Family) or len(model.parameters) != 1 or _spreads(model) or may_jump(gamble):
             return False
 
         def monotone(facts: Facts) -> sp.Expr:
             chart = cells([gamble], x, spans_of(self._reach()), facts)
-            return sp.Integer(not {1, -1} <= {cell.curves[0].direction for cell in chart})
+            return sp.Integer(not {1, -1} <= {way for _, way in moves(chart, x, facts)})
 
         return by_cases(monotone, self.conditions) == 1
 
@@ -162,6 +171,8 @@ class NextObservation(Value):
             first, last = integer_ends(span) if self._on_integers else (span.lo + 1, span.hi)
             if not (self._on_integers and facts.less(last, first)):
                 runs.append((self._below(first - 1, facts), self._below(last, facts)))
+        if any(a != 0 and b != 1 for a, b in runs) and not self.belief._is_connected:
+            raise Undecided("a focal set may have gaps, so X may skip a bounded interval; ask about half-lines")
         met = [self.belief.upper(b, facts.given) - self.belief.lower(a, facts.given) for a, b in runs]
         twice = [self._covers(before[1], after[0], facts.given) for before, after in pairwise(runs)]
         return facts.reduce(sp.Add(*met) - sp.Add(*twice))

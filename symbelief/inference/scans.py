@@ -57,7 +57,7 @@ def scan(hill: Hill, point: Point, axis: int, sample: Sample, depth: float = mat
                 break
     known = [shift for shift in sorted(heights) if heights[shift].is_finite()]
     best = max((shift for shift in known if heights[shift] > heights[0] + 1e-9), key=heights.__getitem__, default=0)
-    rises = (heights[a] > heights[b] if b <= 0 else heights[b] > heights[a] + 1e-9 for a, b in pairwise(known))
+    rises = ((heights[a] - heights[b]) * (1 if b <= 0 else -1) > 1e-9 for a, b in pairwise(known))
     return points[best] if best else point, not any(rises)
 
 

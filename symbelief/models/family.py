@@ -12,9 +12,9 @@ from symbelief.exact.symbols import symbols_in
 from symbelief.models.algebra import solve_for
 from symbelief.models.model import Model
 from symbelief.models.sample import as_count, is_sequence, replaced
-from symbelief.models.spaces import ends, fitting, require, within
+from symbelief.models.spaces import bounds, ends, fitting, interior, require, within
 from symbelief.notation.display import Cell, Display, Formula, Name
-from symbelief.proof.signs import decide
+from symbelief.proof.signs import decide, has_sign, is_defined
 
 
 class Family(Model):
@@ -66,8 +66,11 @@ class Family(Model):
             )
         level, factor = sp.Dummy(positive=True), sp.Dummy(positive=True) if scale.free_symbols else scale
         inverse = solve_for(symbol, factor * shape, level)
-        unfit = InvalidInput(f"cannot tell which {symbol} keep {value} in {allowed}; write the density with Model")
-        if inverse is None:
+        unfit = InvalidInput(
+            f"cannot tell which {symbol} keep {value} in {allowed}; declare the sign of any other symbol, as in "
+            "Symbol('t', positive=True), or write the density with Model"
+        )
+        if inverse is None or not _undoes(inverse, level, factor * shape, symbol, allowed):
             raise unfit
         limits = [sp.limit(inverse, level, end, side) for end, side in zip(ends(allowed), "+-", strict=True)]
         limits = [end.xreplace({factor: scale}) if scale.free_symbols else end for end in limits]
@@ -149,3 +152,14 @@ class Family(Model):
         law = Formula(self._subject(), Name(type(self).__name__, *self._cells()), sign="~")
         ranges = [Formula(symbol, region, sign="in") for symbol, region in self._space.items()]
         return Display(law, provided=[*ranges, *self.constraints, *self.conditions])
+
+
+def _undoes(inverse: sp.Expr, level: sp.Symbol, value: sp.Expr, symbol: sp.Symbol, allowed: sp.Interval) -> bool:
+    """Whether a formal inverse holds on the whole range: it has no pole or turn there, and is the right branch."""
+    if not inverse.diff(level).has(level):
+        return True
+    z = sp.Dummy()
+    inverse, inside = inverse.xreplace({level: z}), bounds(interior({z: allowed}))
+    if not is_defined(inverse, inside) or not any(has_sign(inverse.diff(z), sign, inside) for sign in "<>"):
+        return False
+    return sp.simplify(value.xreplace({symbol: inverse}).xreplace({z: sp.Rational(1, 3)})) == sp.Rational(1, 3)

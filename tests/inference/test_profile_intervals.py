@@ -71,11 +71,13 @@ def test_two_means_whose_line_has_two_peaks():
     samples = ((sb.Normal(mu, variance=v), first), (sb.Normal(a, variance=c), second))
     cut = sb.pool(*(sb.likelihood_belief(*each) for each in samples)).marginal(mu - a).cut(R(1, 1000))
 
+    grid = np.linspace(-15, 15, 100_001)
+
     def student(data, mean):
         return -len(data) / 2 * np.log1p((mean - data.mean()) ** 2 / data.var())
 
     for end in map(float, cut.args[:2]):
-        best = highest(lambda z, end=end: student(first, z + end) + student(second, z), -6, 8)
+        best = max(student(first, grid + end) + student(second, grid))
         assert np.exp(best) == pytest.approx(0.001)
 
 
