@@ -16,6 +16,7 @@ from symbelief.exact.ball_functions import precision
 from symbelief.exact.balls import compile_balls, to_ball, to_rational
 from symbelief.exact.budget import attempt, budget
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names
+from symbelief.exact.enclosure import is_numerical
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitRoot
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import INFINITIES, Number, number
@@ -208,7 +209,7 @@ class ConsonantBelief(ParameterBelief):
         for side, end, is_open in ((-1, "lo", "left_open"), (1, "hi", "right_open")):
             past = getattr(span, end) in INFINITIES and _past_the_crossing(curve - level, x, mode, side)
             lo, hi = (mode, past or getattr(span, end))[::side]
-            crosses = past or _falls_below(curve, level, x, span, side, facts)
+            crosses = past not in INFINITIES if past else _falls_below(curve, level, x, span, side, facts)
             if crosses and (hi is sp.oo or lo is -sp.oo or facts.less(lo, hi)):
                 span = span._replace(**{end: ImplicitRoot(curve - level, x, lo, hi), is_open: False})
         return span.as_set()
@@ -389,15 +390,24 @@ class ConsonantBelief(ParameterBelief):
 
 
 def _past_the_crossing(gap: sp.Expr, x: sp.Symbol, mode: sp.Expr, side: int) -> sp.Expr | None:
-    """A point where a profile or a long product is below its level. Far out, they are slow or have no digits."""
+    """A point where a profile or a long product is below its level; infinity if it levels off above that.
+
+    Far out, they are slow or have no digits.
+    """
     tops = gap.atoms(PeakValue)
     if not tops or gap.free_symbols != {x} or not any(x in part.free_symbols for part in gap.atoms(ImplicitNumber)):
         return None
     with precision(64):
         centre, height = compile_balls(mode, estimate=True)(), compile_balls(gap, [x], estimate=True)
         step = side * min(abs(centre).mid(), *(to_ball(top.unit) for top in tops)) / 64
-        places = ((centre + step * 4**k).mid() for k in range(MAX_STRIDES))
-        return next((to_rational(place) for place in places if place.is_finite() and height(place) < 0), None)
+        last = drop = arb.nan()
+        for k in range(MAX_STRIDES if centre.is_finite() else 0):
+            if (here := height(place := (centre + step * 4**k).mid())) < 0:
+                return to_rational(place)
+            if 0 < 2 * (last - here) < drop and drop < here / 1000 and is_numerical(gap):
+                return side * sp.oo
+            last, drop = here, last - here
+    return None
 
 
 def _falls_below(curve: sp.Expr, level: sp.Expr, x: sp.Symbol, span: Span, side: int, facts: Facts) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 import sympy as sp
 
 from symbelief.errors import InvalidInput, TotalConflict
+from symbelief.exact.balls import to_ball
 from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import (
@@ -23,8 +24,9 @@ from symbelief.exact.powers import power, substitute
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.kernels import tidied
 from symbelief.inference.maximum import lone_maximum, own_maximum, renamed, uncertain_maximum
-from symbelief.inference.peaks import PeakValue
+from symbelief.inference.peaks import Hill, PeakValue, as_starts
 from symbelief.inference.products import packed_likelihood
+from symbelief.inference.scans import along
 from symbelief.models import Bernoulli, ConjugatePrior, Distribution, Multinomial, Normal
 from symbelief.models.algebra import joined_powers, solve_for
 from symbelief.models.family import Family
@@ -128,7 +130,7 @@ class ClimbedBelief(SampleBelief):
 
     def _profile(self, quantity: sp.Expr, symbol: sp.Symbol) -> ConsonantBelief | None:
         total, chances = self._total, isinstance(self.model, Multinomial)
-        (f, *_, unit, start, axis, proved), inside = total.args, sp.true
+        (f, *box, unit, starts, axis, proved), inside = total.args, sp.true
         twins = dict(zip(self._space, total.bound_symbols, strict=True))
         if quantity == symbol:
             held, region = twins[symbol], self._space[symbol]
@@ -142,12 +144,16 @@ class ClimbedBelief(SampleBelief):
         if chances:  # the others share what is left, in any positive proportions
             others = [twin for twin in twins.values() if twin != held]
             f = renamed(f, {held: held * sp.Add(*others)} | {twin: (1 - held) * twin for twin in others})
-            start, even = sp.Tuple(*[0] * len(twins)), dict.fromkeys(others, sp.S.One)
+            starts, even = sp.Tuple((0,) * len(twins)), dict.fromkeys(others, sp.S.One)
             edges = {sp.S.Zero: symbol > 0, sp.S.One: symbol < 1}
             inside = sp.And(*(off for end, off in edges.items() if substitute(f, even | {held: end}) == 0))
+        elif quantity != symbol or not isinstance(self.model, Family):  # with one held, the rest may have several peaks
+            hill, top = Hill(total.args[0], box, unit), [to_ball(u).mid() for u in starts[0]]
+            rows = (along(hill, top, i, self.sample) for i in hill.moving if box[i][0] != held)
+            starts = as_starts(point for row in rows for point in row.values()) or starts
         limits = [sp.Tuple(twin, *span) for twin, span in (ranges | {held: (symbol, symbol)}).items()]
         known = {"_estimate": {symbol: substitute(quantity, self.mle)}, "_single": True, "_total": total}
-        profile = PeakValue(f, *limits, unit, start, axis, proved)
+        profile = PeakValue(f, *limits, unit, starts, axis, proved)
         return ConsonantBelief._of(profile, {symbol: region}, self.conditions, inside, **known)
 
     def _solved(self, quantity: sp.Expr, symbol: sp.Symbol) -> tuple[sp.Symbol, sp.Expr, sp.Interval] | None:

@@ -23,7 +23,6 @@ from symbelief.inference.kernels import relative
 from symbelief.inference.likelihood import IndependentBelief
 from symbelief.inference.line import by_cases, may_jump
 from symbelief.models.algebra import exponential, solve_for
-from symbelief.models.family import Family
 from symbelief.models.integrals import without
 from symbelief.models.spaces import bounds, interior, within
 from symbelief.notation.derivation import Derivation, Step, derive
@@ -150,7 +149,7 @@ class Marginal(ConsonantBelief):
             return by_cases(lambda case: image(g, joint.parameters[0], cut, case), facts)
         if self._has_one_peak:
             return self._around_the_peak(z, g, level, facts)
-        if self._is_continuous and joint.model and not isinstance(joint.model, Family) and not level.free_symbols:
+        if self._is_continuous and joint.model and not level.free_symbols:
             with suppress(Undecided):
                 cut = attempt(lambda: ConsonantBelief._cut(self, level, facts), share=0.4)
                 if cut is not None and not cut.has(sp.ConditionSet):

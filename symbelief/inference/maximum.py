@@ -10,14 +10,14 @@ from flint import arb
 
 from symbelief.errors import Undecided
 from symbelief.exact.ball_functions import precision
-from symbelief.exact.balls import compile_balls, to_ball, to_rational
+from symbelief.exact.balls import compile_balls, to_ball
 from symbelief.exact.budget import attempt
 from symbelief.exact.conditions import Substitution
 from symbelief.exact.enclosure import is_numerical
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.powers import substitute
 from symbelief.inference.em import check_bounded, starting_point
-from symbelief.inference.peaks import Hill, Peak, PeakValue, Point, stretched
+from symbelief.inference.peaks import Hill, Peak, PeakValue, Point, as_starts, stretched
 from symbelief.inference.products import Product, is_packed, written_out
 from symbelief.inference.scans import ROUGH_BITS, scan, starts, unit_of
 from symbelief.inference.unimodal import has_no_gaps, has_one_peak, is_concave
@@ -174,7 +174,7 @@ def _in_twins(model: Any, likelihood: sp.Expr) -> tuple[Substitution, sp.Expr, l
 
 
 def _reached(model: Any, hill: tuple[sp.Basic, ...], point: Point, only: bool, proved: bool) -> Maximum:
-    problem, flag = (*hill, sp.Tuple(*map(to_rational, point))), sp.Integer(proved)
+    problem, flag = (*hill, as_starts([point])), sp.Integer(proved)
     places = [lo if lo == hi else Peak(*problem, sp.Integer(i), flag) for i, (_, lo, hi) in enumerate(hill[1:-1])]
     return Maximum(dict(zip(model.parameters, places, strict=True)), PeakValue(*problem, sp.S.Zero, flag), only)
 

@@ -1,7 +1,7 @@
 """The top of a long product, as an implicit number that is found by climbing."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import combinations
 from typing import Any
@@ -10,13 +10,14 @@ import sympy as sp
 from flint import arb, arb_mat, ctx
 
 from symbelief.exact.ball_functions import UNKNOWN, precision
-from symbelief.exact.balls import Evaluator, compile_balls, to_ball
+from symbelief.exact.balls import Evaluator, compile_balls, to_ball, to_rational
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.powers import substitute
 
 MAX_NEWTON_STEPS = 80
 SPARE_BITS = (28, 92, 220, 1024, 16384)  # far in a tail, the probability of an interval cancels
 DAMPINGS = (0, *(8.0**k for k in range(-2, 24)))
+MAX_CLIMBS = 3
 MAX_STEP_LENGTH = 3  # on a logarithmic axis
 
 Point = Sequence[arb]
@@ -70,6 +71,18 @@ class Hill:
                 point, here, last = following, there, length
         return list(point), not self.moving
 
+    def rank(self, point: Point) -> float:
+        height = self.height(point, 30, [60])
+        return float(height) if height.is_finite() else -math.inf
+
+    def crests(self, points: Sequence[Point]) -> list[Point]:
+        """The best few of the points in a row that are as high as their neighbours."""
+        ranks = [self.rank(point) for point in points] if points[1:] else [0.0]
+        high = [i for i, rank in enumerate(ranks) if rank == max(ranks[max(i - 1, 0) : i + 2])]
+        return [points[i] for i in sorted(high, key=lambda i: -ranks[i])[:MAX_CLIMBS] if ranks[i] > -math.inf] or [
+            points[0]
+        ]
+
     def moved(self, point: Point, shifts: dict[int, arb]) -> list[arb]:
         return [(u + shifts.get(i, 0)).mid() for i, u in enumerate(point)]
 
@@ -116,6 +129,10 @@ def stretched(x: sp.Expr, lo: sp.Expr, hi: sp.Expr, unit: sp.Expr) -> float:
     return float(x / unit) if lo is -sp.oo else math.log((x - lo) / (1 if hi is sp.oo else hi - x))
 
 
+def as_starts(points: Iterable[Point]) -> sp.Tuple:
+    return sp.Tuple(*(sp.Tuple(*map(to_rational, point)) for point in points))
+
+
 @lru_cache(maxsize=16)
 def _compiled(f: sp.Expr, variables: tuple[sp.Symbol, ...]) -> Evaluator:
     return compile_balls(f, variables)
@@ -123,21 +140,22 @@ def _compiled(f: sp.Expr, variables: tuple[sp.Symbol, ...]) -> Evaluator:
 
 @lru_cache(maxsize=256)
 def _top(
-    f: sp.Expr, limits: tuple[sp.Tuple, ...], unit: sp.Expr, start: sp.Tuple, bits: int
+    f: sp.Expr, limits: tuple[sp.Tuple, ...], unit: sp.Expr, starts: sp.Tuple, bits: int
 ) -> tuple[Hill, list[arb], bool]:
     """The precision doubles on the way, so that most steps are cheap."""
     if bits > 100:
-        hill, point, _ = _top(f, limits, unit, start, bits // 2 + 12)
-    else:
-        with precision(128):
-            hill, point = Hill(f, limits, unit), [to_ball(u).mid() for u in start]
-    return hill, *hill.climb(point, bits // 2 + 4)
+        hill, point, _ = _top(f, limits, unit, starts, bits // 2 + 12)
+        return hill, *hill.climb(point, bits // 2 + 4)
+    with precision(128):
+        hill, points = Hill(f, limits, unit), [[to_ball(u).mid() for u in start] for start in starts]
+    tops = [hill.climb(point, bits // 2 + 4) for point in hill.crests(points)]
+    return hill, *(max(tops, key=lambda top: hill.rank(top[0])) if tops[1:] else tops[0])
 
 
 class Peak(ImplicitNumber):
-    """``(f, *ranges, unit, start, axis, proved)``: one coordinate of the place where a positive f is highest.
+    """``(f, *ranges, unit, starts, axis, proved)``: one coordinate of the place where a positive f is highest.
 
-    ``start`` lies on the `Hill` below it. Unless f is ``proved`` to rise and then fall, the number is numerical.
+    ``starts`` lie on the `Hill` below it. Unless f is ``proved`` to rise and then fall, the number is numerical.
     """
 
     operator = "argmax"

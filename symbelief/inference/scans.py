@@ -39,8 +39,8 @@ def starts(hill: Hill, sample: Sample) -> list[Point]:
     return [points[i] for i in ranked[: 5 * STARTS : 5]]
 
 
-def scan(hill: Hill, point: Point, axis: int, sample: Sample, depth: float = math.inf) -> tuple[Point, bool]:
-    """The highest of some points along an axis through a peak, and whether they all fall away from that peak."""
+def along(hill: Hill, point: Point, axis: int, sample: Sample) -> dict[float, Point]:
+    """Points on an axis through a point, in order, by their shift from it."""
     shifts, width = {0.0}, 1.0
     if hill.limits[axis][1] is -sp.oo:  # a location, which has its peaks among the data
         data = sorted(x / float(hill.unit) - float(point[axis]) for x in _typical_values(sample)) or [0.0]
@@ -48,10 +48,15 @@ def scan(hill: Hill, point: Point, axis: int, sample: Sample, depth: float = mat
         shifts |= {data[k * (len(data) - 1) // SCANNED] for k in range(SCANNED + 1)}
         shifts |= {data[0] + k * width / SCANNED for k in range(SCANNED)}
     shifts |= {way * width * stride for stride in STRIDES for way in (1, -1)}
-    points = {shift: hill.moved(point, {axis: arb(shift)}) for shift in sorted(shifts)}
+    return {shift: hill.moved(point, {axis: arb(shift)}) for shift in sorted(shifts)}
+
+
+def scan(hill: Hill, point: Point, axis: int, sample: Sample, depth: float = math.inf) -> tuple[Point, bool]:
+    """The highest of some points along an axis through a peak, and whether they all fall away from that peak."""
+    points = along(hill, point, axis, sample)
     heights = {0.0: hill.height(point, ROUGH_BITS, [60])}
     for way in (1, -1):
-        for shift in sorted((shift for shift in shifts if way * shift > 0), key=abs):
+        for shift in sorted((shift for shift in points if way * shift > 0), key=abs):
             heights[shift] = hill.height(points[shift], ROUGH_BITS, [60])
             if heights[shift] < heights[0] - depth:
                 break

@@ -159,3 +159,20 @@ def test_a_normal_quantile_or_effect_size_has_a_profile_in_closed_form(quantity,
         )
         assert np.exp(-best.fun - top) == pytest.approx(0.5)
     assert cut.start < cut.end
+
+
+def test_a_profile_takes_the_highest_peak_of_the_other_parameter():
+    data, positive = [-5, -4.8, -4.5, 0.3, 4, 5, 5.5], sp.Interval.open(0, sp.oo)
+    cauchy = sb.Model(q / (sp.pi * (q**2 + (x - p) ** 2)), x, sp.Reals, {p: sp.Reals, q: positive})
+    belief = sb.likelihood_belief(cauchy, data)
+    top = stats.cauchy.logpdf(data, float(belief.mle[p]), float(belief.mle[q])).sum()
+    heights = stats.cauchy.logpdf(data, np.linspace(-6, 6, 20_001)[:, None], float(belief.marginal(q).cut(0.15).start))
+    assert close(np.exp(heights.sum(1).max() - top), 0.15, 1e-6)
+
+
+def test_a_profile_that_levels_off_has_an_unbounded_cut():
+    data, positive = [0.1, 0.3, 0.5, 1, 2, 4, 9, 30], sp.Interval.open(0, sp.oo)
+    belief = sb.likelihood_belief(sb.Model(p * q**p / (x + q) ** (p + 1), x, positive, {p: positive, q: positive}), data)
+    top = stats.lomax.logpdf(data, float(belief.mle[p]), scale=float(belief.mle[q])).sum()
+    floor = np.exp(stats.expon.logpdf(data, scale=np.mean(data)).sum() - top)
+    assert belief.marginal(p).cut(0.9 * floor).end == sp.oo and float(belief.marginal(p).cut(1.1 * floor).end) < 1000
