@@ -269,7 +269,8 @@ class ParameterBelief(OnSpace):
         facts = [*self.conditions, *prior.conditions, *bounds(interior(prior.space)), *prior.constraints]
         weight, inside = split_support(self._weight())
         inside = refine(sp.And(inside, *bounds(self._space)), facts)
-        return prior.times(on_support(without_exponential_constant(weight, self._space), inside), self.conditions)
+        likelihood = on_support(without_exponential_constant(weight, self._space), inside)
+        return prior._times(likelihood, self.conditions, check_sign=False)
 
     def _partition(self, partition: Any, given: Any) -> tuple[dict[Hashable, Boolean], Conditions]:
         if isinstance(partition, list | tuple):

@@ -37,7 +37,7 @@ from symbelief.models.spaces import Space, as_space, bounds, interior, require
 from symbelief.notation.derivation import Derivation
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.optimize import Optimum, infimum, level_set, supremum
-from symbelief.optimize.events import first_kink, pieces
+from symbelief.optimize.events import first_kink
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.spans import Span
 from symbelief.proof.cases import branches, has_cases, in_each_case, negation
@@ -425,5 +425,4 @@ def _falls_below(curve: sp.Expr, level: sp.Expr, x: sp.Symbol, span: Span, side:
             if not height > NEGLIGIBLE:
                 return True
     scale, shape = written_out(curve).as_independent(x, as_Add=False)
-    formulas = [formula for part, formula in pieces(shape, x, span, facts) if not part.is_point]
-    return facts.less(scale * at_end(formulas[0 if side < 0 else -1], x, span, side, facts), level)
+    return facts.less(scale * at_end(shape, x, span, side, facts), level)

@@ -35,7 +35,6 @@ from symbelief.models.spaces import Space, bounds, interior
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.optimize.facts import Facts
-from symbelief.optimize.limits import limit
 from symbelief.optimize.slopes import derivative
 from symbelief.proof.cases import in_each_case
 from symbelief.proof.refine import refine
@@ -146,7 +145,8 @@ class RandomInterval(ParameterBelief):
         def calculate(case: Facts) -> sp.Expr:
             g, spans = case.reduce(f), self._spans(sp.true, case)
             peak = crest(g, x, spans, case)
-            top = limit(g, x, peak, 1 if peak == spans[0].lo else -1, case)
+            flank, end = (spans[0], -1) if peak == spans[0].lo else (spans[0]._replace(hi=peak), 1)
+            top = at_end(g, x, flank, end, case)
             base = sp.S.Zero if top in INFINITIES else top
             sides = [(x >= peak, 1), (x <= peak, -1)]
             if peak in INFINITIES or top in INFINITIES:

@@ -66,6 +66,9 @@ def _curves(f: sp.Expr, x: sp.Symbol, span: Span, facts: Facts) -> list[tuple[Sp
 
 def at_end(f: sp.Expr, x: sp.Symbol, span: Span, end: int, facts: Facts) -> sp.Expr:
     """The limit of f from inside a span, at its left end (-1) or its right end (1)."""
+    if f.has(sp.Piecewise) and not span.is_point:
+        formulas = [formula for part, formula in pieces(f, x, span, facts) if not part.is_point]
+        f = f if not formulas or (nearest := formulas[0 if end < 0 else -1]) is None else nearest
     return limit(f, x, span.hi if end > 0 else span.lo, -end, facts)
 
 

@@ -19,7 +19,7 @@ from symbelief.exact.powers import substitute
 from symbelief.inference.em import check_bounded, starting_point
 from symbelief.inference.peaks import Hill, Peak, PeakValue, Point, as_starts, stretched
 from symbelief.inference.products import Product, is_packed, written_out
-from symbelief.inference.scans import ROUGH_BITS, scan, starts, unit_of
+from symbelief.inference.scans import ROUGH_BITS, landmarks, scan, starts, unit_of
 from symbelief.inference.unimodal import has_no_gaps, has_one_peak, is_concave
 from symbelief.models import Binomial, Multinomial, Normal
 from symbelief.models.families.base import NamedExponential
@@ -123,7 +123,8 @@ def _climbed(model: Any, sample: Sample, likelihood: sp.Expr, one_peak: bool) ->
     hill, only = Hill(f, limits, unit), True
     point, rests = hill.climb(start, ROUGH_BITS)
     for axis in (i for i, x in enumerate(twins) if not (one_peak or is_concave(model, sample, (x,)))):
-        best, lone = scan(hill, point, axis, sample, MAX_VALLEY if has_no_gaps(sample) else math.inf)
+        depth = MAX_VALLEY if has_no_gaps(sample) else math.inf
+        best, lone = scan(hill, point, axis, sample, depth, landmarks(model, hill, start, axis, sample))
         if best is not point:
             point, rests = hill.climb(best, ROUGH_BITS)
         only &= lone

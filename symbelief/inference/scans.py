@@ -2,13 +2,15 @@
 
 import math
 import random
+from collections.abc import Iterable
 from itertools import pairwise
+from typing import Any
 
 import sympy as sp
 from flint import arb
 
-from symbelief.inference.em import typical_value
-from symbelief.inference.peaks import Hill, Point
+from symbelief.inference.em import is_inside, typical_value
+from symbelief.inference.peaks import Hill, Point, stretched
 from symbelief.models.sample import Sample
 
 ROUGH_BITS = 30
@@ -39,9 +41,24 @@ def starts(hill: Hill, sample: Sample) -> list[Point]:
     return [points[i] for i in ranked[: 5 * STARTS : 5]]
 
 
-def along(hill: Hill, point: Point, axis: int, sample: Sample) -> dict[float, Point]:
-    """Points on an axis through a point, in order, by their shift from it."""
-    shifts, width = {0.0}, 1.0
+def landmarks(model: Any, hill: Hill, start: Point, axis: int, sample: Sample) -> list[float]:
+    """Coordinates around the start, and where the model fits single observations. A peak may lie far from both."""
+    _, lo, hi = hill.limits[axis]
+    if lo is -sp.oo:
+        return []
+    marks = [float(start[axis]) + way * stride for stride in (0, *STRIDES) for way in (1, -1)]
+    data = sorted(_typical_values(sample)) if len(hill.limits) == len(model.statistic) == 1 else []
+    fits = []
+    for value in sorted({data[k * (len(data) - 1) // SCANNED] for k in range(SCANNED + 1) if data}):
+        mean = model.statistic[0].xreplace({model.variable: sp.Float(value)})
+        if mean.is_real and (fit := model.parameters_for((mean,))) and is_inside(model, fit):
+            fits.append(stretched(fit[model.parameters[0]], lo, hi, hill.unit))
+    return [*marks, *fits, *((a + b) / 2 for a, b in pairwise(fits))]
+
+
+def along(hill: Hill, point: Point, axis: int, sample: Sample, marks: Iterable[float] = ()) -> dict[float, Point]:
+    """Points on an axis through a point, in order, by their shift from it. ``marks`` are further coordinates."""
+    shifts, width = {0.0, *(mark - float(point[axis]) for mark in marks)}, 1.0
     if hill.limits[axis][1] is -sp.oo:  # a location, which has its peaks among the data
         data = sorted(x / float(hill.unit) - float(point[axis]) for x in _typical_values(sample)) or [0.0]
         width = data[-1] - data[0] or 1.0
@@ -51,9 +68,11 @@ def along(hill: Hill, point: Point, axis: int, sample: Sample) -> dict[float, Po
     return {shift: hill.moved(point, {axis: arb(shift)}) for shift in sorted(shifts)}
 
 
-def scan(hill: Hill, point: Point, axis: int, sample: Sample, depth: float = math.inf) -> tuple[Point, bool]:
+def scan(
+    hill: Hill, point: Point, axis: int, sample: Sample, depth: float = math.inf, marks: Iterable[float] = ()
+) -> tuple[Point, bool]:
     """The highest of some points along an axis through a peak, and whether they all fall away from that peak."""
-    points = along(hill, point, axis, sample)
+    points = along(hill, point, axis, sample, marks)
     heights = {0.0: hill.height(point, ROUGH_BITS, [60])}
     for way in (1, -1):
         for shift in sorted((shift for shift in points if way * shift > 0), key=abs):

@@ -58,6 +58,9 @@ class Distribution(OnSpace):
     """The prior and the likelihood, if `times` made this distribution."""
 
     def __init__(self, density: Number, space: Any, given: Any = ()) -> None:
+        self._read(density, space, given, check_sign=True)
+
+    def _read(self, density: Number, space: Any, given: Any, check_sign: bool) -> None:
         space = as_space(space)
         if not space:
             raise InvalidInput("the space names no variable; give one, as in {theta: Interval(0, 1)}")
@@ -68,13 +71,13 @@ class Distribution(OnSpace):
         self._set(_space=space, constraints=tuple(constraints), conditions=as_conditions(conditions), kernel=density)
         check_names(self.free_symbols)
         with budget():
-            self._normalise(density)
+            self._normalise(density, check_sign)
 
-    def _normalise(self, density: sp.Expr) -> None:
+    def _normalise(self, density: sp.Expr, check_sign: bool) -> None:
         constant, kernel = density.as_independent(*self._space, as_Add=False)
         if constant.could_extract_minus_sign() or constant == 0:
             kernel *= sp.sign(constant.as_coeff_Mul()[0])
-        implied = _sign_conditions(kernel, self._space, (*self.conditions, *self.constraints))
+        implied = _sign_conditions(kernel, self._space, (*self.conditions, *self.constraints)) if check_sign else ()
         self._set(conditions=as_conditions([self.conditions, implied]))
         lifted, values, facts = _lifted(kernel, self.conditions)
         mass = self._integral(lifted, facts)
@@ -149,10 +152,13 @@ class Distribution(OnSpace):
 
     def times(self, likelihood: Number, given: Any = ()) -> "Distribution":
         """Bayes's rule: the distribution whose density is proportional to this one times the likelihood."""
-        likelihood = number(likelihood, "the likelihood", self.free_symbols)
-        facts = [self.conditions, self.constraints, given]
+        return self._times(number(likelihood, "the likelihood", self.free_symbols), given, check_sign=True)
+
+    def _times(self, likelihood: sp.Expr, given: Any, check_sign: bool) -> "Distribution":
+        """A contour needs no proof of its sign, which would multiply out all its factors."""
+        posterior, facts = Distribution.__new__(Distribution), [self.conditions, self.constraints, given]
         try:
-            posterior = Distribution(joined_powers(self.kernel * likelihood), self._space, facts)
+            posterior._read(joined_powers(self.kernel * likelihood), self._space, facts, check_sign)
         except NoMass:
             raise TotalConflict("the likelihood is 0 wherever the prior is positive; widen the prior") from None
         posterior._set(_bayes=(self, likelihood))

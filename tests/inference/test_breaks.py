@@ -54,3 +54,18 @@ def test_a_contour_with_a_floor_has_unbounded_cuts():
     belief = sb.likelihood_belief(sb.Exponential(lam), data)
     assert belief.cut(w).subs(w, R(1, 2)) == belief.cut(0.5) == belief.space[lam]
     assert close(belief.cut(w).subs(w, R(9, 10)).end, sp.N(belief.cut(0.9).end))
+
+
+@pytest.mark.parametrize(
+    ("model", "law", "values", "edge", "reach"),
+    [
+        (sb.Binomial(6, p), lambda z: stats.binom(6, z), (6, 0), R(1, 2), 1),
+        (sb.Poisson(p), stats.poisson, (0, 6), 3, 10),
+    ],
+)
+def test_a_second_peak_far_from_a_maximum_on_the_boundary(model, law, values, edge, reach):
+    data = [(values[k % 2], R(401 + k, 600)) for k in range(60)]
+    belief = sb.likelihood_belief(model, [sb.Uncertain({value}, confidence=c) for value, c in data])
+    grid = np.linspace(0, reach, 5001)
+    heights = np.prod([1 - float(c) + float(c) * law(grid).pmf(value) for value, c in data], axis=0)
+    assert float(belief.pl(p >= edge)) == pytest.approx(heights[grid >= edge].max() / heights.max(), rel=1e-4, abs=0)

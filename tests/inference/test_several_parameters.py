@@ -172,7 +172,26 @@ def test_a_profile_takes_the_highest_peak_of_the_other_parameter():
 
 def test_a_profile_that_levels_off_has_an_unbounded_cut():
     data, positive = [0.1, 0.3, 0.5, 1, 2, 4, 9, 30], sp.Interval.open(0, sp.oo)
-    belief = sb.likelihood_belief(sb.Model(p * q**p / (x + q) ** (p + 1), x, positive, {p: positive, q: positive}), data)
+    belief = sb.likelihood_belief(
+        sb.Model(p * q**p / (x + q) ** (p + 1), x, positive, {p: positive, q: positive}), data
+    )
     top = stats.lomax.logpdf(data, float(belief.mle[p]), scale=float(belief.mle[q])).sum()
     floor = np.exp(stats.expon.logpdf(data, scale=np.mean(data)).sum() - top)
     assert belief.marginal(p).cut(0.9 * floor).end == sp.oo and float(belief.marginal(p).cut(1.1 * floor).end) < 1000
+
+
+def test_the_sum_of_two_of_dempsters_rates():
+    first, second = (sb.dempster_belief(sb.Poisson(z), [count]) for z, count in ((p, 2), (q, 1)))
+    ends = [sb.Distribution(x ** (shape - 1) * sp.exp(-x), {x: sp.Interval(0, sp.oo)}) for shape in (3, 5)]
+    assert [bound(p + q >= 3) for bound in ((first & second).bel, (first & second).pl)] == [
+        e.prob(x >= 3) for e in ends
+    ]
+
+
+def test_a_prior_on_many_censored_lifetimes():
+    starts, grid = np.arange(1, 61) / 10, np.linspace(0.01, 2, 2000)[:, None]
+    belief = sb.likelihood_belief(sb.Exponential(p), [sp.Interval(R(k, 10), R(k + 10, 10)) for k in range(1, 61)])
+    weights = np.prod(np.exp(-grid * starts) * (1 - np.exp(-grid)), axis=1) * np.exp(-grid[:, 0])
+    assert close(
+        (belief & sb.Distribution(sp.exp(-p), belief.space)).expect(p), np.average(grid[:, 0], weights=weights)
+    )
