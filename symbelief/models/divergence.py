@@ -43,8 +43,10 @@ def diverges_at(f: sp.Expr, x: sp.Symbol, end: sp.Expr, given: Conditions) -> bo
     order = sp.S.Zero
     for factor in sp.Mul.make_args(f):
         base, exponent = factor.xreplace({x: sp.sign(end) * u if far else end + u}).as_base_exp()
+        if base is sp.E and far and coefficients(exponent.xreplace({u: 1 / u}), u) is not None:
+            continue  # it tends to a positive constant
         weights = coefficients(exponent if base is sp.E else base, u)
-        if weights is None or (base is not sp.E and exponent.has(u)):
+        if weights is None or all(weight == 0 for weight in weights) or (base is not sp.E and exponent.has(u)):
             return False
         degree, weight = [term for term in enumerate(weights) if term[1] != 0][-1 if far else 0]
         if base is not sp.E and not has_sign(weight, "!=", given):

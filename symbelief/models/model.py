@@ -41,6 +41,7 @@ from symbelief.models.spaces import (
     as_space,
     bounds,
     ends,
+    exact_bounds,
     fitting,
     interior,
     is_discrete,
@@ -168,7 +169,7 @@ class Model(OnSpace):
         return as_gamble(f, self._sample_space, self.free_symbols | set(self._sample_space))
 
     def _ranges_(self, symbols: set[sp.Symbol]) -> Conditions:
-        observed = bounds({x: region for x, region in self._sample_space.items() if x in symbols})
+        observed = exact_bounds({x: region for x, region in self._sample_space.items() if x in symbols})
         return (*super()._ranges_(symbols | symbols_in(observed)), *observed)
 
     def _facts(self, given: Any) -> Conditions:

@@ -11,6 +11,7 @@ from symbelief.exact.numbers import exact, number
 from symbelief.exact.symbols import symbols_in
 from symbelief.optimize.spans import Span, integer_ends
 from symbelief.proof.cases import negation
+from symbelief.proof.defined import is_whole
 from symbelief.proof.signs import decide, holds
 
 Space = dict[sp.Symbol, sp.Set]
@@ -112,6 +113,12 @@ def within(value: sp.Expr, region: sp.Set) -> list[sp.Basic]:
 def bounds(space: Space) -> Conditions:
     """Relations that put every symbol in its set."""
     return as_conditions([within(symbol, region) for symbol, region in space.items()])
+
+
+def exact_bounds(space: Space) -> Conditions:
+    """`bounds`, and that a symbol which ranges over consecutive integers is one."""
+    counts = [x for x, region in space.items() if is_discrete(region) and not region.has(sp.FiniteSet)]
+    return as_conditions([bounds(space), map(is_whole, counts)])
 
 
 def interior(space: Space) -> Space:

@@ -8,7 +8,7 @@ import sympy as sp
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions, Substitution, as_substitution
 from symbelief.exact.symbols import symbols_in
-from symbelief.models.spaces import Space, bounds
+from symbelief.models.spaces import Space, exact_bounds
 from symbelief.notation.display import Displayable, Formula
 
 
@@ -54,7 +54,7 @@ class OnSpace(Value):
         """For `given`: where those of the symbols lie that are unknowns, and any that are tied to them."""
         ties = [tie for tie in self._ties() if tie.free_symbols & symbols & set(self._space)]
         reached = symbols | symbols_in(ties)
-        return (*bounds({x: region for x, region in self._space.items() if x in reached}), *ties)
+        return (*exact_bounds({x: region for x, region in self._space.items() if x in reached}), *ties)
 
     def _ties(self) -> Conditions:
         """The constraints outside which the formulas mean nothing."""

@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import Undecided
 from symbelief.exact.conditions import Conditions
-from symbelief.exact.enclosure import compare, is_numerical
+from symbelief.exact.enclosure import compare, is_numerical, refine
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import substitute
 from symbelief.proof.cases import negation
@@ -136,7 +136,8 @@ class Facts:
 def _order(a: sp.Expr, b: sp.Expr) -> int:
     order = 0 if a == b else compare(a, b)
     if order is None and is_numerical(a - b):
-        return int(sp.sign(sp.N(a - b, 30, chop=True)))
+        ball = refine(a - b, 100, lambda ball: not ball.contains(0), estimate=True, most=100)
+        order = (ball > 0) - (ball < 0) if ball.is_finite() else None
     if order is None:
         raise Undecided("two numbers on which the answer turns agree as far as they were compared, but may differ")
     return order

@@ -24,7 +24,7 @@ from symbelief.exact.numbers import INFINITIES, exact, number
 from symbelief.exact.powers import substitute
 from symbelief.exact.symbols import symbols_in
 from symbelief.optimize.spans import ends_in_order, integer_hull, membership
-from symbelief.proof.defined import as_written
+from symbelief.proof.defined import as_written, is_whole
 from symbelief.proof.signs import satisfiable
 
 
@@ -53,7 +53,8 @@ class Problem:
         objective = _with_gamma(_implicit(_real(number(f, "the function", known))), variables)
         stated = as_conditions(given, known, as_written)
         unknowns = ranges(given, symbols_in(objective, variables, regions, stated))
-        relations = as_conditions([stated, unknowns]) + _not_empty(regions)
+        said = [is_whole(x) for x, region in zip(variables, regions, strict=True) if integer_hull(region)]
+        relations = as_conditions([stated, [each for each in unknowns if each not in said]]) + _not_empty(regions)
         constraints = tuple(relation for relation in relations if relation.free_symbols & set(variables))
         problem = cls(objective, variables, regions, constraints, tuple(r for r in relations if r not in constraints))
         check_names(problem.symbols | known)

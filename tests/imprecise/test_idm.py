@@ -297,3 +297,10 @@ def test_a_model_that_is_given_keeps_its_chances_on_the_simplex():
     assert sb.verify(both.chance(0, "a") - both.chance(1, "a") <= 1, given=[both])
     assert sb.verify(both.chance(0, "a") + both.chance(1, "b") <= 1, given=[both]).status == "refuted"
     assert sb.supremum(a * b, {a: sp.Reals, b: sp.Reals}, given=[idm]).value == sp.Rational(1, 4)
+
+
+def test_an_event_with_no_closed_prevision_is_undecided():
+    idm = sb.IDM(["a", "b", "c"]).update({"a": 1, "b": 2})
+    a, b, c = map(idm.chance, "abc")
+    with pytest.raises(sb.Undecided, match="no closed form"):
+        idm.lower((a > b) ^ (a > c))

@@ -344,3 +344,22 @@ def test_the_cut_of_a_function_with_a_pole_or_a_jump_has_its_gap():
     assert tight.marginal(1 / mu).cut(level) == sp.Interval(R(1, 5), 1)
     jump = sp.Piecewise((mu, mu < 1), (mu + 5, True))
     assert belief.marginal(jump).cut(level) == sp.Interval.Ropen(-2, 1) | sp.Interval(6, 7)
+
+
+def test_a_model_that_is_given_keeps_its_counts_whole():
+    x = coin.variable
+    assert sb.verify(x**2, x, given=[coin])
+    assert sb.verify(x**2, x, given=[sb.Binomial(n, theta)]).counterexample == {n: 2, x: 2}
+    assert sb.supremum(sb.Poisson(2).density, {x: sp.Naturals0}, given=[sb.Poisson(2)]).value == 2 * sp.exp(-2)
+
+
+def test_a_cut_keeps_both_peaks_of_a_tiny_likelihood():
+    data = [sb.Uncertain({0 if k % 2 else 6}, confidence=R(400 + k, 600)) for k in range(1, 61)]
+    left, right = sb.likelihood_belief(sb.Binomial(6, theta), data).cut(0.1).args
+
+    def likelihood(t):
+        return np.prod([1 - (400 + k) / 600 * (1 - ((1 - t) ** 6 if k % 2 else t**6)) for k in range(1, 61)])
+
+    assert (left.start, right.end) == (0, 1)
+    for end in (left.end, right.start):
+        assert likelihood(float(end)) / likelihood(1) == pytest.approx(0.1)

@@ -103,3 +103,9 @@ def test_members_of_a_set_that_turn_out_equal_count_once():
 
 def test_a_fuzzy_number_with_the_peak_x_shows_its_slopes():
     assert "x'/x" in str(sb.Uncertain.triangular(0, x, 5))
+
+
+def test_a_moment_that_the_conditions_make_infinite():
+    v, s = sp.symbols("v s")
+    assert sb.ConjugatePrior(sb.Normal(0, variance=v), s, 2, given=[s < 1]).expect(v**2) == sp.oo
+    assert sb.ConjugatePrior(sb.Normal(0, variance=v), s, 2, given=[s > 2]).expect(v**2) == 4 * s / (s - 2)
