@@ -29,9 +29,9 @@ from symbelief.optimize.events import select
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.spans import Span, membership, union_of
 from symbelief.proof.cases import in_each_case
+from symbelief.proof.merging import merge_cases
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import holds, satisfiable
-from symbelief.proof.tidy import tidy
 
 MAX_PARTS = 10  # of a partition, for a belief that needs the belief of every union of them
 
@@ -68,18 +68,18 @@ class ParameterBelief(OnSpace):
         """The probability that the evidence is consistent with the event."""
         with budget():
             relation, facts = self._question(event, given)
-            return tidy(self._pl(relation, facts), facts)
+            return merge_cases(self._pl(relation, facts), facts)
 
     def bel(self, event: Any, given: Any = ()) -> sp.Expr:
         """The probability that the evidence implies the event."""
         with budget():
             relation, facts = self._question(event, given)
-            return in_each_case(lambda value: 1 - value, tidy(self._pl(~relation, facts), facts))
+            return in_each_case(lambda value: 1 - value, merge_cases(self._pl(~relation, facts), facts))
 
     def pqr(self, event: Any, given: Any = ()) -> tuple[sp.Expr, sp.Expr, sp.Expr]:
         """The probabilities for the event, against it, and of "don't know"."""
         belief, plausibility = self.bel(event, given), self.pl(event, given)
-        unknown = tidy(plausibility - belief, self._facts(given, belief))
+        unknown = merge_cases(plausibility - belief, self._facts(given, belief))
         return belief, in_each_case(lambda value: 1 - value, plausibility), unknown
 
     def upper(self, f: Any, given: Any = ()) -> sp.Expr:
@@ -243,7 +243,7 @@ class ParameterBelief(OnSpace):
 
     def _expectation(self, f: sp.Expr, given: Any) -> sp.Expr:
         facts = self._facts(given, f)
-        return tidy(self._upper(f, facts), facts) if f.has(*self._space) else f
+        return merge_cases(self._upper(f, facts), facts) if f.has(*self._space) else f
 
     def _upper(self, f: sp.Expr, facts: Conditions) -> sp.Expr:
         """The Choquet integral: the area under the plausibility that f reaches t."""
@@ -302,7 +302,7 @@ class ParameterBelief(OnSpace):
 
 def derived_mass(labels: Iterable[Hashable], masses: Iterable[tuple[Any, sp.Expr]], conditions: Conditions) -> Mass:
     """From masses that come from a belief function, for which it goes without saying that none is negative."""
-    mass = Mass(labels, [(event, tidy(sp.S(value), conditions)) for event, value in masses], given=conditions)
+    mass = Mass(labels, [(event, merge_cases(sp.S(value), conditions)) for event, value in masses], given=conditions)
     return Mass._of(mass.frame, mass._weights, conditions)
 
 

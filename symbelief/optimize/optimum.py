@@ -23,7 +23,7 @@ from symbelief.optimize.facts import Facts
 from symbelief.optimize.ladder import Task
 from symbelief.optimize.problem import Problem
 from symbelief.proof.cases import branches
-from symbelief.proof.tidy import tidy
+from symbelief.proof.merging import merge_cases
 
 PROVED = "No point of the domain does better than the best of these candidates."
 SEARCHED = "A numerical search, which proves nothing, ends at these candidates."
@@ -211,7 +211,7 @@ def _gathered(problem: Problem, direction: int, tree: Any) -> Optimum:
     return Optimum(
         problem,
         direction,
-        tidy(gather(tree, lambda case: case.value(direction)), problem.conditions),
+        merge_cases(gather(tree, lambda case: case.value(direction)), problem.conditions),
         method_of(each for _, case in cases for each in case.best),
         bool(attained) if attained in (sp.true, sp.false) else attained,
         as_conditions([*problem.conditions, defined]),

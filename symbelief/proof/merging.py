@@ -14,11 +14,11 @@ Case = tuple[sp.Expr, Conditions]  # a value, and the relations that all hold wh
 MAX_CASES = 16
 
 
-def tidy(expr: sp.Expr, given: Conditions) -> sp.Expr:
+def merge_cases(expr: sp.Expr, given: Conditions) -> sp.Expr:
     """The same value under the conditions, as one Piecewise that has each formula once.
 
     >>> t = sp.Symbol("t")
-    >>> tidy(sp.Piecewise((0, t < 0), (t, t < 1), (1, True)) - sp.Piecewise((0, t < 1), (1, True)), ())
+    >>> merge_cases(sp.Piecewise((0, t < 0), (t, t < 1), (1, True)) - sp.Piecewise((0, t < 1), (1, True)), ())
     Piecewise((0, (t >= 1) | (t < 0)), (t, True))
     """
     parts = list(_choices(expr))

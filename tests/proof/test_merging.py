@@ -4,7 +4,7 @@ import sympy as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symbelief.proof.tidy import tidy
+from symbelief.proof.merging import merge_cases
 
 a, b, x = sp.symbols("a b x")
 relations = st.sampled_from([a > 0, a >= 1, a > b, b < 0, b <= 1, sp.Eq(a, b), sp.Eq(a, 0), a * b > 1, sp.Ne(b, 1)])
@@ -22,7 +22,7 @@ formulas = st.sampled_from([0, 1, a, b])
 @given(choices(formulas | choices(formulas)), choices(formulas), st.sampled_from([(), (a >= 0,), (a <= b, b < 2)]))
 def test_the_value_is_the_same_wherever_the_conditions_hold(first, second, facts):
     value = first - 2 * second
-    shorter = tidy(value, facts)
+    shorter = merge_cases(value, facts)
     for point in product(map(sp.S, [-1, 0, sp.S.Half, 1, 3]), repeat=2):
         at = dict(zip((a, b), point, strict=True))
         if all(fact.xreplace(at) for fact in facts):
@@ -31,12 +31,12 @@ def test_the_value_is_the_same_wherever_the_conditions_hold(first, second, facts
 
 def test_each_formula_comes_once_and_under_a_short_condition():
     value = sp.Piecewise((0, (a > 0) & (a > b)), (b, a > 0), (0, b < a), (b, True))
-    assert tidy(value, ()) == sp.Piecewise((0, a > b), (b, True))
+    assert merge_cases(value, ()) == sp.Piecewise((0, a > b), (b, True))
 
 
 def test_cases_that_guard_a_condition_or_sit_in_an_integral_are_left_alone():
     guarded = sp.Piecewise((0, sp.Eq(a, 0)), (1, b / a > 1), (0, True))
     inside = sp.Integral(sp.Piecewise((1, x > a), (0, True)), (x, 0, 1)) + 1
     both = inside + sp.Piecewise((1, x > a), (0, True))
-    assert tidy(both, ()) == sp.Piecewise((inside + 1, x > a), (inside, True))
-    assert (tidy(guarded, ()), tidy(inside, ())) == (guarded, inside)
+    assert merge_cases(both, ()) == sp.Piecewise((inside + 1, x > a), (inside, True))
+    assert (merge_cases(guarded, ()), merge_cases(inside, ())) == (guarded, inside)
