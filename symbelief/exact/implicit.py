@@ -95,6 +95,11 @@ class ImplicitRoot(_OneVariable):
         root = sp.Expr.__new__(cls, f, sp.Tuple(x, lo, hi))
         return next((end for end in (lo, hi) if root.is_number and root._is_at(end)), root)
 
+    @property
+    def is_Atom(self) -> bool:
+        """SymPy expands whatever is not an atom, even to compare log(root) with 0, and that can take hours."""
+        return self.is_number
+
     def _is_at(self, end: sp.Expr) -> bool:
         f, (x, _, _) = self.args
         with contextlib.suppress(Undecided), precision(32 + GUARD_BITS):

@@ -13,7 +13,7 @@ class Definitions:
 
     def __init__(self, pairs: Iterable[tuple[Cell, Cell]] = ()) -> None:
         # A number or a lone symbol would be replaced wherever it happened to occur.
-        self.pairs = [(name, e) for name, e in pairs if isinstance(e, sp.Expr) and not e.is_Atom]
+        self.pairs = [(name, e) for name, e in pairs if isinstance(e, sp.Expr) and e.args]
         self.names: dict[sp.Dummy, Cell] = {}
         self._replacements: dict[sp.Expr, sp.Expr] = {}
         self._products: list[tuple[sp.Dummy, list[Factor]]] = []

@@ -17,6 +17,7 @@ from symbelief.errors import Undecided
 from symbelief.exact.ball_functions import precision
 from symbelief.exact.balls import compile_balls, to_ball, to_rational
 from symbelief.exact.enclosure import constant_sign
+from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.powers import substitute
 from symbelief.optimize.candidates import Candidate, constant_order
 from symbelief.optimize.inverse import decimal_bracket, log_abs, simple_fraction
@@ -83,7 +84,9 @@ def is_interior(point: dict[sp.Symbol, sp.Expr], sides: list[Side]) -> bool:
 
 def _continuity_witness(f: sp.Expr) -> sp.Expr:
     """An expression whose range is finite on a box only if f is continuous on it."""
-    parts = [part for part in f.atoms(sp.Pow, sp.Function) if part.free_symbols]
+    constants = [each for each in f.atoms(ImplicitNumber) if each.is_number]
+    bound = {x for each in constants for x in each.atoms(sp.Symbol)} - f.free_symbols
+    parts = [part for part in f.atoms(sp.Pow, sp.Function) if part.free_symbols and not part.free_symbols & bound]
     logs = [sp.log(part.base) for part in parts if part.is_Pow and part.exp.free_symbols]
     shapes = [1 / (part.args[0] + part.args[1]) for part in parts if hasattr(part, "shape_derivative")]
     return sp.Add(*parts, *logs, *shapes, evaluate=False)

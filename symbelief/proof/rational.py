@@ -27,7 +27,7 @@ EXPANDED_POWERS = (8, 1000)  # high powers are left whole at first, since they o
 @lru_cache(maxsize=8192)
 def _order(atom: sp.Expr) -> tuple:
     """Symbols and constants by name, and then the rest. SymPy's own key is slow to build."""
-    if atom.is_Atom:
+    if not atom.args:
         return 0, type(atom).__name__, getattr(atom, "name", ""), getattr(atom, "dummy_index", 0), hash(atom)
     return 1, type(atom).__name__, tuple(map(_order, atom.args))
 

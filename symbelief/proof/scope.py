@@ -94,7 +94,7 @@ def _why_empty(stated: Conditions) -> str:
 @lru_cache(maxsize=2**14)
 def _unresolved(expr: sp.Basic) -> frozenset[sp.Expr]:
     """The parts whose existence the conditions of definedness do not cover."""
-    if expr.is_Atom:
+    if not expr.args:
         return frozenset()
     if isinstance(expr, sp.Sum | sp.Product) and not any(end in INFINITIES for limit in expr.limits for end in limit):
         return frozenset()

@@ -225,3 +225,10 @@ def test_an_estimated_radius_covers_the_dropped_terms():
 def test_rounding_in_the_integrand_does_not_stall_quadrature(f, reference):
     low, high = enclose(Integral(f, (x, 0, 1)), 20)
     assert [float(low), float(high)] == pytest.approx([float(mpmath.quad(reference, [0, 1]))] * 2, rel=1e-12)
+
+
+def test_sympy_does_not_expand_the_equation_of_a_root():
+    t = sp.Symbol("t")
+    root = Root((t + sp.sqrt(1 + t**2)) ** 60 * (3 + t + sp.sqrt(2 + t)) ** 50 - 10**40, t, 0, 1)
+    assert sp.expand(2 * (1 + root)) == 2 + 2 * root
+    assert (sp.log(root) < 0) is sp.true
