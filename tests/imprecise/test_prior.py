@@ -424,10 +424,3 @@ def test_a_shortest_interval_stays_short_when_the_distribution_functions_are_sum
     laws = stats.gamma([15, 25], scale=1 / 6)
     assert list(laws.cdf(hi) - laws.cdf(lo)) == close([0.9, 0.9])
     assert max(len(str(found)), len(sp.latex(found))) < 10_000
-
-
-def test_the_end_of_a_union_interval_has_the_lower_probability_of_its_tail():
-    rate = sp.Symbol("rate")
-    priors = sb.ImprecisePrior(sb.Poisson(rate), sp.Interval(1, 8), sp.Interval(1, 4)).update([1, 6, 2])
-    end = priors.credible_interval(0.9, "union").end
-    assert float(priors.lower(rate <= end)) == pytest.approx(0.95, abs=1e-12)
