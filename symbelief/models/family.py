@@ -6,6 +6,7 @@ from typing import Any
 import sympy as sp
 
 from symbelief.errors import InvalidInput
+from symbelief.exact.budget import DEFAULT_SECONDS, attempt
 from symbelief.exact.conditions import Conditions, as_conditions, as_substitution, check_names, substitute_conditions
 from symbelief.exact.numbers import Number, number
 from symbelief.exact.symbols import symbols_in
@@ -162,4 +163,5 @@ def _undoes(inverse: sp.Expr, level: sp.Symbol, value: sp.Expr, symbol: sp.Symbo
     inverse, inside = inverse.xreplace({level: z}), bounds(interior({z: allowed}))
     if not is_defined(inverse, inside) or not any(has_sign(inverse.diff(z), sign, inside) for sign in "<>"):
         return False
-    return sp.simplify(value.xreplace({symbol: inverse}).xreplace({z: sp.Rational(1, 3)})) == sp.Rational(1, 3)
+    there_and_back = value.xreplace({symbol: inverse}).xreplace({z: sp.Rational(1, 3)})
+    return attempt(lambda: sp.simplify(there_and_back), DEFAULT_SECONDS) == sp.Rational(1, 3)
