@@ -23,14 +23,16 @@ def intersect(sources: Sequence[Weights], labels: int) -> Weights:
         sources = sorted(sources, key=attrgetter("is_numeric"), reverse=True)  # spare SymPy what ints can do
     result = sources[0]
     for done, source in enumerate(sources[1:], 1):
-        if result.is_numeric and source.is_numeric:
-            if len(result) * len(source) <= LOOP_PAIRS:
-                result = by_loop(result, source)
-                continue
-            rest = [other for other in sources[done:] if other.is_numeric]
-            if _transform_pays(result, rest, labels):
-                return intersect([by_transform([result, *rest], labels), *sources[done + len(rest) :]], labels)
-        result = _intersect_pair(result, source, labels)
+        if not (result.is_numeric and source.is_numeric):
+            return _with_symbols([each.as_expressions() for each in (result, *sources[done:])])
+        if len(result) * len(source) <= LOOP_PAIRS:
+            result = by_loop(result, source)
+            continue
+        rest = [other for other in sources[done:] if other.is_numeric]
+        if _transform_pays(result, rest, labels):
+            return intersect([by_transform([result, *rest], labels), *sources[done + len(rest) :]], labels)
+        check_pairs(len(result) * len(source), numeric=True)
+        result = by_sorting(result, source, labels) if labels < 64 else by_loop(result, source)
     return result
 
 
@@ -42,14 +44,6 @@ def dempster_pair(first: Weights, second: Weights, frame: Sized) -> Weights:
         if surviving := first.total * second.total - table.pop(0, 0):
             return Weights(table, surviving)
     return intersect([first, second], len(frame)).normalised()
-
-
-def _intersect_pair(first: Weights, second: Weights, labels: int) -> Weights:
-    numeric = first.is_numeric and second.is_numeric
-    check_pairs(len(first) * len(second), numeric)
-    if not numeric:
-        return _symbolic_pair(first.as_expressions(), second.as_expressions())
-    return by_sorting(first, second, labels) if labels < 64 else by_loop(first, second)
 
 
 def check_pairs(pairs: int, numeric: bool) -> None:
@@ -129,10 +123,21 @@ def by_transform(sources: Sequence[Weights], labels: int) -> Weights:
     return from_vector(to_masses(settled * batch.astype(dtype_for(total)), "q", total), total)
 
 
-def _symbolic_pair(first: Weights, second: Weights) -> Weights:
-    meets = [meet for mask in first.table for other in second.table if (meet := mask & other)]
-    if len(set(meets)) < min(len(meets), MAX_COMMONALITY_SETS):
-        return by_commonality(first, second)
+def _with_symbols(sources: Sequence[Weights]) -> Weights:
+    """Each run of sources whose few intersections coincide is taken at once, so a long product is built only once."""
+    run, masks = [sources[0]], set(sources[0].table)
+    for source in sources[1:]:
+        check_pairs(len(masks) * len(source), numeric=False)
+        meets = [mask & other for mask in masks for other in source.table]
+        masks = set(meets)
+        if len(masks - {0}) < min(len(meets) - meets.count(0), MAX_COMMONALITY_SETS):
+            run.append(source)
+        else:
+            run = [_by_terms(by_commonality(run).as_expressions(), source).as_expressions()]
+    return Weights.of((result := by_commonality(run)).table, result.total)
+
+
+def _by_terms(first: Weights, second: Weights) -> Weights:
     terms: dict[int, list[sp.Expr]] = {}
     others = [(mask, compact(weight)) for mask, weight in second.table.items()]
     for mask, weight in first.table.items():
@@ -142,17 +147,22 @@ def _symbolic_pair(first: Weights, second: Weights) -> Weights:
     return Weights.of({mask: sp.Add(*each) for mask, each in terms.items()}, first.total * second.total)
 
 
-def by_commonality(first: Weights, second: Weights) -> Weights:
+def by_commonality(sources: Sequence[Weights]) -> Weights:
     """Multiply commonalities on the focal sets of the result alone, keeping products as products.
 
     Each weight is then a signed sum of such products, and the sums telescope in the next combination. That keeps the
     length of a chain's result linear in the number of sources.
     """
+    if len(sources) == 1:
+        return sources[0]
+    meets = {-1}
+    for source in sources:
+        meets = {meet & mask for meet in meets for mask in source.table}
     table: dict[int, sp.Expr] = {}
-    for meet in sorted({mask & other for mask in first.table for other in second.table}, reverse=True):
-        product = _commonality(first, meet) * _commonality(second, meet)
+    for meet in sorted(meets, reverse=True):
+        product = sp.Mul(*(_commonality(source, meet) for source in sources))
         table[meet] = sp.Add(product, *(-weight for mask, weight in table.items() if mask & meet == meet))
-    return Weights.of(table, first.total * second.total)
+    return Weights.of(table, sp.Mul(*(source.total for source in sources)))
 
 
 def _commonality(source: Weights, subset: int) -> sp.Expr:

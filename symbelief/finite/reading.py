@@ -105,19 +105,21 @@ def not_negative(values: Mapping[Any, sp.Expr], describe: Describe, conditions: 
     """The conditions, and those under which no value is negative."""
     implied = list(conditions)
     for key, value in values.items():
-        known = value.p >= 0 if value.is_Rational else decide(value >= 0) if value.is_number else value.is_nonnegative
-        if known is False:
+        if (known := _plainly_not_negative(value)) is False:
             raise InvalidInput(f"{describe(key)} is negative: {text(value)}")
-        if not (known or _never_negative(value)):
+        if not known:
             implied.append(comparison(value, strict=False))
     if implied and satisfiable(implied) is False:
         raise InvalidInput(f"some value is negative whatever the symbols are: nothing meets {text(sp.And(*implied))}")
     return tuple(dict.fromkeys(implied))
 
 
-def _never_negative(value: sp.Expr) -> bool:
-    """Whether it goes without saying for real symbols, as it does for p**2 and exp(-t)."""
-    return not value.is_Symbol and bool(by_form(sp.Ge(value, 0, evaluate=False), ())) and is_defined(value, ())
+def _plainly_not_negative(value: sp.Expr) -> bool | None:
+    """True where it goes without saying for real symbols, as for p**2 and exp(-t); None if it takes a condition."""
+    if value.is_Rational:
+        return value.p >= 0
+    known = (decide if value.is_number else by_form)(sp.Ge(value, 0, evaluate=False), ())
+    return None if known and not is_defined(value, ()) else known
 
 
 def comparison(value: sp.Expr, strict: bool) -> sp.Rel:

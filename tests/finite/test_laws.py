@@ -96,7 +96,7 @@ def test_the_conjunctive_rule_follows_its_definition(sources):
         lambda a, b: kernels.by_sorting(a, b, 4),
         lambda a, b: kernels.by_sorting(a, b, 63),
         lambda a, b: kernels.by_transform([a, b], 4),
-        lambda a, b: kernels.by_commonality(a.as_expressions(), b.as_expressions()),
+        lambda a, b: kernels.by_commonality([a.as_expressions(), b.as_expressions()]),
     ],
 )
 @given(numeric_masses(empty=True, max_size=16), numeric_masses(empty=True, max_size=16))
