@@ -85,15 +85,25 @@ def _settled(expr: sp.Expr, truths: dict[Boolean, Boolean]) -> sp.Expr:
 
 def _separating(own: list[Conditions], others: list[Conditions], given: Conditions) -> Boolean:
     """A short condition that holds in some cases and fails in the others."""
-    elsewhere = sp.Or(*(sp.And(*path) for path in others))
-    found: list[Boolean] = []
+    found: list[Conditions] = []
     for path in own:
-        if found and satisfiable([*given, *path, *map(negation, found)]) is False:
+        if any(set(kept) <= set(path) for kept in found):
             continue
-        kept = list(path)
+        if found and satisfiable([*given, *path, *(negation(sp.And(*kept)) for kept in found)]) is False:
+            continue
+        kept = path
         for relation in path:
-            rest = [each for each in kept if each != relation]
-            if rest and satisfiable([*given, *rest, elsewhere]) is False:
+            rest = tuple(each for each in kept if each != relation)
+            if rest and _excludes(rest, others, given):
                 kept = rest
-        found.append(sp.And(*kept))
-    return sp.Or(*found)
+        found.append(kept)
+    return sp.Or(*(sp.And(*kept) for kept in found))
+
+
+def _excludes(relations: Conditions, paths: list[Conditions], given: Conditions) -> bool:
+    """Whether the relations are proved to rule out each path. Mostly that shows in which relations a path has."""
+    own, opposites = set(relations), set(map(negation, relations))
+    open_paths = [path for path in paths if opposites.isdisjoint(path)]
+    if any(own.issubset(path) for path in open_paths):
+        return False
+    return all(satisfiable([*given, *path, *relations]) is False for path in open_paths)
