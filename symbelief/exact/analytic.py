@@ -45,7 +45,7 @@ def _power(z: acb | arb, a: acb | arb) -> acb:
 def _distribution(function: sp.Function, density: acb, *arguments: acb) -> acb:
     """The value on the real line, plus the most that the density adds on the way up from there."""
     *shapes, z = arguments
-    if z.real < 0 or z.real > function.upper_end:
+    if z.real <= 0 or z.real >= function.upper_end:
         return acb(int(z.real > 0))
     if not 0 < z.real < function.upper_end:
         return NOT_ANALYTIC

@@ -214,7 +214,8 @@ def _can_interrupt(top: FrameType | None, limit: budget) -> bool:
     for frame in _callers(top):
         if frame is limit.owner:
             return True
-        if frame.f_code.co_name in DELICATE or frame.f_code in collecting:
+        in_z3 = frame.f_globals.get("__package__") == "z3"  # whose objects, if half built, raise as they are collected
+        if frame.f_code.co_name in DELICATE or frame.f_code in collecting or in_z3:
             return False
     return False
 

@@ -8,8 +8,9 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
+from symbelief.exact.domains import as_written
 from symbelief.exact.numbers import INFINITIES, exact, number
-from symbelief.exact.parser import Guard, parse
+from symbelief.exact.parser import parse
 from symbelief.exact.symbols import symbols_in
 
 Conditions = tuple[Boolean, ...]
@@ -22,7 +23,7 @@ def as_relation(value: Any, what: str, symbols: Iterable[sp.Symbol] = ()) -> Boo
         raise InvalidInput(
             f"{what} is the Python bool {value}, which is what == and != make of expressions; use sympy.Eq or sympy.Ne"
         )
-    relation = exact(value, symbols)
+    relation = exact(parse(value, symbols, guard=as_written) if isinstance(value, str) else value)
     if not isinstance(relation, Boolean) or isinstance(relation, sp.Symbol):
         raise InvalidInput(f"{what} must be a relation such as x > 0, not {relation}")
     relation = relation.replace(sp.Contains, in_set) if relation.has(sp.Contains) else relation
@@ -60,12 +61,11 @@ def within(x: sp.Expr, lo: sp.Expr, hi: sp.Expr, left_open: bool, right_open: bo
     ]
 
 
-def as_conditions(given: Any, symbols: Iterable[sp.Symbol] = (), guard: Guard | None = None) -> Conditions:
+def as_conditions(given: Any, symbols: Iterable[sp.Symbol] = ()) -> Conditions:
     """Flatten relations, text and objects that have ``.conditions``, alone or in nested lists, into relations."""
     items = listed_conditions(given)
     known = symbols_in(*symbols, *items)
-    read = (parse(item, known, guard=guard) if isinstance(item, str) else item for item in items)
-    conditions = flattened(as_relation(item, "a condition") for item in read)
+    conditions = flattened(as_relation(item, "a condition", known) for item in items)
     if sp.false in conditions:
         raise InvalidInput("one of the conditions is false, so that nothing meets them; remove or correct it")
     check_names(known)
@@ -157,3 +157,12 @@ def substitute_conditions(conditions: Iterable[Boolean], substitution: Substitut
             raise InvalidInput(f"{values} breaks the condition {condition}; choose values that meet it")
         remaining.append(result)
     return flattened(remaining)
+
+
+def replaced(value: Any, rule: dict[sp.Expr, sp.Expr]) -> Any:
+    """Like `xreplace`, also in tuples, and without having SymPy decide a relation."""
+    if isinstance(value, tuple):
+        return tuple(replaced(part, rule) for part in value)
+    if value.is_Relational:
+        return value.func(*replaced(value.args, rule), evaluate=False)
+    return value.func(*replaced(value.args, rule)) if value.is_Boolean and value.args else value.xreplace(rule)

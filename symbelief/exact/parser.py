@@ -228,7 +228,21 @@ class _Parser:
             return product
         self.note(function, *arguments)
         open_question = self.parts is not None and function in KINKS and not all(each.is_Number for each in arguments)
-        return function(*arguments, evaluate=not open_question)
+        return self.well_judged(function(*arguments, evaluate=not open_question))
+
+    def well_judged(self, value: sp.Expr) -> sp.Expr:
+        """The value in a form whose sign SymPy gets right, since it simplifies by that sign.
+
+        It takes binomial(n, 3) to be negative for every integer n, and atan(n) to be irrational even at 0.
+        """
+        each = value.as_coeff_Mul()[1]  # atan(-n) is -atan(n)
+        if isinstance(each, sp.binomial) and each.free_symbols and each.is_negative and not each.args[0].is_negative:
+            if each.args[1] not in range(MAX_TERMS):
+                self.fail(f"SymPy misjudges the sign of {each}; declare its symbols nonnegative, or leave them plain")
+            return sp.expand_func(value)
+        if isinstance(each, sp.asin | sp.acos | sp.atan) and each.free_symbols and each.is_zero is False:
+            return sp.Piecewise((0, sp.Eq(each.args[0], int(isinstance(each, sp.acos)))), (value, True))
+        return value
 
     def numeric(self, value: sp.Basic) -> sp.Expr:
         if not isinstance(value, sp.Expr):
@@ -237,8 +251,6 @@ class _Parser:
 
     def pay_for_power(self, base: sp.Expr, exponent: sp.Expr) -> None:
         """Charge for each rational power that SymPy would multiply out, exp(c log b) included."""
-        if not exponent.is_Integer:
-            self.check_signs(base, *exponent.atoms(sp.log))
         for factor in sp.Mul.make_args(base):
             root, inner = factor.as_base_exp()
             total = inner * exponent
@@ -253,12 +265,6 @@ class _Parser:
                 # Under a root, SymPy raises unequal powers of primes to the exponent's numerator.
                 uneven = total.q > MAX_TERMS and any(map(_has_uneven_powers, (abs(root.p), root.q)))
                 self.pay(bits * min(max(abs(total.p) // total.q, uneven * total.q), MAX_BITS + 1))
-
-    def check_signs(self, *bases: sp.Expr) -> None:
-        """SymPy takes binomial(n, 3) to be negative for every integer n, and would take a root accordingly."""
-        for each in sp.Tuple(*bases).atoms(sp.binomial):
-            if each.free_symbols and each.is_negative and not each.args[0].is_negative:
-                self.fail(f"SymPy misjudges the sign of {each}; declare its symbols nonnegative, or leave them plain")
 
     def pay(self, bits: float) -> None:
         self.bits += bits

@@ -16,16 +16,18 @@ import sympy as sp
 from flint import acb, arb, ctx
 
 from symbelief.errors import Undecided
-from symbelief.exact.ball_functions import UNKNOWN, ZERO, precision
-from symbelief.exact.balls import compile_balls
+from symbelief.exact.ball_functions import ONE, UNKNOWN, ZERO, precision
+from symbelief.exact.balls import Evaluator, compile_balls
 from symbelief.exact.estimates import tanh_sinh
 from symbelief.exact.growth import Asymptotic
 from symbelief.exact.integrand import Integrand, tolerance
 from symbelief.exact.numbers import is_undefined
 from symbelief.exact.powers import substitute
 from symbelief.exact.roots import find_root
+from symbelief.exact.special import BetaCDF, GammaCDF
 
 MAX_EXPANDED_DEGREE = 8
+MAX_BOXES = 1000
 
 
 class Quadrature:
@@ -48,9 +50,10 @@ class Quadrature:
     def divergence(self) -> sp.Expr | None:
         """oo or -oo if the integral, which has no parameters, is proved to be that."""
         with precision(64), contextlib.suppress(Undecided):
-            signs = {piece.diverging_sign() for piece in self._pieces(())} - {0}
-            if signs in ({1}, {-1}):
-                return signs.pop() * sp.oo
+            pieces = self._pieces(())
+            for sign in {piece.diverging_sign() for piece in pieces} - {0}:
+                if all(piece.cannot_offset(sign) for piece in pieces):
+                    return sign * sp.oo
         return None
 
     def _pieces(self, balls: Sequence[arb]) -> list[_Piece]:
@@ -86,18 +89,34 @@ def _switches(f: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
             walk.skip()
         elif node.is_Relational:
             switches.add(node.lhs - node.rhs)
-        elif isinstance(node, (sp.Abs, sp.sign, sp.Heaviside, sp.log)) or (node.is_Pow and not node.exp.is_positive):
+        elif isinstance(node, (sp.Abs, sp.sign, sp.Heaviside, sp.log)) or (node.is_Pow and not _is_count(node.exp)):
             switches.add(node.args[0])
+        elif isinstance(node, BetaCDF | GammaCDF):
+            switches.update([node.args[-1], 1 - node.args[-1]] if isinstance(node, BetaCDF) else node.args[-1:])
         elif isinstance(node, (sp.Min, sp.Max)):
             switches.update(a - b for a, b in combinations(node.args, 2))
     return [switch for switch in switches if x in switch.free_symbols]
 
 
+def _is_count(exponent: sp.Expr) -> bool:
+    return exponent.is_Integer and exponent > 0
+
+
 def _switch_points(f: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
-    """The zeros of the linear switches."""
-    slopes = {s: s.diff(x) for s in _switches(f, x) if s.is_polynomial(x)}
+    """The zeros of the switches' linear factors."""
+    factors = (factor.as_base_exp()[0] for s in _switches(f, x) for factor in sp.Mul.make_args(_factored(s, x)))
+    slopes = {s: s.diff(x) for s in factors if x in s.free_symbols and s.is_polynomial(x)}
     zeros = {sp.expand_mul(-s.subs(x, 0) / slope) for s, slope in slopes.items() if x not in slope.free_symbols}
     return sorted((zero for zero in zeros if not is_undefined(zero)), key=sp.default_sort_key)
+
+
+def _is_modest(f: sp.Expr) -> bool:
+    return all(power.exp.is_Rational and abs(power.exp) <= MAX_EXPANDED_DEGREE for power in f.atoms(sp.Pow))
+
+
+def _factored(f: sp.Expr, x: sp.Symbol) -> sp.Expr:
+    curved = f.is_Add and _is_modest(f) and f.is_rational_function(x) and x in f.diff(x).free_symbols
+    return sp.factor(f) if curved and f.free_symbols == {x} and not f.has(sp.Function) else f
 
 
 def _exposed(f: sp.Expr, u: sp.Symbol) -> sp.Expr:
@@ -111,10 +130,12 @@ def _exposed(f: sp.Expr, u: sp.Symbol) -> sp.Expr:
             exponents = [factor.args[0] for factor in node.args if isinstance(factor, sp.exp)]
             others = [factor for factor in node.args if not isinstance(factor, sp.exp)]
             return sp.Mul(*others, sp.exp(sp.Add(*exponents))) if len(exponents) > 1 else node
-        small = all(power.exp.is_Rational and abs(power.exp) <= MAX_EXPANDED_DEGREE for power in node.atoms(sp.Pow))
-        return node.expand() if small and node.is_polynomial(u) and node.subs(u, 0).expand() == 0 else node
+        if isinstance(node, BetaCDF):  # next to 1, the digits are in the complement
+            a, b, z = node.args
+            return 1 - BetaCDF(b, a, tidy(1 - z)) if z.subs(u, 0) == 1 else node
+        return node.expand() if _is_modest(node) and node.is_polynomial(u) and node.subs(u, 0).expand() == 0 else node
 
-    return f.replace(lambda node: (node.is_Add or node.is_Mul or node.is_Relational) and u in node.free_symbols, tidy)
+    return f.replace(lambda node: isinstance(node, sp.Add | sp.Mul | sp.Rel | BetaCDF) and u in node.free_symbols, tidy)
 
 
 class _Piece:
@@ -182,6 +203,29 @@ class _Piece:
     def diverging_sign(self) -> int:
         order, factor = self.asymptotic.below(arb(2) ** -200, ())
         return 0 if factor.contains(0) or not order <= -1 else 1 if factor > 0 else -1
+
+    def cannot_offset(self, sign: int) -> bool:
+        """Whether the integral is proved to be finite, or else infinite with this sign."""
+        if (sign * self.g).is_extended_nonnegative:
+            return True
+        for h in (arb(2) ** -k for k in (1, 4, 16, 200)):
+            order, factor = self.asymptotic.below(h, ())
+            if factor.is_finite() and (order > -1 or sign * factor >= 0):
+                return _is_bounded(compile_balls(self.g, self.variables), h)
+        return False
+
+
+def _is_bounded(f: Evaluator, start: arb) -> bool:
+    """Whether a function is proved to be bounded from ``start`` to 1."""
+    waiting = [(start, ONE)]
+    for _ in range(MAX_BOXES):
+        if not waiting:
+            return True
+        a, b = waiting.pop()
+        if not f(a.union(b)).is_finite():
+            middle = (a * b).sqrt().mid()
+            waiting += [(a, middle), (middle, b)]
+    return False
 
 
 def is_sharp(ball: arb) -> bool:

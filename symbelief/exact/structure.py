@@ -8,7 +8,6 @@ import sympy as sp
 from flint import fmpq
 
 from symbelief.errors import InvalidInput, Undecided
-from symbelief.exact.conditions import Conditions
 from symbelief.exact.enclosure import constant_sign
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.rings import add_terms, as_sympy, linear_terms
@@ -202,6 +201,6 @@ class SignReader:
 
 
 @lru_cache(maxsize=256)
-def sign_reader(given: Conditions) -> SignReader:
+def sign_reader(given: tuple[sp.Basic, ...]) -> SignReader:
     """One reader, with its memory, for each tuple of conditions."""
     return SignReader(given)

@@ -7,11 +7,11 @@ import sympy as sp
 
 from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.conditions import Conditions, as_conditions, check_names
+from symbelief.exact.domains import is_whole
 from symbelief.exact.numbers import exact, number
 from symbelief.exact.symbols import symbols_in
 from symbelief.optimize.spans import Span, integer_ends
 from symbelief.proof.cases import negation
-from symbelief.proof.defined import is_whole
 from symbelief.proof.signs import decide, holds
 
 Space = dict[sp.Symbol, sp.Set]

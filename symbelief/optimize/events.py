@@ -11,9 +11,10 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import attempt
 from symbelief.exact.budget import budget as time_limit
-from symbelief.exact.conditions import as_relation
+from symbelief.exact.conditions import as_relation, conjuncts, replaced
 from symbelief.exact.numbers import exact, is_undefined, number
 from symbelief.exact.powers import substitute
+from symbelief.exact.structure import HOLDS_FOR
 from symbelief.optimize.cases import explore, gather
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.problem import Problem, as_domain_set
@@ -21,9 +22,8 @@ from symbelief.optimize.shape import Shape
 from symbelief.optimize.slopes import degree, derivative, poles, with_decay_outside
 from symbelief.optimize.spans import Span, cut, integer_ends, integer_hull, joined, line, membership, union_of
 from symbelief.proof.cases import KINKS, pieces_of
-from symbelief.proof.structure import HOLDS_FOR
 
-Division = list[tuple[Span, bool]]
+Division = list[tuple[Span, bool | None]]
 
 
 def event_set(event: Any, symbol: sp.Symbol, space: Any, given: Any = ()) -> sp.Set:
@@ -64,19 +64,20 @@ def level_set(f: Any, level: Any, domain: Any, given: Any = (), budget: float | 
         problem = Problem.read(f, domain, given, also=level)
         above = sp.Ge(problem.objective, number(level, "the level", problem.symbols), evaluate=False)
         if len(problem.variables) == 1:
-            # Taking the kinks apart can cancel a pole, as in Abs(x)/x.
-            holes = poles(problem.objective) if problem.objective.has(*KINKS) else ()
-            return _region(problem, sp.And(above, *(sp.Ne(hole, 0, evaluate=False) for hole in holes)))
+            return _region(problem, above)
         space = sp.ProductSet(*problem.regions)
         return sp.ConditionSet(problem.variables, sp.And(above, *problem.constraints), space)
 
 
 def _region(problem: Problem, event: Boolean) -> sp.Set:
     (x,) = problem.plain.values()
-    parts = [part.xreplace(problem.plain) for part in (*problem.restrictions, event)]
+    parts = replaced((*problem.restrictions, event), problem.plain)
 
     def calculate(facts: Facts) -> sp.Set:
-        spans = select([facts.reduce_event(part) for part in parts], x, facts)
+        events = [facts.reduce_event(part) for part in parts]
+        # Taking the kinks apart can cancel a pole, as in Abs(x)/x.
+        kinked = [each for event in events for each in conjuncts(event) if each.is_Relational and each.has(*KINKS)]
+        spans = select([*events, *(off for each in kinked for side in each.args for off in poles(side))], x, facts)
         return sp.Union(*map(_whole_numbers, spans)) if problem.whole else union_of(spans)
 
     def region() -> sp.Set:
@@ -87,7 +88,7 @@ def _region(problem: Problem, event: Boolean) -> sp.Set:
     with suppress(Undecided):
         if (found := attempt(region, share=0.5)) is not None:
             return found
-    return ImplicitSet(x, sp.And(*problem.constraints, event).xreplace(problem.plain), problem.regions[0])
+    return ImplicitSet(x, replaced(sp.And(*problem.constraints, event), problem.plain), problem.regions[0])
 
 
 class ImplicitSet(sp.ConditionSet):
@@ -116,7 +117,10 @@ def select(events: list[Boolean], x: sp.Symbol, facts: Facts) -> list[Span]:
 
 
 def divide(event: Boolean, x: sp.Symbol, span: Span, facts: Facts) -> Division:
-    """The span in consecutive parts, each marked with whether the event holds on it."""
+    """The span in consecutive parts, each marked with whether the event holds on it.
+
+    A lone relation gets the mark None where a side has no real value.
+    """
     if event in (sp.true, sp.false):
         return [(span, bool(event))]
     if isinstance(event, sp.And):
@@ -142,10 +146,10 @@ def divide(event: Boolean, x: sp.Symbol, span: Span, facts: Facts) -> Division:
 
 def _all_of(events: list[Boolean], x: sp.Symbol, span: Span, facts: Facts, wanted: bool = True) -> Division:
     """A part keeps the mark ``wanted`` only if every event gives it that mark."""
-    parts = [(span, wanted)]
+    parts: Division = [(span, wanted)]
     for event in events:
         finer = (divide(event, x, part, facts) if mark == wanted else [(part, mark)] for part, mark in parts)
-        parts = joined(part for division in finer for part in division)
+        parts = joined((part, bool(mark)) for division in finer for part, mark in division)
     return parts
 
 
@@ -158,12 +162,13 @@ def _holds(a: sp.Expr, b: sp.Expr, operator: str, facts: Facts) -> bool:
 
 def _compared(f: sp.Expr | None, operator: str, level: sp.Expr, x: sp.Symbol, span: Span, facts: Facts) -> Division:
     if f is None or is_undefined(sp.Tuple(f, level)):
-        return [(span, False)]
+        return [(span, None)]
     if x not in f.free_symbols:
         return [(span, _holds(f, level, operator, facts))]
     wanted = HOLDS_FOR[operator]
     if degree(f, x) != 1 or x in (slope := derivative(f, x)).free_symbols:
-        return [(part, sign in wanted) for part, sign in Shape(x, facts).compared(f, level, span)]
+        chart = Shape(x, facts).compared(f, level, span)
+        return [(part, None if sign is None else sign in wanted) for part, sign in chart]
     offset = f.xreplace({x: sp.S.Zero})
     if not (rising := facts.sign(slope)):
         return [(span, _holds(offset, level, operator, facts))]
@@ -186,11 +191,17 @@ def pieces(f: sp.Expr, x: sp.Symbol, span: Span, facts: Facts) -> list[tuple[Spa
         part, cases = waiting.pop()
         if not cases:
             parts.append((part, None))
+        elif cases[0] == (sp.nan, sp.true):
+            parts.append((part, sp.nan))
         elif cases[0][1] is sp.true:
             parts += pieces(f.xreplace({kink: cases[0][0]}), x, part, facts)
         else:
-            division = divide(cases[0][1], x, part, facts)
-            waiting += [(each, [(cases[0][0], sp.true)] if holds else cases[1:]) for each, holds in reversed(division)]
+            # A case of a Piecewise just does not apply where its condition is undefined; Max and its kin are undefined.
+            test = cases[0][1]
+            division = _all_of([test], x, part, facts) if kink.is_Piecewise else divide(test, x, part, facts)
+            for each, holds in reversed(division):
+                nothing = [(sp.nan, sp.true)] if each.is_point else []
+                waiting.append((each, [(cases[0][0], sp.true)] if holds else nothing if holds is None else cases[1:]))
     return parts
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import sympy as sp
-from sympy.logic.boolalg import Boolean
+from sympy.logic.boolalg import Boolean, BooleanFunction
 
 from symbelief.errors import Undecided
 from symbelief.exact.conditions import Conditions
@@ -15,6 +15,7 @@ from symbelief.exact.enclosure import compare, is_numerical, refine
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import substitute
 from symbelief.proof.cases import negation
+from symbelief.proof.defined import where_defined
 from symbelief.proof.signs import decide
 
 
@@ -43,10 +44,18 @@ class Facts:
 
     def reduce_event(self, event: Boolean) -> Boolean:
         """The same for an event. A relation between undefined values does not hold."""
+        if not self.solved:
+            return event
+        if isinstance(event, BooleanFunction):
+            return event.func(*map(self.reduce_event, event.args))
         try:
-            return self.reduce(event)
+            reduced = self.reduce(event)
         except TypeError:
-            return sp.false if event.is_Relational else event.func(*map(self.reduce_event, event.args))
+            return sp.false
+        if reduced is sp.true and event.is_Relational:  # to SymPy, Max(0, sqrt(x)) >= 0 even where it is not real
+            stated = event.func(*map(self.reduce, event.args), evaluate=False)
+            return stated if stated.free_symbols and where_defined(stated) else reduced
+        return reduced
 
     def assuming(self, relations: Iterable[Boolean]) -> Facts:
         return Facts(tuple(dict.fromkeys([*self.given, *(r for r in relations if r is not sp.true)])), self.solved)

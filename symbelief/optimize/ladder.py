@@ -54,8 +54,8 @@ class Task:
         kinked = first_kink(self.f, set(self.variables)) is not None
         suspects = [each for each in found if each.attained is not sp.false or (kinked and each.value != sp.oo)]
         points = [{x: representative(place) for x, place in each.point} for each in suspects]
-        hit = [pole for pole in sp.ordered(poles(self.f)) if any(_vanishes(pole, point) for point in points)]
-        cuts = [cut for pole in hit if (cut := sp.Ne(pole, 0, evaluate=False)) not in self.events]
+        hit = [off for off, pole in poles(self.f).items() if any(_vanishes(pole, point) for point in points)]
+        cuts = [off for off in hit if off not in self.events]
         return replace(self, events=(*self.events, *cuts)).candidates_where_defined() if cuts else found
 
     def candidates(self) -> Found:

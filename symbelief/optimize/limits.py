@@ -6,6 +6,7 @@ from typing import Any
 
 import sympy as sp
 from flint import arb
+from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import Undecided
 from symbelief.exact.ball_functions import precision
@@ -13,11 +14,14 @@ from symbelief.exact.balls import compile_balls, to_ball
 from symbelief.exact.compact import compact, size
 from symbelief.exact.implicit import ImplicitRoot
 from symbelief.exact.implicit_number import ImplicitNumber
+from symbelief.exact.integrand import JUMPS
 from symbelief.exact.numbers import INFINITIES, is_undefined
-from symbelief.exact.powers import Power, big_gamma, power, substitute
+from symbelief.exact.powers import Power, applied, big_gamma, power, substitute
+from symbelief.exact.structure import HOLDS_FOR, difference
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.series import Expander, NoLeadingTerm, Term
 from symbelief.optimize.slopes import LEVELLING, Need, as_power, degree, guards
+from symbelief.proof.cases import CASES, pieces_of
 
 SERIES_LENGTHS = (2, 4, 7)
 LONG_FORMULA = 25  # symbols and numbers
@@ -136,12 +140,37 @@ def limit(f: sp.Expr, x: sp.Symbol, point: sp.Expr, side: int, facts: Facts) -> 
     """The limit of f as x tends to a point from the right (side 1) or from the left (side -1)."""
     if x not in f.free_symbols:
         return f
-    if point not in INFINITIES and (value := value_at(f, x, point, facts)) is not None:
+    jumps = [part for part in f.atoms(sp.Piecewise, *JUMPS) if x in part.free_symbols]
+    if point not in INFINITIES and not jumps and (value := value_at(f, x, point, facts)) is not None:
         return value
     t = sp.Symbol("t_", positive=True)
-    far = substitute(f, {x: -side * t if point in INFINITIES else point + side / t})
+
+    def far(g: sp.Expr) -> sp.Expr:
+        return substitute(g, {x: -side * t if point in INFINITIES else point + side / t})
+
+    def holds(condition: Boolean) -> bool:
+        if not condition.is_Relational:
+            return bool(condition.func(*map(holds, condition.args)) if condition.args else condition)
+        gap = near(difference(condition))
+        sign = facts.sign(limit(gap, x, point, side, facts))
+        if sign == 0 and x in gap.free_symbols:
+            sign = _Asymptotics(t, facts).sign(far(gap))
+        return sign in HOLDS_FOR[condition.rel_op]
+
+    def near(g: sp.Expr) -> sp.Expr:
+        """The formula that applies next to the point."""
+        if x not in g.free_symbols or not g.args or hasattr(g, "bound_symbols"):
+            return g
+        if not isinstance(g, (*CASES, *JUMPS)):
+            return g if (args := tuple(map(near, g.args))) == g.args else applied(g.func, *args)
+        for value, condition in pieces_of(g) if isinstance(g, CASES) else ():
+            if holds(condition):
+                return near(value)
+        raise NoLeadingTerm
+
     try:
-        return _Asymptotics(t, facts).limit(far)
+        formula = near(f)
+        return _Asymptotics(t, facts).limit(far(f)) if formula is f else limit(formula, x, point, side, facts)
     except NoLeadingTerm:
         raise Undecided("could not prove a limit at an open end of the domain; close it short of that end") from None
 
@@ -166,6 +195,12 @@ class _Asymptotics:
         if lead.scale is None:
             raise NoLeadingTerm
         return lead.scale if trend == 0 else self.facts.sign(lead.scale) * sp.oo
+
+    def sign(self, f: sp.Expr) -> int:
+        """The sign that f keeps in the end."""
+        if (scale := self.leading(f).scale) is None:
+            raise NoLeadingTerm
+        return self.facts.sign(scale)
 
     def by_parts(self, f: sp.Expr) -> sp.Expr:
         """f at the limits of its arguments; NaN if that says nothing."""

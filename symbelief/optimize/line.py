@@ -73,7 +73,9 @@ def monotone_stretches(f: sp.Expr, x: sp.Symbol, span: Span, facts: Facts, summi
     stretches = []
     for piece, formula in pieces(f, x, span, facts):
         if formula is None:
-            raise InvalidInput(f"no case of the function covers {piece.as_set()}; add one, or narrow the domain of {x}")
+            raise InvalidInput(
+                f"the function is not real, or has no case, for {x} in {piece.as_set()}; narrow the domain"
+            )
         if formula == -sp.oo or is_undefined(formula):
             continue
         for part, direction in (

@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import attempt
 from symbelief.exact.budget import budget as time_limit
-from symbelief.exact.conditions import Conditions, as_conditions, as_substitution
+from symbelief.exact.conditions import Conditions, as_conditions, as_substitution, replaced
 from symbelief.exact.powers import substitute
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Display, Displayable, Formula, Name, Table, separated
@@ -165,7 +165,7 @@ def _optimum(problem: Problem, direction: int) -> Optimum:
     plain = problem.plain
     variables = tuple(plain.values())
     f = direction * problem.objective.xreplace(plain)
-    events = [event.xreplace(plain) for event in problem.restrictions]
+    events = replaced(tuple(problem.restrictions), plain)
     whole = problem.whole
     symbolic = bool(sp.Tuple(f, *events).free_symbols - set(variables))
 

@@ -19,12 +19,13 @@ from symbelief.exact.conditions import (
     substitute_conditions,
     symbols_given,
 )
+from symbelief.exact.domains import forgotten, is_whole
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
 from symbelief.exact.numbers import INFINITIES, exact, number
+from symbelief.exact.parser import parse
 from symbelief.exact.powers import substitute
 from symbelief.exact.symbols import symbols_in
 from symbelief.optimize.spans import ends_in_order, integer_hull, membership
-from symbelief.proof.defined import as_written, is_whole
 from symbelief.proof.signs import satisfiable
 
 
@@ -50,8 +51,12 @@ class Problem:
             raise InvalidInput(f"the keys of the domain must be different symbols, not {variables}")
         known |= set(variables)
         regions = tuple(as_domain_set(region, x, known) for x, region in zip(variables, domain.values(), strict=True))
-        objective = _with_gamma(_implicit(_real(number(f, "the function", known))), variables)
-        stated = as_conditions(given, known, as_written)
+        parts: list[sp.Expr] = []
+        f = number(parse(f, known, parts) if isinstance(f, str) else f, "the function")
+        if sp.false in (needs := forgotten(f, parts) if parts else []):
+            raise InvalidInput("the function is defined nowhere: a part of it is infinite or not real")
+        objective = _with_gamma(_implicit(_real(f)), variables)
+        stated = as_conditions([given, needs], known)
         unknowns = ranges(given, symbols_in(objective, variables, regions, stated))
         said = [is_whole(x) for x, region in zip(variables, regions, strict=True) if integer_hull(region)]
         relations = as_conditions([stated, [each for each in unknowns if each not in said]]) + _not_empty(regions)

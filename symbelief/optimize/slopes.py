@@ -7,12 +7,14 @@ from enum import IntEnum
 from functools import lru_cache
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import Undecided
 from symbelief.exact.compact import compact, size
 from symbelief.exact.implicit import ImplicitRoot
 from symbelief.exact.powers import Power
 from symbelief.exact.special import BetaCDF, BetaCDFDerivative, GammaCDF, GammaCDFDerivative
+from symbelief.proof.cases import branches, negation
 
 MAX_DEGREE = 40  # a rational function of a higher degree is treated like any other smooth function
 MANY_TERMS = 12  # a longer sum is left as it is
@@ -198,12 +200,20 @@ def with_decay_outside(f: sp.Expr, x: sp.Symbol) -> sp.Expr:
     return sp.Mul(*factors)
 
 
-def poles(f: sp.Expr) -> set[sp.Expr]:
-    """Denominators and arguments of logarithms that every case of f needs. A substitution can cancel them."""
-    if not isinstance(f, sp.Add | sp.Mul | sp.Pow | sp.Function | sp.Min | sp.Max) or isinstance(f, sp.Piecewise):
-        return set()
-    own = {f.args[0]} if isinstance(f, sp.log) or (f.is_Pow and f.exp.is_negative) else set()
-    return {pole for pole in own.union(*map(poles, f.args)) if pole.free_symbols}
+def poles(f: sp.Expr) -> dict[Boolean, sp.Expr]:
+    """Denominators and arguments of logarithms, each under the condition that keeps f off its zeros.
+
+    A substitution, or taking a kink apart, can cancel them.
+    """
+    if isinstance(f, sp.Piecewise):
+        cases = branches(f) if any(poles(value) for value, _ in f.args) else ()
+        return {sp.Or(negation(taken), off): pole for value, taken in cases for off, pole in poles(value).items()}
+    if not isinstance(f, sp.Add | sp.Mul | sp.Pow | sp.Function | sp.Min | sp.Max):
+        return {}
+    found = {off: pole for part in f.args for off, pole in poles(part).items()}
+    if (isinstance(f, sp.log) or (f.is_Pow and f.exp.is_negative)) and f.args[0].free_symbols:
+        found[sp.Ne(f.args[0], 0, evaluate=False)] = f.args[0]
+    return found
 
 
 class Need(IntEnum):

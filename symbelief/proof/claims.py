@@ -16,12 +16,12 @@ from symbelief.exact.conditions import (
     ranges,
     symbols_given,
 )
+from symbelief.exact.domains import forgotten
 from symbelief.exact.numbers import exact
 from symbelief.exact.parser import parse
 from symbelief.exact.symbols import symbols_of
 from symbelief.notation.derivation import equals
 from symbelief.proof.cases import negation
-from symbelief.proof.defined import as_written, forgotten
 
 Claims = list[tuple[str, Boolean]]
 COLLECTIONS = (list, tuple, Mapping, sp.Tuple, sp.Interval)
@@ -40,7 +40,7 @@ def read_claim(lhs: Any, rhs: Any, given: Any) -> tuple[Claims, Conditions, list
     own = [condition for side in _leaves([lhs, rhs]) for condition in getattr(side, "conditions", ())]
     known = {x for part in (*_leaves([lhs, rhs]), *own) if isinstance(part, sp.Basic) for x in symbols_of(part)}
     given = list(given) if isinstance(given, Iterator) else given
-    conditions = as_conditions(given, known, as_written)
+    conditions = as_conditions(given, known)
     known |= symbols_given(given).union(*map(symbols_of, conditions))
     if rhs is not None:
         claims = list(_equations("", lhs, rhs, read))
@@ -53,7 +53,7 @@ def read_claim(lhs: Any, rhs: Any, given: Any) -> tuple[Claims, Conditions, list
             parts = []
     symbols = frozenset().union(*map(symbols_of, [*(claim for _, claim in claims), *parts, *own]))
     if any(isinstance(item, str) for item in _leaves(given)):  # text may name symbols inside a structured side
-        conditions = as_conditions(given, known | symbols, as_written)
+        conditions = as_conditions(given, known | symbols)
     symbols = symbols.union(*map(symbols_of, conditions))
     check_names(known | symbols)
     for symbol in symbols:

@@ -9,12 +9,13 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import Conditions, flattened
+from symbelief.exact.domains import between, compared, no_pole
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import substitute
 from symbelief.exact.symbols import symbols_of
 from symbelief.proof.cases import branches, has_cases
-from symbelief.proof.defined import between, compared, no_pole, where_defined
+from symbelief.proof.defined import where_defined
 from symbelief.proof.integrals import linear_kinks
 from symbelief.proof.kernels import Closed, conditional_integral, conditional_sum, range_conditions
 from symbelief.proof.rational import Field

@@ -2,16 +2,16 @@
 
 import sympy as sp
 
+from symbelief.exact.domains import compared
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import Power, applied, power
 from symbelief.exact.special import BetaCDF, GammaCDF, GammaTail
+from symbelief.exact.structure import difference, has_infinite_part
 from symbelief.proof.cases import CASES, pieces_of
-from symbelief.proof.defined import compared
 from symbelief.proof.gammas import MAX_SHIFT, GammaForms
 from symbelief.proof.products import gamma_factors, rising
 from symbelief.proof.signs import decide
 from symbelief.proof.splitting import Case
-from symbelief.proof.structure import difference, has_infinite_part
 
 MAX_PASSES = 4
 MAX_BITS = 400_000  # of a power that is written out

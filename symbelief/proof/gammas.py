@@ -5,10 +5,10 @@ from functools import partial, reduce
 
 import sympy as sp
 
+from symbelief.exact.domains import no_pole
 from symbelief.exact.rings import as_fmpq
 from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.proof.cases import negation
-from symbelief.proof.defined import no_pole
 from symbelief.proof.powers import PowerForms
 from symbelief.proof.products import rising
 from symbelief.proof.rational import common_divisor, partial_terms

@@ -5,10 +5,10 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import TooLarge
 from symbelief.exact.conditions import Conditions, flattened
+from symbelief.exact.domains import compared, is_whole
 from symbelief.exact.implicit import ImplicitSum
 from symbelief.exact.symbols import symbols_of
 from symbelief.notation.derivation import equals
-from symbelief.proof.defined import compared, is_whole
 from symbelief.proof.prover import Outcome, prove
 from symbelief.proof.rational import linear_root
 from symbelief.proof.signs import has_sign, holds, is_defined

@@ -5,11 +5,11 @@ from dataclasses import replace
 import sympy as sp
 
 from symbelief.exact.compact import compact
+from symbelief.exact.domains import between, compared
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import power, substitute
 from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.proof.cases import CASES, pieces_of
-from symbelief.proof.defined import between, compared
 from symbelief.proof.products import NoKernel, Setting, rising, tidy
 from symbelief.proof.rational import cancelled, coefficients, linear_root
 from symbelief.proof.refine import refine

@@ -10,9 +10,9 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import TooLarge
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, flattened
+from symbelief.exact.domains import between, compared, is_whole
 from symbelief.exact.numbers import INFINITIES, is_undefined
 from symbelief.exact.powers import substitute
-from symbelief.proof.defined import between, compared, is_whole
 from symbelief.proof.integrals import kernel_integral
 from symbelief.proof.products import NoKernel, Setting, tidy
 from symbelief.proof.rational import coefficients
@@ -39,17 +39,8 @@ def closed_integral(f: sp.Expr, domain: Domain, given: Iterable[Boolean] = ()) -
     >>> closed_integral(t ** (a - 1) * (1 - t), {t: sp.Interval(0, 1)})
     1/(a*(a + 1))
     """
-    return _unconditional(conditional_integral(f, domain, given))
-
-
-def closed_sum(f: sp.Expr, k: sp.Symbol, lo: sp.Expr, hi: sp.Expr, given: Iterable[Boolean] = ()) -> sp.Expr | None:
-    """The sum over k = lo, ..., hi in closed form, or None. The `range_conditions` are taken to hold.
-
-    >>> k, n, p = sp.symbols("k n p")
-    >>> closed_sum(k * sp.binomial(n, k) * p**k * (1 - p) ** (n - k), k, 0, n)
-    n*p
-    """
-    return _unconditional(conditional_sum(f, k, lo, hi, given))
+    found = conditional_integral(f, domain, given)
+    return found[0] if found and not found[1] else None
 
 
 def conditional_integral(f: sp.Expr, domain: Domain, given: Iterable[Boolean] = ()) -> Closed | None:
@@ -73,7 +64,14 @@ def _may_reverse(f: sp.Expr, domain: Mapping[sp.Symbol, sp.Set], given: Conditio
 
 
 def conditional_sum(f: sp.Expr, k: sp.Symbol, lo: sp.Expr, hi: sp.Expr, given: Iterable[Boolean] = ()) -> Closed | None:
-    """Like `closed_sum`, with the further conditions without which the sum diverges."""
+    """The sum over k = lo, ..., hi in closed form, with the conditions without which it diverges; or None.
+
+    The `range_conditions` are taken to hold.
+
+    >>> k, n, p = sp.symbols("k n p")
+    >>> conditional_sum(k * sp.binomial(n, k) * p**k * (1 - p) ** (n - k), k, 0, n)
+    (n*p, ())
+    """
     f, lo, hi = (sp.sympify(value, strict=True) for value in (f, lo, hi))
     return _closed(partial(_over_range, f, k, lo, hi), [k], given)
 
@@ -81,10 +79,6 @@ def conditional_sum(f: sp.Expr, k: sp.Symbol, lo: sp.Expr, hi: sp.Expr, given: I
 def range_conditions(lo: sp.Expr, hi: sp.Expr) -> Conditions:
     """What the limits of a sum imply: a whole number of terms. A sum from 1 to n may be empty, one from 0 to n not."""
     return () if hi in INFINITIES else (is_whole(hi - lo), compared(hi, ">=", lo if lo == 0 else lo - 1))
-
-
-def _unconditional(closed: Closed | None) -> sp.Expr | None:
-    return closed[0] if closed and not closed[1] else None
 
 
 def _closed(route: Callable[[Setting], sp.Expr], bound: list[sp.Symbol], given: Iterable[Boolean]) -> Closed | None:

@@ -16,10 +16,10 @@ from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import MAX_BITS, power, substitute
 from symbelief.exact.rings import as_fmpq, as_sympy
+from symbelief.exact.structure import HOLDS_FOR, difference, has_infinite_part, sign_of_constant
 from symbelief.exact.symbols import symbols_of
 from symbelief.proof.cases import CASES, pieces_of
 from symbelief.proof.rational import linear_root
-from symbelief.proof.structure import HOLDS_FOR, difference, has_infinite_part, sign_of_constant
 
 Point = dict[sp.Symbol, sp.Expr]
 SIMPLE_RATIOS = [(0, 1), (1, 1), (2, 1), (-1, 1), (1, 2), (3, 1), (-2, 1), (1, 3), (2, 3), (1, 4), (3, 4), (4, 1)]

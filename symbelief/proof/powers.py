@@ -11,10 +11,10 @@ from typing import Any
 
 import sympy as sp
 
+from symbelief.exact.domains import compared, is_whole
 from symbelief.exact.powers import power
 from symbelief.exact.rings import MAX_EXPONENT, small_factors
 from symbelief.exact.symbols import symbols_of
-from symbelief.proof.defined import compared, is_whole
 from symbelief.proof.rational import Field, cancelled, common_divisor, partial_terms
 from symbelief.proof.signs import holds
 from symbelief.proof.splitting import Case

@@ -8,8 +8,8 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import flattened
+from symbelief.exact.domains import compared
 from symbelief.exact.powers import BigGamma, Power, big_gamma, power
-from symbelief.proof.defined import compared
 from symbelief.proof.rational import cancelled
 from symbelief.proof.signs import has_sign, holds
 

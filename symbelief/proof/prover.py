@@ -8,13 +8,13 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import TooLarge
 from symbelief.exact.conditions import Conditions, flattened
+from symbelief.exact.structure import difference, has_infinite_part
 from symbelief.exact.symbols import symbols_of
 from symbelief.proof.cases import has_cases
 from symbelief.proof.forms import Forms
 from symbelief.proof.rational import are_equal_fractions
 from symbelief.proof.signs import by_form, holds
 from symbelief.proof.splitting import Case, Split
-from symbelief.proof.structure import difference, has_infinite_part
 
 QUICK_SECONDS = 0.25
 MAX_CASES = 1000

@@ -14,6 +14,7 @@ from symbelief.exact.balls import RELATIONS, compile_balls, to_ball
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import INFINITIES
+from symbelief.exact.structure import HOLDS_FOR, has_infinite_part
 from symbelief.exact.symbols import symbols_of
 from symbelief.proof.cases import CASES, has_cases, negation, pieces_of
 from symbelief.proof.points import (
@@ -31,7 +32,6 @@ from symbelief.proof.points import (
 )
 from symbelief.proof.prover import QUICK_SECONDS
 from symbelief.proof.smt import ask_z3
-from symbelief.proof.structure import HOLDS_FOR, has_infinite_part
 
 BITS = 600
 GLANCE_BITS = 256

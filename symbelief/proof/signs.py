@@ -11,14 +11,15 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import TooLarge
 from symbelief.exact.conditions import Conditions, flattened
+from symbelief.exact.domains import compared
+from symbelief.exact.structure import NONZERO, difference, has_infinite_part, settles, sign_reader
 from symbelief.exact.symbols import symbols_of
 from symbelief.proof.cases import negation
-from symbelief.proof.defined import compared, where_defined
+from symbelief.proof.defined import where_defined
 from symbelief.proof.points import find_point, plain_point
 from symbelief.proof.rational import Field
 from symbelief.proof.simplices import signs_on_simplices
 from symbelief.proof.smt import ask_z3, is_impossible
-from symbelief.proof.structure import NONZERO, difference, has_infinite_part, settles, sign_reader
 
 SOLVER_SECONDS = 0.5  # for each question to z3 that the caller gives no time of its own
 MANY_SYMBOLS = 4  # with fewer, z3 is quick

@@ -12,8 +12,8 @@ import sympy as sp
 
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.rings import Polynomial
+from symbelief.exact.structure import ANY, NONNEGATIVE, NONPOSITIVE, Signs, sign_reader
 from symbelief.proof.rational import Field
-from symbelief.proof.structure import ANY, NONNEGATIVE, NONPOSITIVE, Signs, sign_reader
 
 MAX_DEGREE = 6
 MAX_TERMS = 20_000

@@ -8,15 +8,16 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import TooLarge
 from symbelief.exact.conditions import Conditions, flattened
+from symbelief.exact.domains import between, compared
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.special import BetaCDF, GammaCDF
+from symbelief.exact.structure import difference, has_infinite_part
 from symbelief.exact.symbols import symbols_of
 from symbelief.proof.cases import has_cases
-from symbelief.proof.defined import between, compared, where_defined
+from symbelief.proof.defined import where_defined
 from symbelief.proof.prover import ALGEBRA, Outcome, prove
 from symbelief.proof.rational import Field, linear_root
 from symbelief.proof.signs import holds, is_defined
-from symbelief.proof.structure import difference, has_infinite_part
 
 MAX_ANCHORS = 5
 MONOTONICITY = "the sign of a derivative"

@@ -13,9 +13,9 @@ from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import remaining
 from symbelief.exact.enclosure import enclose
 from symbelief.exact.numbers import INFINITIES
+from symbelief.exact.structure import ANY, HOLDS_FOR, declared_signs, difference, has_infinite_part
 from symbelief.exact.symbols import symbols_of
 from symbelief.proof.lemmas import facts_about, facts_about_pair
-from symbelief.proof.structure import ANY, HOLDS_FOR, declared_signs, difference, has_infinite_part
 
 MAX_POWER = 40  # z3 does not keep to its time-out on higher degrees
 CONSTANT_DIGITS = 20

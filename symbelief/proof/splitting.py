@@ -6,13 +6,14 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.exact.conditions import Conditions, flattened
+from symbelief.exact.domains import compared
 from symbelief.exact.numbers import is_undefined
+from symbelief.exact.structure import difference
 from symbelief.exact.symbols import symbols_of
 from symbelief.proof.cases import negation
-from symbelief.proof.defined import compared, where_defined
+from symbelief.proof.defined import where_defined
 from symbelief.proof.rational import Field, linear_root
 from symbelief.proof.signs import decide, has_sign
-from symbelief.proof.structure import difference
 
 
 class Split(Exception):

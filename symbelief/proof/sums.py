@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 import sympy as sp
 
 from symbelief.exact.compact import compact
+from symbelief.exact.domains import compared, is_whole
 from symbelief.exact.powers import power
 from symbelief.exact.special import BetaCDF, GammaCDF
-from symbelief.proof.defined import compared, is_whole
 from symbelief.proof.products import NoKernel, Setting, gamma_factors, rising, tidy
 from symbelief.proof.rational import cancelled, coefficients
 from symbelief.proof.refine import refine

@@ -11,10 +11,11 @@ import sympy as sp
 from sympy.core.assumptions import assumptions
 from sympy.core.function import AppliedUndef
 
-from symbelief.exact.conditions import Conditions, flattened
+from symbelief.exact.conditions import Conditions, flattened, replaced
+from symbelief.exact.domains import compared
 from symbelief.proof.cases import negation
 from symbelief.proof.closing import has_operators
-from symbelief.proof.defined import compared, where_defined
+from symbelief.proof.defined import where_defined
 from symbelief.proof.verdict import Verdict
 
 
@@ -27,14 +28,14 @@ class UnnamedValues:
         self.agreements: Conditions = flattened(self._agreement(*pair) for pair in combinations(self.symbols, 2))
 
     def hidden(self, expr: sp.Basic) -> sp.Basic:
-        return _replaced(expr, self.symbols)
+        return replaced(expr, self.symbols)
 
     def restored(self, verdict: Verdict) -> Verdict:
         """The verdict in terms of the function again."""
         values = {symbol: value for value, symbol in self.symbols.items()}
         verdict = replace(verdict, conditions=tuple(part for part in verdict.conditions if part not in self.agreements))
         fields = ("claims", "conditions", "cases", "point", "closed_sides")
-        return replace(verdict, **{name: _replaced(getattr(verdict, name), values) for name in fields})
+        return replace(verdict, **{name: replaced(getattr(verdict, name), values) for name in fields})
 
     def _agreement(self, one: sp.Expr, other: sp.Expr) -> sp.Basic:
         (name, arguments), (other_name, others) = _call(one), _call(other)
@@ -47,12 +48,3 @@ class UnnamedValues:
 
 def _call(value: sp.Expr) -> tuple[Any, tuple[sp.Expr, ...]]:
     return (value.base, value.indices) if isinstance(value, sp.Indexed) else (value.func, value.args)
-
-
-def _replaced(value: Any, rule: dict[sp.Expr, sp.Expr]) -> Any:
-    """Like `xreplace`, also in tuples, and without having SymPy decide a relation."""
-    if isinstance(value, tuple):
-        return tuple(_replaced(part, rule) for part in value)
-    if value.is_Relational:
-        return value.func(*_replaced(value.args, rule), evaluate=False)
-    return value.func(*_replaced(value.args, rule)) if value.is_Boolean and value.args else value.xreplace(rule)

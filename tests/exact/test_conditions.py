@@ -42,3 +42,10 @@ def test_membership_becomes_relations_and_predicates_are_refused():
     assert set(as_conditions(sp.Contains(x, sp.Interval.Lopen(0, 0.5)))) == {sp.Lt(0, x), x <= sp.S.Half}
     with pytest.raises(InvalidInput, match="declare it"):
         as_conditions(sp.Q.positive(x))
+
+
+def test_text_keeps_the_domain_that_cancels_and_no_more():
+    p, q = sp.symbols("p q")
+    assert set(as_conditions("sqrt(p)^2 < 1")) == {p >= 0, p < 1}
+    assert set(as_conditions("p*q/p > 0")) == {sp.Ne(p, 0), q > 0}
+    assert as_conditions("1/(2*p*q^2) > 1") == (1 / (2 * p * q**2) > 1,)

@@ -232,3 +232,18 @@ def test_sympy_does_not_expand_the_equation_of_a_root():
     root = Root((t + sp.sqrt(1 + t**2)) ** 60 * (3 + t + sp.sqrt(2 + t)) ** 50 - 10**40, t, 0, 1)
     assert sp.expand(2 * (1 + root)) == 2 + 2 * root
     assert (sp.log(root) < 0) is sp.true
+
+
+def test_the_argument_of_a_distribution_function_may_touch_its_end():
+    x, half = sp.Symbol("x"), sp.S.Half
+    # I(1/2, 1/2) at 4x(1 - x) is 4 asin(sqrt(x)) / pi up to x = 1/2, and at x its mean is 1/2.
+    for z, expected in ((4 * x * (1 - x), 2 / sp.pi), (sp.Min(1, 2 * x), 3 * half / 2)):
+        low, high = enclose(Integral(BetaCDF(half, half, z), (x, 0, 1)), 10)
+        assert low <= expected <= high
+
+
+def test_an_integral_is_infinite_only_if_no_other_part_can_offset_it():
+    x = sp.Symbol("x")
+    assert Integral(sp.cos(3 * x) / x, (x, 0, 1)) == sp.oo
+    for f, lo in ((1 / x - 1 / (2 * x**2 - 1) ** 2, 0), (x**x / x, -1), (1 / x - sp.exp(1 / (1 - x)), 0)):
+        assert Integral(f, (x, lo, 1)) != sp.oo

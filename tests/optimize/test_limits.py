@@ -55,3 +55,23 @@ def test_bounds_that_are_approached_through_a_cancellation():
     low = infimum(log(1 + a * exp(x)) - x, {x: sp.Reals}, given=[a > 0])
     assert (low.value, low.at, low.method) == (log(a), {x: oo}, "closed form")
     assert supremum(x * (log(x + 1) - log(x)), {x: sp.Interval(1, oo)}).value == 1
+
+
+@pytest.mark.parametrize(
+    ("f", "point", "left", "right"),
+    [
+        (sp.Piecewise((1 / x, x < 0), (sin(x) / x, x > 0), (7, True)), 0, -oo, 1),
+        (sp.Piecewise((1, sin(x) > x), (2, True)), 0, 1, 2),
+        (sp.sign(x - 1) + sp.Heaviside(1 - x) / 2, 1, -half, 1),
+        (abs(x) / x + sp.Max(x, a), 0, a - 1, a + 1),
+    ],
+    ids=str,
+)
+def test_a_limit_takes_the_case_on_its_side(f, point, left, right):
+    assert [limit(f, x, sp.S(point), side, Facts((a > 0,))) for side in (-1, 1)] == [left, right]
+
+
+def test_a_limit_far_out_takes_the_last_case():
+    assert limit(sp.Piecewise((x, x < a), (sp.Min(2, x) + 1 / x, True)), x, oo, -1, Facts((a > 0,))) == 2
+    with pytest.raises(Undecided):
+        limit(sp.floor(x), x, sp.S.One, -1, Facts())

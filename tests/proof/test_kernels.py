@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import Abs, Interval, Rational, beta, binomial, exp, factorial, gamma, log, oo, sqrt
 
 from symbelief.exact.powers import substitute
-from symbelief.proof.kernels import closed_integral, closed_sum, conditional_integral, conditional_sum
+from symbelief.proof.kernels import closed_integral, conditional_integral, conditional_sum
 from tests.proof.corpus import (
     a,
     b,
@@ -122,7 +122,6 @@ def test_no_closed_form_without_convergence(f, lo, hi):
 def test_conditions_of_convergence():
     assert conditional_integral(t ** (x - 1) * exp(-y * t), {t: Interval(0, oo)}) == (gamma(x) / y**x, (x > 0, y > 0))
     assert conditional_sum(x**k, k, 0, oo) == (1 / (1 - x), (1 - x > 0, 1 + x > 0))
-    assert closed_sum(x**k, k, 0, oo) is None
 
 
 @pytest.mark.parametrize(
@@ -144,7 +143,8 @@ def test_conditions_of_convergence():
     ],
 )
 def test_finite_sums_agree_with_their_terms_on_the_boundary_too(f, lo, hi):
-    closed = closed_sum(f, k, lo, hi, unit(p))
+    closed, needs = conditional_sum(f, k, lo, hi, unit(p))
+    assert needs == ()
     for point in ({**VALUES, m: sp.S(count), p: sp.S(chance)} for count in (0, 1, 4) for chance in (0, half, 1)):
         terms = [
             f.subs(k, i).subs(point) for i in range(lo, hi.subs(point) + 1) if f.subs({**point, p: half, k: i}) != 0
@@ -165,4 +165,6 @@ def test_finite_sums_agree_with_their_terms_on_the_boundary_too(f, lo, hi):
 def test_series_agree_with_a_long_partial_sum(f, lo):
     term = sp.lambdify(k, f.subs(VALUES), "mpmath")
     expected = mpmath.fsum(term(mpmath.mpf(i)) for i in range(lo, 200))
-    assert float(sp.N(closed_sum(f, k, lo, oo).subs(VALUES), 20)) == pytest.approx(float(expected), rel=1e-9)
+    closed, needs = conditional_sum(f, k, lo, oo)
+    assert needs == ()
+    assert float(sp.N(closed.subs(VALUES), 20)) == pytest.approx(float(expected), rel=1e-9)

@@ -238,10 +238,15 @@ def test_text_names_the_parameter_of_a_given_model():
         sb.verify(y >= 0, given=[model])
 
 
-def test_a_root_that_sympy_would_take_with_the_wrong_sign_is_refused():
-    whole = sp.Symbol("n", integer=True)
-    claim = "sqrt(binomial(n, 3)^2)^3 = binomial(n, 3)^3"
-    assert sb.verify(claim, given="n >= 3")
-    if sp.binomial(whole, 3).is_negative:
-        with pytest.raises(sb.InvalidInput, match="misjudges"):
-            sb.verify(claim, given=whole >= 3)
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        ("sqrt(binomial(n, 3)^2)^3 = binomial(n, 3)^3", "proved"),
+        ("sign(binomial(n, 3))^2 = 1", "refuted"),
+        ("sign(atan(-n))^2 = 1", "refuted"),
+        ("sign(acos(n))^2 = 1", "refuted"),
+        ("atan(n) >= 0", "proved"),
+    ],
+)
+def test_text_does_not_rest_on_the_signs_that_sympy_misjudges(claim, status):
+    assert sb.verify(claim, given=sp.Symbol("n", integer=True) >= 0).status == status
