@@ -146,6 +146,14 @@ class Mass(Displayable):
     def __iter__(self) -> Iterator[frozenset[Hashable]]:
         return iter(self._frame.subsets(self._weights.table))
 
+    def keys(self) -> list[frozenset[Hashable]]:
+        """The focal sets. Without this, ``dict(m)`` would take each set of two labels for a key and its value."""
+        return list(self)
+
+    def values(self) -> list[sp.Expr]:
+        """The masses, in the order of the focal sets."""
+        return self._weights.masses()
+
     def items(self) -> ItemsView[frozenset[Hashable], sp.Expr]:
         """Each focal set with its mass."""
         # These objects form no cycles, and searching them for some would take as long as making them.

@@ -38,6 +38,8 @@ def weight_of_conflict(*sources: Any) -> sp.Expr:
         if agreement.p > 1:
             return constants.times(sp.S.NegativeOne, constants.log(agreement))
         return -sp.log(agreement) if agreement else sp.oo
+    if agreement.has(sp.Piecewise):  # SymPy would lift those cases into our condition, and divide by their zeros
+        return sp.Abs(sp.log(agreement, evaluate=False), evaluate=False)
     finite = refine(comparison(agreement, strict=True), merged(m.conditions for m in masses))
     return sp.Piecewise((-sp.log(agreement), finite), (sp.oo, True))
 

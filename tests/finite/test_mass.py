@@ -286,3 +286,9 @@ def test_conditions_leave_out_what_holds_for_every_real_value():
     assert Mass.simple(["a", "b"], "a", t**2).conditions == (t**2 <= 1,)
     with pytest.raises(InvalidInput):
         Mass.simple(["a", "b"], "a", sp.sqrt(t)).subs({t: -1})
+
+
+def test_dict_gives_the_masses_even_if_every_focal_set_is_a_pair():
+    table = {frozenset("ab"): R(1, 4), frozenset("bc"): R(3, 4)}
+    m = Mass(["a", "b", "c"], table)
+    assert dict(m) == dict(zip(m.keys(), m.values(), strict=True)) == table

@@ -150,6 +150,15 @@ def test_symbolic_measures_read_like_the_textbook():
     assert sb.weight_of_conflict(Mass.logical(AB, "a"), Mass.logical(AB, "b")) == sp.oo
 
 
+def test_the_weight_of_conflict_of_masses_with_cases_holds_on_the_boundary():
+    def weight(p, q):
+        shared = sb.combine(Mass.simple(AB, "a", p), Mass.simple(AB, "b", q), rule="pcr6")
+        return sb.weight_of_conflict(shared, Mass.logical(AB, "b"))
+
+    for values in [(0, 0), (1, 0), (0, 1), (R(1, 2), R(1, 3))]:
+        assert weight(p, q).xreplace(dict(zip((p, q), map(sp.S, values), strict=True))) == weight(*values)
+
+
 @given(modest)
 def test_entropies_follow_their_definitions(m):
     def expected(term, mass=m):
