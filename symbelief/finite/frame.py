@@ -103,7 +103,8 @@ class Frame(Displayable):
             raise self._unknown(event)
         members = list(members)
         flags = members and all(type(each) is bool for each in members) and bool not in map(type, self._labels)
-        if flags or (isinstance(event, Mapping) and event):  # True would pass for the label 1
+        # True would pass for the label 1, and a table for its keys or columns.
+        if flags or (members and (isinstance(event, Mapping) or hasattr(event, "columns"))):
             raise InvalidInput(f"an event is a collection of labels, not {event!r:.60}; list the labels that it has")
         return members
 

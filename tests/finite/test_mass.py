@@ -242,6 +242,7 @@ def test_a_chain_lets_go_of_its_inputs():
         (lambda: Mass.vacuous(ABC).lower((1, 0, p)), "payoffs"),
         (lambda: Mass.vacuous([0, 1, 2]).bel(np.array([True, False, False])), "collection of labels"),
         (lambda: Mass.vacuous([0, 1, 2]).bel({0: 0, 1: 1}), "collection of labels"),
+        (lambda: Mass.vacuous([0, 1, 2]).bel(pd.DataFrame([[1], [2]])), "collection of labels"),
         (lambda: Mass.vacuous(ABC).to_vector(dtype="real"), "ask for float"),
         (lambda: Mass.bayesian(ABC, [0.5, 0.5]), "mapping"),
         (lambda: Mass(ABC, {"a": 1}, given=p < 0) & Mass(ABC, {"a": 1}, given=p > 1), "nothing meets"),
