@@ -58,7 +58,8 @@ def number(value: Number, what: str, symbols: Iterable[sp.Symbol] = ()) -> sp.Ex
         return result
     if any(factor in INFINITIES for term in sp.Add.make_args(result) for factor in sp.Mul.make_args(term)):
         raise InvalidInput(f"{what} is infinite; give a finite number")
-    if result.has(sp.I) or (result.is_number and result.is_extended_real is False):
+    of_negative = any(p.base.is_Rational and p.base.p < 0 and p.exp.is_Rational for p in result.atoms(sp.Pow))
+    if of_negative or result.has(sp.I) or (result.is_number and result.is_extended_real is False):
         raise InvalidInput(f"{what} must be real, not {result}")
     return result
 

@@ -19,7 +19,7 @@ from symbelief.optimize.cases import explore, gather
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.problem import Problem, as_domain_set
 from symbelief.optimize.shape import Shape
-from symbelief.optimize.slopes import degree, derivative, poles, with_decay_outside
+from symbelief.optimize.slopes import degree, derivative, exponentials, poles, with_decay_outside
 from symbelief.optimize.spans import Span, cut, integer_ends, integer_hull, joined, line, membership, union_of
 from symbelief.proof.cases import KINKS, pieces_of
 
@@ -185,6 +185,10 @@ def pieces(f: sp.Expr, x: sp.Symbol, span: Span, facts: Facts) -> list[tuple[Spa
     """The span in consecutive parts, each with a formula for f free of cases and kinks; None where f has none."""
     kink = first_kink(f, {x})
     if kink is None:
+        for each in exponentials(f, x):
+            if x not in each.base.free_symbols and facts.is_zero(each.base):
+                steps = (0, sp.Gt(each.exp, 0)), (1, sp.Eq(each.exp, 0)), (sp.nan, True)
+                return pieces(f.xreplace({each: sp.Piecewise(*steps, evaluate=False)}), x, span, facts)
         return [(span, with_decay_outside(f, x))]
     waiting, parts = [(span, pieces_of(kink))], []
     while waiting:

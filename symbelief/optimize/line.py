@@ -17,7 +17,7 @@ from symbelief.optimize.facts import Facts
 from symbelief.optimize.isolate import high_ground
 from symbelief.optimize.limits import defined_value, limit, tidy, value_at
 from symbelief.optimize.shape import Chart, Shape
-from symbelief.optimize.slopes import LEVELLING, guards
+from symbelief.optimize.slopes import LEVELLING, exponentials, guards
 from symbelief.optimize.spans import Span, integer_ends
 
 
@@ -47,9 +47,15 @@ def line_candidates(
 def unbounded_at(f: sp.Expr, x: sp.Symbol, events: list[Boolean], facts: Facts) -> list[Candidate] | None:
     """A pole or an end where f tends to infinity. That settles the supremum, whatever f does elsewhere."""
     parts = (part for span in select(events, x, facts) for part in pieces(f, x, span, facts))
-    for piece, formula in parts:
-        cells = [] if formula is None else Shape(x, facts).smooth_cells(formula, piece)
-        for end, side in (end for span, known in cells if known is not None for end in ((span.lo, 1), (span.hi, -1))):
+    cells = [
+        (span, known, formula)
+        for piece, formula in parts
+        for span, known in ([(piece, None)] if formula is None else Shape(x, facts).smooth_cells(formula, piece))
+    ]
+    if unreal := [span for span, known, _ in cells if known is None and not span.is_point]:
+        raise _not_real(x, unreal[0])  # a numerical search would pass over it
+    for span, known, formula in cells:
+        for end, side in () if known is None else ((span.lo, 1), (span.hi, -1)):
             with suppress(Undecided):
                 if limit(formula, x, end, side, facts) == sp.oo:
                     return [Candidate(sp.oo, ((x, end),), sp.false, "limit")]
@@ -73,18 +79,23 @@ def monotone_stretches(f: sp.Expr, x: sp.Symbol, span: Span, facts: Facts, summi
     stretches = []
     for piece, formula in pieces(f, x, span, facts):
         if formula is None:
-            raise InvalidInput(
-                f"the function is not real, or has no case, for {x} in {piece.as_set()}; narrow the domain"
-            )
+            raise _not_real(x, piece)
         if formula == -sp.oo or is_undefined(formula):
             continue
+        for each in exponentials(formula, x) if summits_only and not piece.is_point else ():
+            for part in select([*piece.relations(x), sp.Lt(each.base, 0, evaluate=False)], x, facts):
+                raise _not_real(x, part)
         for part, direction in (
             _directions(formula, x, piece, facts) if summits_only else Shape(x, facts).directions(formula, piece)
         ):
             if direction is None:
-                raise InvalidInput(f"the function is not real for {x} in {part.as_set()}; narrow the domain")
+                raise _not_real(x, part)
             stretches.append(Stretch(part, formula, direction))
     return stretches
+
+
+def _not_real(x: sp.Symbol, span: Span) -> InvalidInput:
+    return InvalidInput(f"the function is not real, or has no case, for {x} in {span.as_set()}; narrow the domain")
 
 
 def _directions(f: sp.Expr, x: sp.Symbol, span: Span, facts: Facts) -> Chart:

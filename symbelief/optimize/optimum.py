@@ -21,6 +21,7 @@ from symbelief.optimize.cases import explore, gather, leaves, readable
 from symbelief.optimize.deferred import deferred
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.ladder import Task
+from symbelief.optimize.newton import Estimate
 from symbelief.optimize.problem import Problem
 from symbelief.proof.cases import branches
 from symbelief.proof.merging import merge_cases
@@ -157,8 +158,8 @@ class _Case:
 
 def _signed(value: sp.Expr, direction: int) -> sp.Expr:
     if direction < 0 and isinstance(value, sp.Max):
-        return sp.Min(*(-part for part in value.args), evaluate=False)
-    return direction * value
+        return sp.Min(*(_signed(part, direction) for part in value.args), evaluate=False)
+    return Estimate(direction * value.args[0]) if isinstance(value, Estimate) else direction * value
 
 
 def _optimum(problem: Problem, direction: int) -> Optimum:
@@ -204,7 +205,7 @@ def _gathered(problem: Problem, direction: int, tree: Any) -> Optimum:
     attained = _where_true(gather(tree, _Case.attained))
     defined = _where_true(gather(tree, lambda case: sp.S(case.error is None)))
     candidates = tuple(
-        (readable(condition), replace(each, value=direction * each.value, point=_renamed(each.point, problem)))
+        (readable(condition), replace(each, value=_signed(each.value, direction), point=_renamed(each.point, problem)))
         for condition, case in cases
         for each in dict.fromkeys(case.found)
     )

@@ -200,6 +200,15 @@ def with_decay_outside(f: sp.Expr, x: sp.Symbol) -> sp.Expr:
     return sp.Mul(*factors)
 
 
+@lru_cache(maxsize=4096)
+def exponentials(f: sp.Expr, x: sp.Symbol) -> tuple[sp.Pow, ...]:
+    """The powers with x in the exponent whose base is not plainly positive."""
+    if x not in f.free_symbols or hasattr(f, "bound_symbols"):
+        return ()
+    own = (f,) if f.is_Pow and x in f.exp.free_symbols and not _is_positive(f.base) else ()
+    return (*(each for part in f.args for each in exponentials(part, x)), *own)
+
+
 def poles(f: sp.Expr) -> dict[Boolean, sp.Expr]:
     """Denominators and arguments of logarithms, each under the condition that keeps f off its zeros.
 
@@ -232,7 +241,7 @@ class Need(IntEnum):
 
 @lru_cache(maxsize=4096)
 def guards(f: sp.Expr, x: sp.Symbol) -> dict[sp.Expr, Need]:
-    """Expressions at whose zeros f may fail to be smooth, innermost first."""
+    """Expressions at whose zeros f may fail to be smooth, innermost first. The base of a**x is one too."""
     found: dict[sp.Expr, Need] = {}
     if f == x or x not in f.free_symbols:
         return found
@@ -241,7 +250,7 @@ def guards(f: sp.Expr, x: sp.Symbol) -> dict[sp.Expr, Need]:
     own = _own_guards(f)
     for inner in (*(guards(part, x) for part in f.args), own):
         for guard, need in inner.items():
-            if x in guard.free_symbols:
+            if x in guard.free_symbols or inner is not own or (f.is_Pow and not _is_positive(guard)):
                 found[guard] = max(found.get(guard, need), need)
     return found
 

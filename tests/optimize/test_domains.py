@@ -5,7 +5,7 @@ import sympy as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symbelief import InvalidInput, infimum, level_set, supremum
+from symbelief import InvalidInput, Undecided, infimum, level_set, supremum
 from tests.proof.test_soundness import value
 
 x, a = sp.symbols("x a")
@@ -25,9 +25,11 @@ def test_a_level_set_holds_only_points_where_every_part_is_real(kink, u, v, leve
             assert inside.contains(point) == (height is not None and height >= level)
 
 
-@pytest.mark.parametrize("f", [sp.sign(sp.sqrt(x)), sp.Min(sp.log(x), -x - 5), sp.Max(sp.sqrt(x), x + 3)], ids=str)
-def test_a_kink_hides_no_part_that_is_not_real(f):
-    with pytest.raises(InvalidInput, match="not real"):
+@pytest.mark.parametrize(
+    "f", ["sign(sqrt(x))", "min(log(x), -x - 5)", "max(sqrt(x), x + 3)", "sin(log(x))", "x + (-2)^(1/3)"]
+)
+def test_no_part_that_is_not_real_is_passed_over(f):
+    with pytest.raises(InvalidInput, match="real"):
         infimum(f, {x: SPAN})
 
 
@@ -45,3 +47,15 @@ def test_text_keeps_the_domain_that_sympy_cancels():
     assert supremum("1/(2*x^2)", {x: sp.Interval(1, 2)}).problem.constraints == ()
     with pytest.raises(InvalidInput, match="nowhere"):
         supremum("x + sqrt(-1)^2", {x: SPAN})
+
+
+def test_the_base_of_an_exponential_is_not_taken_to_be_positive():
+    assert infimum((-sp.S.Half) ** x, {x: sp.Range(0, 9)}).value == -sp.S.Half
+    top = supremum(a**x, {x: sp.Interval(1, 2)})
+    assert [all(each.subs(a, base) for each in top.conditions) for base in (-1, 0, 1)] == [False, True, True]
+    low = infimum(a**x, {x: sp.Interval.open(1, sp.oo)}, given=[a >= 0, a < 1])
+    assert [low.attained.subs(a, base) for base in (0, sp.S.Half)] == [True, False]
+    with pytest.raises(Undecided):
+        supremum(a**x, {x: sp.Naturals0})
+    with pytest.raises(InvalidInput, match="not real"):
+        infimum((-x - 1) ** (1 / x), {x: sp.Interval(1, sp.oo)})
