@@ -24,7 +24,7 @@ from symbelief.exact.powers import substitute
 from symbelief.finite import Mass
 from symbelief.inference.belief import ParameterBelief
 from symbelief.inference.flanks import flank_height
-from symbelief.inference.heights import highest
+from symbelief.inference.heights import highest, reaching, summit
 from symbelief.inference.kernels import on_support, relative, signature, split_support
 from symbelief.inference.line import at_end, by_cases, crest, has_heavy_tail, largest, may_jump
 from symbelief.inference.peaks import Peak, PeakValue
@@ -36,7 +36,7 @@ from symbelief.models.proportion import are_proportional
 from symbelief.models.spaces import Space, as_space, bounds, interior, require
 from symbelief.notation.derivation import Derivation
 from symbelief.notation.display import Display, Formula, Name
-from symbelief.optimize import Optimum, infimum, level_set, supremum
+from symbelief.optimize import infimum
 from symbelief.optimize.events import first_kink
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.spans import Span
@@ -148,13 +148,13 @@ class ConsonantBelief(ParameterBelief):
         if self._estimate is not None:
             return substitute(self.likelihood, self._estimate)
         try:
-            return in_each_case(lambda value: sp.S.Zero if value == -sp.oo else value, self._search.value)
+            return in_each_case(lambda value: sp.S.Zero if value == -sp.oo else value, self._search[0])
         except InvalidInput:
             return self._highest(sp.true, self.conditions)
 
     @cached_property
-    def _search(self) -> Optimum:
-        return supremum(self.likelihood, self._space, [*self.conditions, self._inside])
+    def _search(self) -> tuple[sp.Expr, Substitution]:
+        return summit(self.likelihood, self._space, self.conditions, self._inside)
 
     @cached_property
     def _curve(self) -> sp.Expr:
@@ -177,7 +177,7 @@ class ConsonantBelief(ParameterBelief):
         """A most plausible value of each parameter; a limit, if the supremum is not attained."""
         if self._estimate is not None:
             return dict(self._estimate)
-        return self._search.at
+        return dict(self._search[1])
 
     def cut(self, level: Number, given: Any = ()) -> sp.Set:
         """The parameters whose contour is at least ``level``. A symbolic level is taken to be above 0."""
@@ -195,7 +195,7 @@ class ConsonantBelief(ParameterBelief):
 
     def _cut(self, level: sp.Expr, facts: Conditions) -> sp.Set:
         if not (self._single and (self._opaque or sp.Tuple(self._total, *self.mle.values()).has(ImplicitNumber))):
-            found = level_set(self._curve, level, self._space, [*facts, self._inside])
+            found = reaching(self._curve, level, self._space, facts, self._inside)
             if not (self._single and isinstance(found, sp.ConditionSet)):
                 return found
         return by_cases(lambda case: self._implicit_cut(level, case), facts)

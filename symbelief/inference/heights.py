@@ -1,17 +1,81 @@
-"""Suprema of likelihoods over events."""
+"""Suprema of likelihoods over events, and their level sets."""
 
 from contextlib import suppress
 
 import sympy as sp
+from flint import arb
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput
-from symbelief.exact.conditions import Conditions, conjuncts
+from symbelief.exact.balls import compile_balls
+from symbelief.exact.conditions import Conditions, Substitution, conjuncts
+from symbelief.exact.enclosure import is_numerical
+from symbelief.exact.implicit_number import ImplicitNumber
+from symbelief.exact.powers import substitute
+from symbelief.exact.special import GammaCDF
 from symbelief.inference.kernels import on_support
-from symbelief.models.spaces import Space
-from symbelief.optimize import supremum
-from symbelief.proof.cases import in_each_case
+from symbelief.models.spaces import Space, positive
+from symbelief.optimize import level_set, supremum
+from symbelief.optimize.slopes import degree, log_derivative
+from symbelief.optimize.spans import Span, spans_of, union_of
+from symbelief.proof.cases import has_cases, in_each_case
 from symbelief.proof.refine import refine
+
+SCALE = sp.Dummy("s", dummy_index=0, positive=True)
+
+
+def straightened(f: sp.Expr, space: Space) -> Substitution:
+    """The one positive parameter as a power of `SCALE`, if that helps the search; otherwise nothing.
+
+    Interval arithmetic bounds s*exp(-s**2) for large s, but not exp(-1/v)/sqrt(v) for small v.
+    """
+    (x, region), *others = space.items()
+    if others or region != positive() or f.free_symbols != {x} or has_cases(f) or f.has(ImplicitNumber):
+        return {}
+    inner = [part.args[-1] for part in f.atoms(sp.exp, sp.erf, GammaCDF)]
+    powers = [term.as_independent(x)[1].as_base_exp() for argument in inner for term in sp.Add.make_args(argument)]
+    orders = [order for base, order in powers if base == x and order.is_Rational]
+    if not orders or min(orders, key=abs) == 1 or degree(log_derivative(f, x), x) is not None:
+        return {}
+    return {x: SCALE ** (1 / min(orders, key=abs))}
+
+
+def summit(f: sp.Expr, space: Space, facts: Conditions, event: Boolean) -> tuple[sp.Expr, Substitution]:
+    """The supremum over an event, and a place where it is reached or approached."""
+    if event.free_symbols - set(space) or not (change := straightened(f, space)):
+        top = supremum(f, space, [*facts, event])
+        return top.value, top.at
+    top = supremum(substitute(f, change), {SCALE: positive()}, [*facts, substitute(event, change)])
+    return top.value, {x: _at(power, top.at[SCALE]) for x, power in change.items()}
+
+
+def reaching(curve: sp.Expr, level: sp.Expr, space: Space, facts: Conditions, event: Boolean) -> sp.Set:
+    """Where in an event a curve reaches a level. Numerical constants, such as its supremum, are taken as they are."""
+    taken = {part: _Taken(part) for part in curve.atoms(ImplicitNumber) if part.is_number and is_numerical(part)}
+    change = straightened(curve.as_independent(*space, as_Add=False)[1], space)
+    curve = curve.xreplace(taken)
+    if not change or sp.Tuple(curve, level, event).free_symbols - set(space):
+        found = level_set(curve, level, space, [*facts, event])
+    else:
+        (power,) = change.values()
+        found = level_set(substitute(curve, change), level, {SCALE: positive()}, [*facts, substitute(event, change)])
+        parts = [] if found is sp.EmptySet else spans_of(found)
+        spans = [Span(_at(power, lo), _at(power, hi), *opens) for lo, hi, *opens in parts]
+        found = union_of(spans if power.as_base_exp()[1] > 0 else [Span(b, a, d, c) for a, b, c, d in spans[::-1]])
+    return found.xreplace({twin: part for part, twin in taken.items()})
+
+
+def _at(power: sp.Expr, scale: sp.Expr) -> sp.Expr:
+    return sp.oo if scale == 0 and power.as_base_exp()[1] < 0 else substitute(power, {SCALE: scale})
+
+
+class _Taken(ImplicitNumber):
+    """A numerical value whose estimated error stands in for a proved one. It never leaves this module."""
+
+    is_real = True
+
+    def _ball_(self) -> arb:
+        return compile_balls(self.args[0], estimate=True)()
 
 
 def highest(f: sp.Expr, space: Space, event: Boolean, facts: Conditions) -> sp.Expr:
@@ -24,7 +88,7 @@ def highest(f: sp.Expr, space: Space, event: Boolean, facts: Conditions) -> sp.E
         case = refine(case, facts)
         return sp.S.Zero if case is sp.false else on_support(highest(f, space, rest, (*facts, case)), case)
     try:
-        value = supremum(f, space, [*facts, event]).value
+        value = summit(f, space, facts, event)[0]
     except InvalidInput:
         if _is_empty(space, event, facts):
             return sp.S.Zero

@@ -17,6 +17,7 @@ from symbelief.exact.enclosure import is_numerical
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.powers import substitute
 from symbelief.inference.em import check_bounded, starting_point
+from symbelief.inference.heights import highest
 from symbelief.inference.peaks import Hill, Peak, PeakValue, Point, as_starts, stretched
 from symbelief.inference.products import Product, is_packed, written_out
 from symbelief.inference.scans import ROUGH_BITS, landmarks, scan, starts, unit_of
@@ -78,7 +79,7 @@ def own_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximum | No
 def _unless_certified(found: Maximum | None, model: Any, likelihood: sp.Expr) -> Maximum | None:
     if found and is_numerical(found.value):
         with suppress(Undecided):
-            top = attempt(lambda: supremum(likelihood, model.space).value, share=0.15)
+            top = attempt(lambda: highest(likelihood, model.space, sp.true, ()), share=0.15)
             return found if top is None or is_numerical(top) else None
     return found
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import sympy as sp
 
+from symbelief.inference.heights import SCALE, straightened
 from symbelief.models import Categorical, Exponential, Normal, Poisson
 from symbelief.models.sample import Sample
 from symbelief.models.uncertain import Uncertain
@@ -38,10 +39,10 @@ def _is_crisp(observation: Uncertain) -> bool:
 def has_one_peak(model: Any, sample: Sample, likelihood: sp.Expr) -> bool:
     """Whether interval arithmetic proves that the score of the one parameter never turns from negative to positive."""
     ((x, region),) = model.space.items()
-    lo, hi = _turning_range(model, sample) or region.args[:2]
-    if isinstance(model, Normal) and x != model.mean and region == sp.Interval.open(0, sp.oo):
-        scale = sp.Dummy(positive=True)  # in 1/deviation the arguments of erf are linear
-        likelihood, x = likelihood.xreplace({x: scale ** (-2 if x == model.variance else -1)}), scale
+    turning = _turning_range(model, sample)
+    if not turning and (change := straightened(likelihood, model.space)):
+        likelihood, x = likelihood.xreplace(change), SCALE
+    lo, hi = turning or region.args[:2]
     parts = isolate(log_derivative(likelihood, x), x, Span(lo, hi, True, True))
     return all(proved.sign or proved.direction == -1 for _, proved in parts)
 

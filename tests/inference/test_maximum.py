@@ -9,6 +9,8 @@ from scipy import optimize, stats
 
 import symbelief as sb
 from symbelief.exact.enclosure import is_numerical
+from symbelief.inference.heights import reaching
+from symbelief.optimize.newton import Estimate
 from tests.inference.common import R, close, lam, mu, theta, v
 
 normal = sb.Normal(mu, variance=v)
@@ -61,6 +63,23 @@ def test_doubtful_intervals_agree_with_a_grid(case, reports, end):
     assert close(belief.pl(x <= end), heights[grid <= end].max(), 1e-5)
     assert close(belief.bel(x <= end), 1 - heights[grid >= end].max(), 1e-5)
     assert close(belief.cut(0.5).sup, grid[heights >= 0.5].max(), 1e-3 * grid[heights >= 0.5].max() + 1e-3)
+
+
+@pytest.mark.parametrize("reports", [[(7, 0.999), (0, 1)], [(2, 1), (7, 0.999), (0, 1)]])
+def test_a_cut_over_several_peaks_is_certified(reports):
+    grid = np.geomspace(0.1, 100, 20001)
+    law, data = stats.norm(0, grid**0.5), [sb.Uncertain(sp.Interval(a, a + 1), confidence=c) for a, c in reports]
+    heights = law.pdf(1) * np.prod([1 - c + c * (law.cdf(a + 1) - law.cdf(a)) for a, c in reports], axis=0)
+    crossings = grid[1:][np.diff(heights >= heights.max() / 2)]
+    cut = sb.likelihood_belief(sb.Normal(0, variance=v), [1, *data]).cut(0.5)
+    ends = sorted(float(end) for part in cut.atoms(sp.Interval) for end in part.args[:2])
+    assert not is_numerical(cut) and ends == pytest.approx(crossings, rel=1e-3)
+
+
+def test_a_numerical_supremum_still_gives_every_piece_of_a_cut():
+    curve, space = sp.exp(-(mu**2)) + sp.exp(-((mu - 6) ** 2)) / 2, {mu: sp.Interval(-sp.oo, sp.oo)}
+    cut = reaching(curve / Estimate(sp.Integer(2)), R(1, 8), space, (), sp.true)
+    assert is_numerical(cut) and close(cut.measure, 2 * np.log(4) ** 0.5 + 2 * np.log(2) ** 0.5)
 
 
 def test_a_narrow_second_peak_is_not_missed():
