@@ -262,12 +262,16 @@ class ParameterBelief(OnSpace):
 
         return anchor + area(anchor, high, 0) + area(low, anchor, 1)
 
+    def _integrand(self) -> sp.Expr:
+        """`_weight` up to a constant factor, in the form that is best to integrate."""
+        return self._weight()
+
     def _posterior(self, prior: Distribution) -> Distribution:
         check_names(self.free_symbols | prior.free_symbols)
         if missing := set(self._space) - set(prior.space):
             raise InvalidInput(f"the prior says nothing about {missing.pop()}; give it the belief's parameters")
         facts = [*self.conditions, *prior.conditions, *bounds(interior(prior.space)), *prior.constraints]
-        weight, inside = split_support(self._weight())
+        weight, inside = split_support(self._integrand())
         inside = refine(sp.And(inside, *bounds(self._space)), facts)
         likelihood = on_support(without_exponential_constant(weight, self._space), inside)
         return prior._times(likelihood, self.conditions, check_sign=False)

@@ -8,44 +8,32 @@ from functools import cached_property
 from typing import Any, Self
 
 import sympy as sp
-from flint import arb
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, SymbeliefError, TotalConflict, Undecided
-from symbelief.exact.ball_functions import precision
-from symbelief.exact.balls import compile_balls, to_ball, to_rational
 from symbelief.exact.budget import attempt, budget
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names
-from symbelief.exact.enclosure import is_numerical
-from symbelief.exact.implicit import ImplicitIntegral, ImplicitRoot
 from symbelief.exact.implicit_number import ImplicitNumber
-from symbelief.exact.numbers import INFINITIES, Number, number
+from symbelief.exact.numbers import Number, number
 from symbelief.exact.powers import substitute
 from symbelief.finite import Mass
+from symbelief.inference import one_peak
 from symbelief.inference.belief import ParameterBelief
-from symbelief.inference.flanks import flank_height
 from symbelief.inference.heights import highest, reaching, summit
 from symbelief.inference.kernels import on_support, relative, signature, split_support
-from symbelief.inference.line import at_end, by_cases, crest, has_heavy_tail, largest, may_jump
-from symbelief.inference.peaks import Peak, PeakValue
-from symbelief.inference.products import is_packed, written_out
+from symbelief.inference.line import by_cases, may_jump
 from symbelief.inference.steps import likelihood_steps
-from symbelief.models.algebra import joined_powers
-from symbelief.models.integrals import as_event, integral_by_cases, integral_over
+from symbelief.models.integrals import as_event
+from symbelief.models.products import is_packed, written_out
 from symbelief.models.proportion import are_proportional
 from symbelief.models.spaces import Space, as_space, bounds, interior, require
 from symbelief.notation.derivation import Derivation
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.optimize import infimum
 from symbelief.optimize.events import first_kink
-from symbelief.optimize.facts import Facts
-from symbelief.optimize.spans import Span
-from symbelief.proof.cases import branches, has_cases, in_each_case, negation
+from symbelief.proof.cases import branches, in_each_case, negation
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import decide, has_sign, holds
-
-MAX_STRIDES = 20
-NEGLIGIBLE = 1e-9  # a contour that is higher this far out may never fall to a symbolic level
 
 
 class ConsonantBelief(ParameterBelief):
@@ -57,7 +45,7 @@ class ConsonantBelief(ParameterBelief):
     """
 
     _packed: sp.Expr | None = None
-    """The likelihood, if it holds a long `Product`. It is written out only for what needs the formula."""
+    """The likelihood, if it holds a long `FactorProduct`. It is written out only for what needs the formula."""
     _estimate: Substitution | None = None
     """A maximiser that is known without a search."""
     _single: bool = False
@@ -198,21 +186,7 @@ class ConsonantBelief(ParameterBelief):
             found = reaching(self._curve, level, self._space, facts, self._inside)
             if not (self._single and isinstance(found, sp.ConditionSet)):
                 return found
-        return by_cases(lambda case: self._implicit_cut(level, case), facts)
-
-    def _implicit_cut(self, level: sp.Expr, facts: Facts) -> sp.Set:
-        """On each side of the one peak, the contour crosses the level once or not at all."""
-        ((x, mode),), (span,) = self.mle.items(), self._spans(sp.true, facts)
-        if level == 1 and sp.Tuple(self._total, mode).has(Peak):
-            return sp.FiniteSet(mode)
-        curve, mode, level = map(facts.reduce, (self._heights, mode, level))
-        for side, end, is_open in ((-1, "lo", "left_open"), (1, "hi", "right_open")):
-            past = getattr(span, end) in INFINITIES and _past_the_crossing(curve - level, x, mode, side)
-            lo, hi = (mode, past or getattr(span, end))[::side]
-            crosses = past not in INFINITIES if past else _falls_below(curve, level, x, span, side, facts)
-            if crosses and (hi is sp.oo or lo is -sp.oo or facts.less(lo, hi)):
-                span = span._replace(**{end: ImplicitRoot(curve - level, x, lo, hi), is_open: False})
-        return span.as_set()
+        return by_cases(lambda case: one_peak.implicit_cut(self, level, case), facts)
 
     def marginal(self, quantity: Any, name: sp.Symbol | str = "phi") -> ConsonantBelief:
         """The belief about some of the parameters, or about an expression in them, which is then called ``name``.
@@ -262,9 +236,7 @@ class ConsonantBelief(ParameterBelief):
 
     def _pl(self, event: Boolean, facts: Conditions) -> sp.Expr:
         if self._single:
-            if (height := self._on_flanks(event, facts)) is not None:
-                return height
-            return by_cases(lambda case: self._nearest_the_peak(event, case), facts)
+            return one_peak.plausibility(self, event, facts)
         if part := self._about(event):
             return part._pl(event, facts)
         if self._estimate is not None and holds(substitute(event, self._estimate), facts):
@@ -275,61 +247,18 @@ class ConsonantBelief(ParameterBelief):
     def _highest(self, event: Boolean, facts: Conditions) -> sp.Expr:
         return highest(self.likelihood, self._space, self._inside & event, facts)
 
-    def _on_flanks(self, event: Boolean, facts: Conditions) -> sp.Expr | None:
-        ((x, mode),), curve = self.mle.items(), self._heights
-        if not self._on_line or self._inside is not sp.true or has_cases(curve) or self._space[x].free_symbols:
-            return None
-        return flank_height(event, curve, x, self._space[x], mode, facts)
-
-    def _nearest_the_peak(self, event: Boolean, facts: Facts) -> sp.Expr:
-        ((x, mode),) = self.mle.items()
-        mode, region, ends = facts.reduce(mode), facts.reduce(self._space[x]), {}
-        for span in self._spans(event, facts):
-            if span.hi != region.end and facts.less(span.hi, mode):
-                ends["left"] = span.hi
-            elif span.lo != region.start and facts.less(mode, span.lo):
-                ends["right"] = span.lo
-                break
-            else:
-                return sp.S.One
-        curve = facts.reduce(self._heights)
-        return largest([refine(substitute(curve, {x: end}), facts.given) for end in ends.values()])
-
     def _upper(self, f: sp.Expr, facts: Conditions) -> sp.Expr:
         if part := self._about(f):
             return part._upper(f, facts)
         if self._single and self._inside is sp.true and not (may_jump(f) or first_kink(f, set(self._space))):
             with suppress(Undecided):
-                return by_cases(lambda case: self._area(f, case), facts)
+                return by_cases(lambda case: one_peak.expectation(self, f, case), facts)
         if self._on_line:
             from symbelief.inference.intervals import as_interval
 
             with suppress(Undecided):
                 return as_interval(self)._swept(f, facts)
         return super()._upper(f, facts)
-
-    def _area(self, f: sp.Expr, facts: Facts) -> sp.Expr:
-        """f at the mode, plus the integral of f' times the contour from there to the peak of f."""
-        ((x, mode),) = self.mle.items()
-        f, mode = facts.reduce(f), facts.reduce(mode)
-        peak, start = crest(f, x, self._spans(sp.true, facts), facts), substitute(f, {x: mode})
-        # An implicit number is finite, though its definition may mention infinity.
-        if start.xreplace(dict.fromkeys(start.atoms(ImplicitNumber), x)).has(sp.nan, sp.zoo, *INFINITIES):
-            raise Undecided(f"{f} is not finite at the mode")
-        sign = 1 if peak == sp.oo or (peak != -sp.oo and decide(mode <= peak, facts.given)) else facts.order(peak, mode)
-        if sign == 0 or peak == mode:
-            return start
-        between = sp.Interval(*(mode, peak)[::sign], True, True)
-        integrand = joined_powers(f.diff(x) * facts.reduce(self._curve))
-        if peak in INFINITIES and integrand.has(sp.erf) and has_heavy_tail(f.diff(x) * self.likelihood, x, peak, facts):
-            return sp.oo
-        if integrand.has(PeakValue):  # no closed form is to be had
-            return start + sign * ImplicitIntegral(integrand, (x, *(mode, peak)[::sign]))
-        area = integral_by_cases if first_kink(integrand, {x}) else integral_over
-        # The area under the contour itself shrinks to 0 as the mode reaches a finite end, so that needs no case.
-        apart = [sign * mode < sign * peak] if not f.diff(x).has(x) and peak not in INFINITIES else []
-        scale, shape = integrand.as_independent(x, as_Add=False) if apart else (1, integrand)
-        return start + sign * scale * area(shape, {x: between}, (*facts.given, *(r for r in apart if r.free_symbols)))
 
     def _masses(self, events: dict[Hashable, Boolean], facts: Conditions) -> Any:
         contour = {label: self._pl(event, facts) for label, event in events.items()}
@@ -387,42 +316,3 @@ class ConsonantBelief(ParameterBelief):
     def _derivation_(self) -> Derivation:
         with budget():
             return likelihood_steps(self)
-
-
-def _past_the_crossing(gap: sp.Expr, x: sp.Symbol, mode: sp.Expr, side: int) -> sp.Expr | None:
-    """A point where a profile or a long product is below its level; infinity if it levels off above that.
-
-    Far out, they are slow or have no digits.
-    """
-    tops = gap.atoms(PeakValue)
-    if not tops or gap.free_symbols != {x} or not any(x in part.free_symbols for part in gap.atoms(ImplicitNumber)):
-        return None
-    with precision(64):
-        centre, height = compile_balls(mode, estimate=True)(), compile_balls(gap, [x], estimate=True)
-        step = side * min(abs(centre).mid(), *(to_ball(top.unit) for top in tops)) / 64
-        last = drop = arb.nan()
-        for k in range(MAX_STRIDES if centre.is_finite() else 0):
-            if (here := height(place := (centre + step * 4**k).mid())) < 0:
-                return to_rational(place)
-            if 0 < 2 * (last - here) < drop and drop < here / 1000 and is_numerical(gap):
-                return side * sp.oo
-            last, drop = here, last - here
-    return None
-
-
-def _falls_below(curve: sp.Expr, level: sp.Expr, x: sp.Symbol, span: Span, side: int, facts: Facts) -> bool:
-    """Whether a curve with one peak ends below the level. An end that is not in the span is probed from close by."""
-    end, is_open = (span.lo, span.left_open) if side < 0 else (span.hi, span.right_open)
-    nested = any(x in part.free_symbols for part in curve.atoms(PeakValue, ImplicitRoot))
-    if end in INFINITIES or (is_open and nested) or (curve.has(PeakValue) and not nested):
-        if curve.free_symbols != {x} or nested:
-            return True
-        with precision(400):
-            near = arb(side * 10**40) if end in INFINITIES else to_ball(end) - arb(side * bool(is_open)) / 10**80
-            height = compile_balls(curve, [x], estimate=True)(near)
-            if not level.free_symbols:
-                return not height >= compile_balls(level, estimate=True)()
-            if not height > NEGLIGIBLE:
-                return True
-    scale, shape = written_out(curve).as_independent(x, as_Add=False)
-    return facts.less(scale * at_end(shape, x, span, side, facts), level)

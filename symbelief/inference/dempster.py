@@ -9,6 +9,7 @@ from symbelief.errors import InvalidInput
 from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, as_conditions
+from symbelief.exact.numbers import INFINITIES
 from symbelief.inference.belief import ParameterBelief
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.counts import count_belief
@@ -21,7 +22,7 @@ from symbelief.models import Binomial, Model, NegativeBinomial, Poisson, Uncerta
 from symbelief.models.algebra import joined_powers
 from symbelief.models.family import Family
 from symbelief.models.sample import Sample
-from symbelief.models.spaces import bounds, interior, within
+from symbelief.models.spaces import bounds, ends, interior, within
 from symbelief.proof.prover import prove
 
 
@@ -76,6 +77,17 @@ def _within(model: Model, values: sp.Set, count: sp.Expr, conditions: Conditions
     return band_belief(model, lower + model.prob(values), lower, count, conditions)
 
 
+def _carries_an_end(drift: sp.Expr, model: Model, facts: Conditions) -> bool:
+    """Whether no mass flows through one end of the support. A flat density would fit any drift without this."""
+    if not isinstance(model.support, sp.Interval):
+        return False
+    return any(
+        end in INFINITIES
+        or prove(sp.Eq(drift.xreplace({model.variable: end}), end.diff(*model.parameters), evaluate=False), facts)
+        for end in ends(model.support)
+    )
+
+
 def _drift(model: Model, conditions: Conditions) -> sp.Expr:
     """How fast an observation moves with the parameter while U = F(X) stays fixed, up to its sign."""
     (parameter,), x, t = model.parameters, model.variable, sp.Dummy()
@@ -85,7 +97,10 @@ def _drift(model: Model, conditions: Conditions) -> sp.Expr:
     else:
         for drift in (sp.S.One, x / parameter, -x / parameter):  # location, scale and rate need no integral
             flow = model.density.diff(parameter) + (drift * model.density).diff(x)
-            if prove(sp.Eq(flow, 0, evaluate=False), as_conditions([facts, within(x, model.support)])):
+            on_support = as_conditions([facts, within(x, model.support)])
+            if prove(sp.Eq(flow, 0, evaluate=False), on_support) and _carries_an_end(
+                drift, model, as_conditions(facts)
+            ):
                 return drift
         inside = [*facts, *within(t, interior({x: model.support})[x])]
         cdf = model.prob(x <= t, inside).xreplace({t: x})

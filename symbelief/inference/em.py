@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,15 +11,10 @@ import sympy as sp
 
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import budget
-from symbelief.exact.conditions import Substitution, as_substitution
-from symbelief.exact.numbers import number
-from symbelief.exact.powers import substitute
 from symbelief.inference.iteration import Arithmetic, LocalFit, Numbers, climb, dot
-from symbelief.models import ExponentialFamily, Uncertain
-from symbelief.models.sample import Sample, Vector, is_sequence
-from symbelief.models.spaces import bounds, hull, interior, within
-from symbelief.models.uncertain import bell_of
-from symbelief.optimize.spans import spans_of
+from symbelief.models import ExponentialFamily
+from symbelief.models.rough import starting_point
+from symbelief.models.sample import Sample, is_sequence
 
 
 class Steps:
@@ -65,7 +60,7 @@ def evidential_em(
 
     Iterates are rationals of ``digits`` digits. With ``digits=None`` they are exact, and may hold symbols.
 
-    >>> from symbelief import Bernoulli
+    >>> from symbelief import Bernoulli, Uncertain
     >>> theta = sp.Symbol("theta")
     >>> evidential_em(Bernoulli(theta), [1, 0, Uncertain({1: 1, 0: 0.5})], steps=1, digits=None).estimate
     {theta: 5/9}
@@ -95,57 +90,6 @@ def check_bounded(model: Any, sample: Sample) -> None:
         seen = [each.plausibility(x) for x, _ in sample.points or () for each, _ in sample.uncertain]
         if not sample.uncertain or (seen and 0 not in seen):
             raise
-
-
-def starting_point(model: ExponentialFamily, sample: Sample, start: Any = None) -> Substitution:
-    """The given start, completed by a fit to typical values of the observations or else by a point of the space."""
-    count = len(model.parameters)
-    point = {x: sp.Rational(1, count) if model.constraints else _inside(region) for x, region in model.space.items()}
-    if not model.discrete and (mean := rough_statistic(model, sample)):
-        point |= {x: value for x, value in (model.parameters_for(mean) or {}).items() if is_inside(model, {x: value})}
-    return overridden(point, start, partial(is_inside, model))
-
-
-def overridden(point: Substitution, start: Any, allowed: Callable[[Substitution], bool]) -> Substitution:
-    if start is None:
-        return point
-    if not isinstance(start, Mapping) or not set(map(str, start)) <= set(map(str, point)):
-        raise InvalidInput(f"start maps some of the parameters {tuple(point)} to values; got {start!r:.60}")
-    point = point | as_substitution(start, point)
-    if not allowed(point):
-        raise InvalidInput(f"the start {point} must lie strictly inside the space, as EM cannot leave its edge")
-    return point
-
-
-def _inside(region: sp.Set) -> sp.Expr:
-    return spans_of(hull(region))[0].sample()
-
-
-def is_inside(model: ExponentialFamily, point: Substitution) -> bool:
-    return all(
-        substitute(relation, point) is not sp.false for relation in (*bounds(interior(model.space)), *model.constraints)
-    )
-
-
-def typical_value(observation: Uncertain) -> Any:
-    """A value that a continuous observation makes plausible, to start from; ``...`` if it suggests none."""
-    places: list[sp.Expr] = []
-    for region, degree in observation.pieces:
-        if isinstance(region, frozenset):
-            places += (number(place, "a value") for place in region)
-        elif region is not ...:
-            edges = [end for span in spans_of(region) for end in span[:2] if not end.is_infinite]
-            places += edges or (bell_of(degree) or ())[1:2]
-    return sp.Add(*places) / len(places) if places else ...
-
-
-def rough_statistic(model: ExponentialFamily, sample: Sample) -> Vector | None:
-    """The mean statistic, with a typical value in place of each continuous observation that is uncertain."""
-    typical = [typical_value(each) for each, _ in sample.uncertain if not model.discrete]
-    inside = interior({model.variable: model.support})[model.variable]
-    usable = [(x, sp.S.One) for x in typical if x is not ... and sp.false not in within(x, inside)]
-    size, total = sample.size + len(usable), model._add_totals([sample.total, model._total(usable)])
-    return tuple(part / size for part in total) if size != 0 else None
 
 
 def each_observation(model: ExponentialFamily, data: Any) -> list[Sample]:

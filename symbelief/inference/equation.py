@@ -20,7 +20,7 @@ from symbelief.inference.fiducial import fiducial
 from symbelief.inference.focal import FiniteMixture
 from symbelief.inference.intervals import band_belief
 from symbelief.models import Distribution, Model
-from symbelief.models.algebra import solve_for
+from symbelief.models.algebra import solve_for, undoes
 from symbelief.models.sample import Sample
 from symbelief.models.spaces import as_space, bounds, ends, interior, is_discrete
 from symbelief.notation.display import Display, Formula
@@ -30,7 +30,7 @@ from symbelief.optimize.limits import limit
 from symbelief.optimize.spans import spans_of
 from symbelief.proof.cases import branches
 from symbelief.proof.refine import refine
-from symbelief.proof.signs import decide, has_sign
+from symbelief.proof.signs import has_sign
 
 MAX_OBSERVATIONS = 1000  # with finite noise, where each is combined in turn
 
@@ -121,7 +121,7 @@ class SamplingEquation(Model):
         facts = as_conditions([self._inner, bounds(interior(self.noise.space))])
         way = next((sign for sign in (1, -1) if has_sign(sign * a.diff(u), ">", facts)), None)
         root = solve_for(u, a, x) if way and isinstance(self._range, sp.Interval) else None
-        if root is None or decide(sp.Eq(substitute(root, {x: a}), u, evaluate=False), facts) is False:
+        if root is None or not undoes(root, x, a, u, facts):
             raise InvalidInput(f"cannot solve X = {a} for {u}; it must rise or fall with {u} throughout the space")
         lo, hi = (
             limit(a, u, end, side, Facts(self._inner)) for end, side in zip(ends(self._range), (1, -1), strict=True)

@@ -16,6 +16,7 @@ from symbelief.exact.special import GammaCDF
 from symbelief.inference.kernels import on_support
 from symbelief.models.spaces import Space, positive
 from symbelief.optimize import level_set, supremum
+from symbelief.optimize.deferred import ImplicitSupremum
 from symbelief.optimize.slopes import degree, log_derivative
 from symbelief.optimize.spans import Span, spans_of, union_of
 from symbelief.proof.cases import has_cases, in_each_case
@@ -93,6 +94,8 @@ def highest(f: sp.Expr, space: Space, event: Boolean, facts: Conditions) -> sp.E
         if _is_empty(space, event, facts):
             return sp.S.Zero
         raise
+    if event is not sp.true and isinstance(value, ImplicitSupremum):  # with values, the event may turn out empty
+        return sp.Max(0, value, evaluate=False)
     return in_each_case(lambda part: sp.S.Zero if part == -sp.oo else part, value)
 
 

@@ -25,17 +25,22 @@ from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.kernels import tidied
 from symbelief.inference.maximum import lone_maximum, own_maximum, renamed, uncertain_maximum
 from symbelief.inference.peaks import Hill, PeakValue, as_starts
-from symbelief.inference.products import packed_likelihood
 from symbelief.inference.scans import along
 from symbelief.models import Bernoulli, ConjugatePrior, Distribution, Multinomial, Normal
-from symbelief.models.algebra import joined_powers, solve_for
+from symbelief.models.algebra import joined_powers, solve_for, undoes
 from symbelief.models.family import Family
+from symbelief.models.integrals import without
 from symbelief.models.model import Model
+from symbelief.models.products import is_packed, packed_likelihood
 from symbelief.models.sample import Sample
 from symbelief.models.spaces import Space, bounds, ends, interior, positive, within
+from symbelief.optimize.events import event_set
 from symbelief.optimize.slopes import derivative
+from symbelief.proof.defined import where_defined
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import has_sign, holds, is_defined
+
+Ranges = dict[sp.Symbol, tuple[sp.Expr, sp.Expr]]
 
 
 def likelihood_belief(model: Model, data: Any, given: Any = ()) -> ConsonantBelief:
@@ -49,10 +54,13 @@ def likelihood_belief(model: Model, data: Any, given: Any = ()) -> ConsonantBeli
     sample, conditions = observed(model, data, given)
     likelihood = packed_likelihood(model, sample)
     with budget():
-        conditions = as_conditions([conditions, model.estimable(sample)])
-        estimate = model.maximiser(sample)
+        assumed, estimate = model.estimable(sample), model.maximiser(sample)
+        if model.discrete and estimate:  # on a log scale, a total of 0 has no maximiser
+            needs = (need for value in estimate.values() for need in where_defined(value))
+            assumed += tuple(need for need in needs if need.free_symbols and not holds(need, (*conditions, *assumed)))
+        conditions = as_conditions([conditions, assumed])
         kind = NormalBelief if isinstance(model, Normal) and len(estimate or ()) == 2 else SampleBelief
-        known: dict[str, Any] = {"model": model, "sample": sample}
+        known: dict[str, Any] = {"model": model, "sample": sample, "_assumed": assumed}
         one_peak = isinstance(model, Family)
         if not one_peak and not estimate and len(model.space) > 1:
             found = own_maximum(model, sample, likelihood)
@@ -88,11 +96,16 @@ class SampleBelief(ConsonantBelief):
 
     model: Any
     sample: Sample
+    _assumed: Conditions = ()
+    """The conditions for the maximiser's formula, which a new sample does not inherit."""
 
     def _substituted(self, values: Substitution) -> ConsonantBelief:
-        # The conditions for a maximiser are left to the new sample: an empty one needs none.
-        kept = [relation for relation in self.conditions if relation not in self.model.estimable(self.sample)]
+        kept = [relation for relation in self.conditions if relation not in self._assumed]
         return likelihood_belief(self.model.subs(values), self.sample.subs(values), substitute_conditions(kept, values))
+
+    def _integrand(self) -> sp.Expr:
+        packed = self.sample.uncertain and is_packed(found := packed_likelihood(self.model, self.sample, True))
+        return found if packed else super()._integrand()
 
     def _posterior(self, prior: Distribution) -> Distribution:
         return conjugate_posterior(prior, self.model, self.sample) or super()._posterior(prior)
@@ -119,28 +132,33 @@ class SampleBelief(ConsonantBelief):
         return named or isinstance(self, ClimbedBelief) or super()._is_connected
 
     def _climbed(self) -> ConsonantBelief | None:
-        if self._inside is not sp.true or (found := lone_maximum(self.model, self.sample, self.likelihood)) is None:
-            return None
-        known = {"model": self.model, "sample": self.sample, "_estimate": found.place, "_total": found.value}
-        return ClimbedBelief._of(self.likelihood, self._space, self.conditions, **known)
+        return ClimbedBelief.of(self, self.likelihood, self.sample)
 
 
 class ClimbedBelief(SampleBelief):
     """A likelihood with one peak in several parameters. A profile is the same climb with one of them held."""
 
+    @staticmethod
+    def of(belief: ConsonantBelief, likelihood: sp.Expr, sample: Sample) -> ClimbedBelief | None:
+        if belief._inside is not sp.true or (found := lone_maximum(belief, sample, likelihood)) is None:
+            return None
+        known = {"model": belief.model, "sample": sample, "_estimate": found.place, "_total": found.value}
+        return ClimbedBelief._of(likelihood, belief.space, belief.conditions, **known)
+
     def _profile(self, quantity: sp.Expr, symbol: sp.Symbol) -> ConsonantBelief | None:
         total, chances = self._total, isinstance(self.model, Multinomial)
         (f, *box, unit, starts, axis, proved), inside = total.args, sp.true
         twins = dict(zip(self._space, total.bound_symbols, strict=True))
+        ranges = {twin: (0, sp.oo) if chances else ends(self._space[x]) for x, twin in twins.items()}
         if quantity == symbol:
             held, region = twins[symbol], self._space[symbol]
         elif not chances and (found := self._solved(quantity, symbol)):
-            x, solution, region = found
+            x, solution, region, narrower = found
+            ranges |= {twins[y]: span for y, span in narrower.items()}
             held = twins[x]
             f = renamed(f, {held: solution.xreplace(twins | {symbol: held})})
         else:
             return None
-        ranges = {twin: (0, sp.oo) if chances else ends(self._space[x]) for x, twin in twins.items()}
         if chances:  # the others share what is left, in any positive proportions
             others = [twin for twin in twins.values() if twin != held]
             f = renamed(f, {held: held * sp.Add(*others)} | {twin: (1 - held) * twin for twin in others})
@@ -156,18 +174,34 @@ class ClimbedBelief(SampleBelief):
         profile = PeakValue(f, *limits, unit, starts, axis, proved)
         return ConsonantBelief._of(profile, {symbol: region}, self.conditions, inside, **known)
 
-    def _solved(self, quantity: sp.Expr, symbol: sp.Symbol) -> tuple[sp.Symbol, sp.Expr, sp.Interval] | None:
-        """A parameter for which the quantity can stand, whatever the others are; its formula; the quantity's range."""
-        facts = bounds(interior(self._space))
-        regions = (sp.Interval(-sp.oo, sp.oo), positive(), sp.Interval.open(0, 1))
-        region = next(each for each in regions[::-1] if holds(sp.And(*within(quantity, each)), facts))
-        for x in self._space if quantity.free_symbols <= set(self._space) else ():
+    def _solved(self, quantity: sp.Expr, symbol: sp.Symbol) -> tuple[sp.Symbol, sp.Expr, sp.Interval, Ranges] | None:
+        """A parameter for which the quantity can stand; its formula; the quantity's range; the room left to others."""
+        inner = interior(self._space)
+        facts = bounds(inner)
+        regions = (sp.Interval.open(0, 1), sp.Interval.open(-1, 1), positive(), sp.Interval(-sp.oo, sp.oo))
+        region = next(each for each in regions if holds(sp.And(*within(quantity, each)), facts))
+        for x in inner if quantity.free_symbols <= set(inner) else ():
             monotone = any(has_sign(derivative(quantity, x), sign, facts) for sign in "<>")
-            if monotone and (solution := solve_for(x, quantity, symbol)) is not None:
-                given, needed = [*facts, *within(symbol, region)], within(solution, interior(self._space)[x])
-                if is_defined(solution, tuple(given)) and holds(sp.And(*needed), given):
-                    return x, solution, region
+            solution = solve_for(x, quantity, symbol) if monotone else None
+            given = (*facts, *within(symbol, region))
+            if solution is None or not (is_defined(solution, given) and undoes(solution, symbol, quantity, x, facts)):
+                continue
+            if holds(needed := sp.And(*within(solution, inner[x])), given):
+                return x, solution, region, {}
+            y, *more = without(inner, x)
+            if not more and inner[y].start.is_finite and (span := _room(needed, y, inner[y], within(symbol, region))):
+                return x, solution, region, {y: span}
         return None
+
+
+def _room(needed: sp.Basic, y: sp.Symbol, region: sp.Set, given: Any) -> tuple[sp.Expr, sp.Expr] | None:
+    """The ends of the part of a region where a relation holds, if that is always one interval."""
+    parts = event_set(needed, y, region, given)
+    cases = parts.args if isinstance(parts, sp.Piecewise) else [(parts, sp.true)]
+    if not all(isinstance(part, sp.Interval) for part, _ in cases):
+        return None
+    lo, hi = (sp.Piecewise(*((part.args[side], case) for part, case in cases)) for side in (0, 1))
+    return lo, hi
 
 
 class NormalBelief(SampleBelief):
@@ -247,6 +281,15 @@ class IndependentBelief(ConsonantBelief):
         holders = [part for part in self.parts if quantity.has(*part.parameters)]
         return holders[0].marginal(quantity, symbol) if len(holders) == 1 else None
 
+    def _climbed(self) -> ConsonantBelief | None:
+        samples = [part.sample for part in self.parts if isinstance(part, SampleBelief) and part._is_connected]
+        if len(samples) < len(self.parts):
+            return None
+        points = tuple(point for sample in samples for point in sample.points or ())
+        uncertain = tuple(each for sample in samples for each in sample.uncertain)
+        likelihood = sp.Mul(*(part._formulas()[0] for part in self.parts))
+        return ClimbedBelief.of(self, likelihood, Sample(sp.S.Zero, (), points, uncertain))
+
     def _about(self, subject: sp.Basic) -> ConsonantBelief | None:
         parts = [part._about(subject) or part for part in self.parts if subject.has(*part.parameters)]
         return pool(*parts) if 0 < sum(len(part.parameters) for part in parts) < len(self._space) else None
@@ -267,7 +310,7 @@ def pool(*beliefs: ConsonantBelief) -> ConsonantBelief:
     conditions, space, model = as_conditions(beliefs), joint_space(beliefs), shared_model(beliefs)
     samples = [belief.sample for belief in beliefs if isinstance(belief, SampleBelief)]
     if model and len(samples) == len(beliefs):
-        needed = {relation for sample in samples for relation in model.estimable(sample)}
+        needed = {relation for belief in beliefs if isinstance(belief, SampleBelief) for relation in belief._assumed}
         return likelihood_belief(model, samples, [relation for relation in conditions if relation not in needed])
     with budget():
         likelihood = joined_powers(sp.Mul(*(belief.likelihood for belief in beliefs)))

@@ -22,6 +22,7 @@ from symbelief.inference.images import image
 from symbelief.inference.kernels import relative
 from symbelief.inference.likelihood import IndependentBelief
 from symbelief.inference.line import by_cases, may_jump
+from symbelief.inference.peaks import Peak
 from symbelief.models.algebra import exponential, solve_for
 from symbelief.models.integrals import without
 from symbelief.models.spaces import bounds, interior, within
@@ -147,16 +148,24 @@ class Marginal(ConsonantBelief):
         joint, ((z, g), *_) = self.joint, self.quantities.items()
         if joint._on_line and not (cut := joint._cut(level, facts)).has(sp.ConditionSet):
             return by_cases(lambda case: image(g, joint.parameters[0], cut, case), facts)
+        if joint._total.has(Peak) and (cut := self._climbed_cut(level, facts)):  # no closed profile is to be had
+            return cut
         if self._has_one_peak:
             return self._around_the_peak(z, g, level, facts)
-        if self._is_continuous and joint.model and not level.free_symbols:
+        if self._is_continuous and (joint.model or isinstance(joint, IndependentBelief)) and not level.free_symbols:
             with suppress(Undecided):
                 cut = attempt(lambda: ConsonantBelief._cut(self, level, facts), share=0.4)
                 if cut is not None and not cut.has(sp.ConditionSet):
                     return cut
-            if (climbed := joint._climbed()) and (profile := climbed._profile(g, z)):
-                return profile._cut(level, facts)
+            if cut := self._climbed_cut(level, facts):
+                return cut
         return super()._cut(level, facts)
+
+    def _climbed_cut(self, level: sp.Expr, facts: Conditions) -> sp.Set | None:
+        (z, g), *_ = self.quantities.items()
+        climbed = self._is_continuous and not level.free_symbols and self.joint._climbed()
+        profile = climbed._profile(g, z) if climbed else None
+        return profile and profile._cut(level, facts)
 
     def _around_the_peak(self, z: sp.Symbol, g: sp.Expr, level: sp.Expr, facts: Conditions) -> sp.Set:
         joint = self.joint

@@ -16,15 +16,16 @@ from symbelief.exact.conditions import Substitution
 from symbelief.exact.enclosure import is_numerical
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.powers import substitute
-from symbelief.inference.em import check_bounded, starting_point
+from symbelief.inference.em import check_bounded
 from symbelief.inference.heights import highest
 from symbelief.inference.peaks import Hill, Peak, PeakValue, Point, as_starts, stretched
-from symbelief.inference.products import Product, is_packed, written_out
 from symbelief.inference.scans import ROUGH_BITS, landmarks, scan, starts, unit_of
 from symbelief.inference.unimodal import has_no_gaps, has_one_peak, is_concave
 from symbelief.models import Binomial, Multinomial, Normal
 from symbelief.models.families.base import NamedExponential
 from symbelief.models.linear_forms import homogeneous_factor
+from symbelief.models.products import FactorProduct, is_packed, written_out
+from symbelief.models.rough import starting_point
 from symbelief.models.sample import Sample
 from symbelief.optimize import supremum
 from symbelief.optimize.inverse import MAX_ALGEBRAIC_DEGREE
@@ -61,7 +62,7 @@ def uncertain_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximu
     for end in (sp.S.Zero, sp.S.One) if coin else ():
         if _peaks_at(end, x, likelihood):
             return Maximum({x: end}, substitute(likelihood, {x: end}), True)
-    small = len(model.parameters) == 1 and len(sample.uncertain) <= MAX_PROVED
+    small = len(model.parameters) == 1 and len(sample.uncertain) <= MAX_PROVED and not is_packed(likelihood)
     one_peak = coin or is_concave(model, sample, model.parameters)
     if small and not one_peak:
         one_peak = bool(attempt(lambda: has_one_peak(model, sample, likelihood), share=0.2))
@@ -99,7 +100,7 @@ def _peaks_at(end: sp.Expr, x: sp.Symbol, likelihood: sp.Expr) -> bool:
 
 
 def _has_rational_score(likelihood: sp.Expr, parameters: tuple[sp.Symbol, ...]) -> bool:
-    if likelihood.has(sp.erf, Product):
+    if likelihood.has(sp.erf, FactorProduct):
         return False
     return all(degree(log_derivative(likelihood, x), x) is not None for x in parameters)
 

@@ -8,9 +8,10 @@ import sympy as sp
 from symbelief.errors import InvalidInput
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import Substitution
-from symbelief.inference.em import Steps, each_observation, is_inside, overridden, rough_statistic, starting_point
+from symbelief.inference.em import Steps, each_observation
 from symbelief.inference.iteration import Arithmetic, LocalFit, Numbers, climb, dot
 from symbelief.models import Categorical, ExponentialFamily, Normal, Uncertain
+from symbelief.models.rough import is_inside, overridden, rough_statistic, starting_point
 from symbelief.models.sample import Sample, is_sequence
 
 LEAN = 10  # how strongly unlabelled observations start in the class of their rank

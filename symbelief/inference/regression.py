@@ -7,9 +7,10 @@ import sympy as sp
 from symbelief.errors import InvalidInput
 from symbelief.exact.budget import budget
 from symbelief.exact.numbers import number
-from symbelief.inference.em import Steps, each_observation, overridden, typical_value
+from symbelief.inference.em import Steps, each_observation
 from symbelief.inference.iteration import Arithmetic, LocalFit, Numbers, climb, dot
 from symbelief.models import Normal
+from symbelief.models.rough import overridden, typical_value
 from symbelief.models.sample import Sample, is_sequence
 
 

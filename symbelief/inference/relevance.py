@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import sympy as sp
@@ -16,10 +17,11 @@ from symbelief.exact.conditions import Conditions, Substitution, as_conditions, 
 from symbelief.exact.numbers import INFINITIES, number
 from symbelief.exact.powers import substitute
 from symbelief.inference.consonant import ConsonantBelief
+from symbelief.inference.flanks import is_below
 from symbelief.inference.heights import highest
 from symbelief.inference.kernels import relative
 from symbelief.inference.line import at_end, by_cases, cells, largest
-from symbelief.models.algebra import solve_for
+from symbelief.models.algebra import solve_for, undoes
 from symbelief.models.spaces import bounds, hull, interior, require
 from symbelief.notation.derivation import Derivation, Step, derive
 from symbelief.notation.display import Formula, Name
@@ -27,6 +29,7 @@ from symbelief.optimize.facts import Facts
 from symbelief.optimize.spans import Span, membership, spans_of, union_of
 from symbelief.proof.cases import in_each_case
 from symbelief.proof.refine import refine
+from symbelief.proof.signs import has_sign, is_defined
 
 SCALES = {"log": sp.log, "log-odds": lambda x: sp.log(x / (1 - x)), "logit": lambda x: sp.log(x / (1 - x))}
 
@@ -107,7 +110,11 @@ def _ball(x: sp.Symbol, region: sp.Set, delta: sp.Expr, scale: Any) -> Ball:
     chart = cells([g], x, [span], Facts())
     level, direction = sp.Dummy(), chart[0].curves[0].direction
     inverse = solve_for(x, g, level) if len(chart) == 1 else None
-    if inverse is None or any(at_end(g, x, span, end, Facts()) not in INFINITIES for end in (-1, 1)):
+    if inverse is None or not undoes(inverse, level, g, x, as_conditions(span.relations(x))):
+        return Ball(x, delta, g, None)
+    # A step may lead past the end of the scale, so the inverse must go on in the same direction.
+    endless = all(at_end(g, x, span, end, Facts()) in INFINITIES for end in (-1, 1))
+    if not (endless or (is_defined(inverse, ()) and has_sign(direction * inverse.diff(level), ">"))):
         return Ball(x, delta, g, None)
     down, up = (compact(sp.expand(inverse.xreplace({level: g + side * direction * delta}))) for side in (-1, 1))
     return Ball(x, delta, g, (down, up))
@@ -173,14 +180,22 @@ class Widened(ConsonantBelief):
         (x, ball), region = next(iter(self.balls.items())), self._space[self.parameters[0]]
         if self._is_uneven and isinstance(cut := self.source._cut(level, facts), sp.Interval | sp.Union):
             return by_cases(lambda case: union_of(self._spans(self._near(spans_of(cut), case), case)), facts)
-        if not self._single or not region.is_closed:
+        if not self._single:
             return super()._cut(level, facts)
 
+        def clipped(step: sp.Expr, end: sp.Expr, way: int) -> list[tuple[sp.Expr, bool, Boolean]]:
+            """The new end, whether it is open, and the case in which that is so."""
+            edge, place = region.args[way > 0], _at(step, x, end)
+            if edge in INFINITIES or edge in region:
+                return [(refine(place if edge in INFINITIES else largest([place, edge], -way), facts), False, sp.true)]
+            inner = is_below(*(place, edge)[::way], True, facts)
+            return [(place, False, inner), (edge, True, sp.true)][inner is sp.false : 1 if inner is sp.true else 2]
+
         def stretched(cut: sp.Set) -> sp.Set:
-            down, up = (_at(step, x, end) for step, end in zip(ball.steps or (), spans_of(cut)[0][:2], strict=True))
-            lo = down if region.start in INFINITIES else largest([down, region.start])
-            hi = up if region.end in INFINITIES else largest([up, region.end], -1)
-            return sp.Interval(refine(lo, facts), refine(hi, facts))
+            if cut is sp.EmptySet:
+                return cut
+            sides = product(*map(clipped, ball.steps or (), spans_of(cut)[0][:2], (-1, 1)))
+            return sp.Piecewise(*((sp.Interval(lo, hi, left, right), a & b) for (lo, left, a), (hi, right, b) in sides))
 
         return in_each_case(stretched, self.source._cut(level, facts), evaluate=True)
 

@@ -6,6 +6,7 @@ from typing import Any
 import sympy as sp
 
 from symbelief.errors import InvalidInput, TotalConflict, Undecided
+from symbelief.exact.compact import compact
 from symbelief.exact.conditions import as_conditions, check_names
 from symbelief.exact.implicit import ImplicitIntegral
 from symbelief.exact.powers import substitute
@@ -20,7 +21,10 @@ from symbelief.inference.likelihood import SampleBelief, joint_space, shared_mod
 from symbelief.inference.overlap import Overlap, blends
 from symbelief.inference.peaks import Peak
 from symbelief.models import ExponentialFamily
-from symbelief.models.spaces import Space
+from symbelief.models.algebra import joined_powers
+from symbelief.models.family import Family
+from symbelief.models.integrals import closed_form
+from symbelief.models.spaces import Space, bounds, interior
 from symbelief.optimize.spans import membership
 from symbelief.proof.cases import in_each_case
 
@@ -52,7 +56,7 @@ def combined(first: ParameterBelief, second: ParameterBelief) -> ParameterBelief
         and isinstance(second, SampleBelief)
         and (agreement := _agreement(first, second)) is not None
     ):
-        known["_total"] = agreement * first._total * second._total
+        known["_total"] = in_each_case(lambda share: share * first._total * second._total, agreement)
     return RandomInterval._of(bands, space, conditions, first._inside & second._inside, **known)._checked()
 
 
@@ -82,7 +86,7 @@ def _narrowed(belief: ParameterBelief, logical: ParameterBelief, space: Space) -
 
 
 def _agreement(first: SampleBelief, second: SampleBelief) -> sp.Expr | None:
-    """The probability that two cuts around implicit peaks meet; None for any other beliefs.
+    """The probability that two cuts meet, if the peaks are implicit or symbolic; None for any other beliefs.
 
     Between the peaks, the two contours trace the edge of the levels at which they do.
     """
@@ -91,11 +95,31 @@ def _agreement(first: SampleBelief, second: SampleBelief) -> sp.Expr | None:
         return None
     (x,) = first.parameters
     line = (1 - s) * first.mle[x] + s * second.mle[x]
+    if line.free_symbols - {s} and blends(first, second):
+        return _agreement_of_totals(first, second)
     if not line.has(Peak) or first.space != second.space:
         return None
     falling, rising = (substitute(each._curve, {x: line}) for each in pair)
     start = substitute(second._curve, first.mle)
     return sp.S.One if first.mle == second.mle else start + ImplicitIntegral(falling * rising.diff(s), (s, 0, 1))
+
+
+def _agreement_of_totals(first: SampleBelief, second: SampleBelief) -> sp.Expr | None:
+    """Both scores are linear in the mean statistic. So one formula serves, whichever peak comes first."""
+    model, ((x, region),), end = first.model, first.space.items(), sp.Dummy("end")
+    (m, (a,)), (n, (b,)) = ((each.sample.size, each.sample.total) for each in (first, second))
+    # Totals that differ cannot both lie on one edge, so the integral exists.
+    margins = [margin > 0 for margin in model.margins(m + n, (a + b,))]
+    facts = as_conditions([first, second, margins, bounds(interior({end: region}))])
+    rate = joined_powers(first.likelihood, second.likelihood, compact(model.natural[0].diff(x)))
+    primitive = closed_form(rate, x, sp.Interval(region.start, end), facts)
+    if primitive is None or not isinstance(model, Family) or primitive.has(sp.log):
+        return None
+    scale, shape = primitive.as_independent(end, as_Add=False)
+    area = substitute(shape, {end: second.mle[x]}) - substitute(shape, {end: first.mle[x]})
+    heights = m * substitute(second._curve, first.mle) + n * substitute(first._curve, second.mle)
+    value = (heights + (m * b - n * a) * scale * area / (first._total * second._total)) / (m + n)
+    return sp.Piecewise((1, sp.Eq(m * b, n * a)), (value, True))
 
 
 def _is_logical(belief: ParameterBelief) -> bool:
@@ -114,4 +138,4 @@ def conflict(*sources: Any) -> sp.Expr:
     except TotalConflict:
         return sp.S.One
     scale = sp.Mul(*(source._total for source in sources))
-    return in_each_case(lambda part: 1 - part / scale, agreement)
+    return in_each_case(lambda part: 1 - joined_powers(part, 1 / scale), agreement)

@@ -9,8 +9,8 @@ from typing import Any
 import sympy as sp
 from flint import arb
 
-from symbelief.inference.em import is_inside, typical_value
 from symbelief.inference.peaks import Hill, Point, stretched
+from symbelief.models.rough import is_inside, typical_value
 from symbelief.models.sample import Sample
 
 ROUGH_BITS = 30

@@ -5,7 +5,7 @@ from typing import Any
 import sympy as sp
 
 from symbelief.inference.heights import SCALE, straightened
-from symbelief.models import Categorical, Exponential, Normal, Poisson
+from symbelief.models import Categorical, Gamma, Normal, Poisson
 from symbelief.models.sample import Sample
 from symbelief.models.uncertain import Uncertain
 from symbelief.optimize.isolate import isolate
@@ -22,7 +22,8 @@ def is_concave(model: Any, sample: Sample, parameters: tuple[sp.Symbol, ...]) ->
         return False
     if isinstance(model, Normal) and parameters == (model.mean,):
         return True
-    if isinstance(model, Exponential):  # a trapezoid on the positive numbers is log-concave in log(x) too
+    if isinstance(model, Gamma) and not model.shape.has(*parameters):
+        # The density is log-concave in log(x), and so is a trapezoid on the positive numbers.
         return all(_is_crisp(each) or all(region.start >= 0 for region, _ in each.pieces) for each in observations)
     return isinstance(model, Normal | Poisson) and all(map(_is_crisp, observations))
 

@@ -7,8 +7,11 @@ from functools import cmp_to_key
 import sympy as sp
 
 from symbelief.exact.compact import compact
-from symbelief.exact.powers import power
+from symbelief.exact.conditions import Conditions
+from symbelief.exact.powers import power, substitute
+from symbelief.proof.prover import prove
 from symbelief.proof.rational import coefficients
+from symbelief.proof.signs import is_defined
 
 
 def exponential(exponent: sp.Expr) -> sp.Expr:
@@ -60,8 +63,18 @@ def shortened(value: sp.Expr) -> sp.Expr:
         return sp.Piecewise(*((shortened(part), condition) for part, condition in value.args))
     if not value.free_symbols or value.has(sp.Piecewise, sp.oo, -sp.oo):
         return value
-    terms = sp.Add(*map(joined_powers, sp.Add.make_args(value)))
+    terms = sp.Add(*map(joined_powers, sp.Add.make_args(_with_like_roots(value))))
     return compact(terms) if terms.is_Add else terms
+
+
+def _with_like_roots(value: sp.Expr) -> sp.Expr:
+    """Where sqrt(n + s) and sqrt(n/2 + s/2) both occur, write them over one sum so that they cancel."""
+    alike = defaultdict(list)
+    for root in (part for part in value.atoms(sp.Pow) if part.base.is_Add and part.exp.is_Rational and part.exp.q > 1):
+        share, base = root.base.primitive()
+        alike[base].append((root, share))
+    mixed = {base: roots for base, roots in alike.items() if len({share for _, share in roots}) > 1}
+    return value.xreplace({r: share**r.exp * base**r.exp for base, roots in mixed.items() for r, share in roots})
 
 
 def complete_square(expr: sp.Expr, symbols: Sequence[sp.Symbol]) -> sp.Expr:
@@ -114,6 +127,10 @@ def solve_for(symbol: sp.Symbol, expr: sp.Expr, value: sp.Expr) -> sp.Expr | Non
             return solve_for(symbol, rest, value - constant if expr.is_Add else value / constant)
         if expr.is_Add and expr.has(sp.log) and not (plain := exponential(expr)).has(sp.log, sp.exp):
             return solve_for(symbol, plain, sp.exp(value))
+        inner, stand_in = [part for part in expr.atoms(sp.Function) if part.has(symbol)], sp.Dummy()
+        if len(inner) == 1 and not (outer := expr.xreplace({inner[0]: stand_in})).has(symbol):  # as in the logistic
+            middle = solve_for(stand_in, outer, value)
+            return None if middle is None else solve_for(symbol, inner[0], middle)
         top, bottom = sp.cancel(expr).as_numer_denom()
         offset, term = sp.expand(top - value * bottom).as_independent(symbol, as_Add=True)
         slope = sp.expand(term / symbol)
@@ -126,6 +143,12 @@ def solve_for(symbol: sp.Symbol, expr: sp.Expr, value: sp.Expr) -> sp.Expr | Non
     if exponent != 1 and not base.has(symbol):
         return solve_for(symbol, exponent, sp.log(value) / sp.log(base))
     return None
+
+
+def undoes(outer: sp.Expr, y: sp.Symbol, inner: sp.Expr, x: sp.Symbol, facts: Conditions) -> bool:
+    """Whether outer, with inner in place of y, is proved to be x. `solve_for` may have taken the wrong branch."""
+    there_and_back = substitute(outer, {y: inner})
+    return is_defined(there_and_back, facts) and bool(prove(sp.Eq(there_and_back, x, evaluate=False), facts))
 
 
 def solve_in_turn(

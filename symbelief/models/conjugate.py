@@ -1,6 +1,7 @@
 """Conjugate priors: prior, update, predictive and marginal likelihood, derived once for every exponential family."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -170,7 +171,7 @@ class ConjugatePrior(Posterior):
         posterior._set(_origin=self._origin or self)
         if not sample.uncertain:
             return posterior
-        return Posterior(self.model, posterior.times(self.model.uncertain_likelihood(sample)))
+        return Posterior(self.model, posterior._given(replace(self.model.read([]), uncertain=sample.uncertain)))
 
     def _closed_predictive(self, point: Point) -> sp.Expr:
         model = self.model

@@ -130,7 +130,10 @@ class ExponentialFamily(Model):
         found = {parameter: solution[parameter].xreplace(values) for parameter in self.parameters}
         if any(value.has(sp.zoo, sp.nan, sp.oo, -sp.oo, sp.I) for value in found.values()):
             return None
-        return {parameter: compact(value) if value.free_symbols else value for parameter, value in found.items()}
+        return {
+            x: min(compact(value), value, key=sp.count_ops) if value.free_symbols else value
+            for x, value in found.items()
+        }
 
     def log_partition_at(self, psi: Vector) -> sp.Expr:
         """The log-partition as a function of the natural parameter."""

@@ -6,11 +6,10 @@ from typing import Any
 import sympy as sp
 
 from symbelief.errors import InvalidInput
-from symbelief.exact.budget import DEFAULT_SECONDS, attempt
 from symbelief.exact.conditions import Conditions, as_conditions, as_substitution, check_names, substitute_conditions
 from symbelief.exact.numbers import Number, number
 from symbelief.exact.symbols import symbols_in
-from symbelief.models.algebra import solve_for
+from symbelief.models.algebra import solve_for, undoes
 from symbelief.models.model import Model
 from symbelief.models.sample import as_count, is_sequence, replaced
 from symbelief.models.spaces import bounds, ends, fitting, interior, require, within
@@ -71,7 +70,7 @@ class Family(Model):
             f"cannot tell which {symbol} keep {value} in {allowed}; declare the sign of any other symbol, as in "
             "Symbol('t', positive=True), or write the density with Model"
         )
-        if inverse is None or not _undoes(inverse, level, factor * shape, symbol, allowed):
+        if inverse is None or not _inverts(inverse, level, factor * shape, symbol, allowed):
             raise unfit
         limits = [sp.limit(inverse, level, end, side) for end, side in zip(ends(allowed), "+-", strict=True)]
         limits = [end.xreplace({factor: scale}) if scale.free_symbols else end for end in limits]
@@ -155,13 +154,12 @@ class Family(Model):
         return Display(law, provided=[*ranges, *self.constraints, *self.conditions])
 
 
-def _undoes(inverse: sp.Expr, level: sp.Symbol, value: sp.Expr, symbol: sp.Symbol, allowed: sp.Interval) -> bool:
+def _inverts(inverse: sp.Expr, level: sp.Symbol, value: sp.Expr, symbol: sp.Symbol, allowed: sp.Interval) -> bool:
     """Whether a formal inverse holds on the whole range: it has no pole or turn there, and is the right branch."""
-    if not inverse.diff(level).has(level):
+    if not value.diff(symbol).has(symbol):
         return True
     z = sp.Dummy()
     inverse, inside = inverse.xreplace({level: z}), bounds(interior({z: allowed}))
     if not is_defined(inverse, inside) or not any(has_sign(inverse.diff(z), sign, inside) for sign in "<>"):
         return False
-    there_and_back = value.xreplace({symbol: inverse}).xreplace({z: sp.Rational(1, 3)})
-    return attempt(lambda: sp.simplify(there_and_back), DEFAULT_SECONDS) == sp.Rational(1, 3)
+    return undoes(value, symbol, inverse, z, inside)

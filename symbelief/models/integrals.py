@@ -87,6 +87,9 @@ def _by_terms(f: sp.Expr, space: Space, given: Conditions, converges: Conditions
 
 def _implicit(f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr) -> sp.Expr:
     """An implicit integral. Divergence is recognised only at the end of a range, so try the range in parts too."""
+    marks = (mark for part in sp.Mul.make_args(f) if hasattr(part, "_landmarks_") for mark in part._landmarks_(x))
+    if peaks := sorted(mark for mark in marks if (lo < mark) is sp.true and (mark < hi) is sp.true):
+        return sp.Add(*(_implicit(f, x, *part) for part in pairwise([lo, *peaks, hi])))
     if cuts := poles_between(f, x, lo, hi) or [sp.S.Zero] * ((lo, hi) == (-sp.oo, sp.oo)):
         in_parts = sp.Add(*(ImplicitIntegral(f, (x, *part)) for part in pairwise([lo, *cuts, hi])))
         if in_parts is sp.nan or (in_parts.has(*INFINITIES) and in_parts.is_infinite):

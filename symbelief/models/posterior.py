@@ -12,6 +12,7 @@ from symbelief.exact.symbols import symbols_in
 from symbelief.models.distribution import Distribution
 from symbelief.models.exponential_family import ExponentialFamily
 from symbelief.models.predictive import Predictive
+from symbelief.models.products import packed_likelihood
 from symbelief.models.sample import MAX_LISTED_POINTS, Point, Sample, as_count, is_sequence, replaced
 from symbelief.models.spaces import bounds
 
@@ -26,7 +27,10 @@ class Posterior(Distribution):
 
     def update(self, data: Any) -> Any:
         sample = self.model.read(data)
-        return Posterior(self.model, self.times(self.model.likelihood(sample), sample.conditions))
+        return Posterior(self.model, self._given(sample))
+
+    def _given(self, sample: Sample) -> Distribution:
+        return self._times(packed_likelihood(self.model, sample, integrated=True), sample.conditions, check_sign=False)
 
     def predictive(self, x: Any, draws: Number = 1) -> sp.Expr:
         """The probability or density of the next observation, of a list of them, or that ``draws`` add up to x."""

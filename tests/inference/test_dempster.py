@@ -28,6 +28,7 @@ from tests.inference.common import (
     tosses,
     u,
     v,
+    x,
     y,
 )
 
@@ -179,3 +180,8 @@ def test_finite_noise():
 def test_bad_input(call, message):
     with pytest.raises(sb.InvalidInput, match=message):
         call()
+
+
+def test_a_flat_density_moves_with_its_support():
+    model = sb.Model(1, x, sp.Interval(sp.exp(mu), sp.exp(mu) + 1), {mu: LINE})
+    assert sb.dempster_belief(model, [2]).pl(mu <= sp.log(R(5, 4))) == R(1, 4)

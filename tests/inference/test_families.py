@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 import symbelief as sb
-from tests.inference.common import R, a, close, delta, n, theta, y
+from tests.inference.common import R, a, close, counts, delta, n, theta, y
 
 UNIT, RATES = np.linspace(0, 1, 8001), np.linspace(0, 80, 160001)
 FAMILIES = {  # the model, a grid on its space, and the likelihood of a total
@@ -55,6 +55,7 @@ def test_symbolic_answers_agree_with_a_grid(name, size, total, end, radius):
     def top(where):
         return heights[where].max(initial=0)
 
+    end, radius = float(end), float(radius)  # NumPy would compare each point of the grid through SymPy
     plausibility, belief, widened = (formula.subs(values, simultaneous=True) for formula in derived(name))
     assert close(plausibility, top(grid <= end + 1e-9), 4e-3)
     assert close(belief, 1 - top(grid > end + 1e-9), 4e-3)
@@ -66,3 +67,23 @@ def test_symbolic_answers_agree_with_a_grid(name, size, total, end, radius):
         numeric.upper(theta), integrate.trapezoid(np.maximum.accumulate(heights[::-1])[::-1], grid) + grid[0], 2e-3
     )
     assert numeric.cut(0) == model.space[theta] and numeric.pl(sp.EmptySet) == 0
+
+
+SCALED = [sb.Poisson(sp.exp(theta)), sb.Bernoulli(sp.exp(theta) / (1 + sp.exp(theta))), sb.Binomial(2, 1 - theta)]
+QUESTIONS = [lambda b: b.pl(theta < a), lambda b: b.widen(delta).pl(theta > a), lambda b: b.widen(delta).cut(R(1, 3))]
+
+
+@cache
+def answer(model, question):
+    belief = sb.likelihood_belief(model, sb.Summary(n, y))
+    return belief, question(belief)
+
+
+@given(st.sampled_from(SCALED), st.sampled_from(QUESTIONS), counts, st.sampled_from([-1, 0, R(1, 2)]))
+def test_formulas_on_other_scales_hold_wherever_their_conditions_do(model, question, data, end):
+    (belief, formula), values = answer(model, question), dict(zip((n, y), data, strict=True))
+    numeric, rest = sb.likelihood_belief(model, sb.Summary(*data)), {a: end, delta: R(1, 4)}
+    assert belief.subs(values) == numeric
+    if all(relation.subs(values) for relation in belief.conditions):
+        found, expected = formula.subs(values).subs(rest), question(numeric).subs(rest)
+        assert close(getattr(found, "measure", found), getattr(expected, "measure", expected))

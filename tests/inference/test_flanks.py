@@ -7,7 +7,7 @@ import sympy as sp
 
 import symbelief as sb
 from symbelief.exact.powers import substitute
-from symbelief.inference.consonant import ConsonantBelief
+from symbelief.inference import one_peak
 from tests.inference.common import R, close, lam, mu, theta
 
 s, t, y = sp.symbols("s t y")
@@ -26,7 +26,7 @@ EVENTS = [
 def test_every_order_of_the_ends_and_the_peak(family, event, monkeypatch):
     belief = sb.likelihood_belief(family(theta), sb.Summary(2, y))
     formulas = belief.pl(event), belief.bel(event)
-    monkeypatch.setattr(ConsonantBelief, "_on_flanks", lambda *_: None)
+    monkeypatch.setattr(one_peak, "flank_height", lambda *_: None)
     ends = [R(k, 4) for k in (-1, 0, 1, 2, 4, 5)]
     for total in (0, 1, 2):
         numeric = belief.subs({y: total})

@@ -5,8 +5,10 @@ from hypothesis import given
 from scipy import integrate, optimize, stats
 
 import symbelief as sb
+from symbelief.inference.heights import highest
 from tests.inference.common import (
     R,
+    a,
     cauchy,
     close,
     coin,
@@ -16,6 +18,8 @@ from tests.inference.common import (
     mu,
     n,
     on_grid,
+    p,
+    q,
     r,
     tenths,
     theta,
@@ -151,3 +155,77 @@ def test_censored_rates_agree_with_em(model):
     data = [1, sp.Interval(3, 5), sp.Interval(4, sp.oo)]
     assert close(sb.likelihood_belief(model, data).mle[lam], sb.evidential_em(model, data)[lam], 1e-14)
     assert sb.likelihood_belief(sb.Exponential(lam), [1, 2, sp.Interval(5, sp.oo)]).mle == {lam: R(1, 4)}
+
+
+def test_a_scale_is_undone_on_the_right_branch():
+    belief = sb.ConsonantBelief.from_likelihood(-mu * sp.exp(mu), {mu: sp.Interval.open(-sp.oo, 0)})
+    assert close(belief.widen(1, sp.log(mu**2)).pl(mu <= -3), belief.pl(mu <= -3 * sp.exp(-R(1, 2))))
+
+
+def test_a_log_scale_on_a_bounded_space_has_a_formula():
+    formula = sb.likelihood_belief(sb.Geometric(theta), sb.Summary(n, y)).widen(sp.log(2), "log").pl(theta <= a)
+    assert [formula.subs({n: 1, y: 1, a: end}) for end in (0, R(1, 8), 1)] == [0, R(3, 4), 1]
+
+
+def test_a_deferred_supremum_over_nothing_is_zero():
+    top = highest(theta**n * (1 - theta) * sp.exp(y * sp.sin(theta)), coin.space, theta <= a, (n > 0,))
+    assert top.subs({n: 1, y: 0, a: -1}) == 0
+
+
+def spread_intervals(size, shift=0):
+    ends = [(shift + R(k * 7 % 23, 10), R(k % 4 + 2, 10)) for k in range(size)]
+    return [sp.Interval(lo, lo + width) for lo, width in ends]
+
+
+def chance_of(law, intervals):
+    return np.prod([law.cdf(float(each.end)) - law.cdf(float(each.start)) for each in intervals], axis=0)
+
+
+def test_a_posterior_from_many_intervals_far_from_zero():
+    model, data, grid = sb.Normal(mu, variance=1), spread_intervals(20, 1000), np.linspace(997, 1005, 801)
+    weights = chance_of(stats.norm(grid), data) * stats.norm.pdf(grid, 0, 1000)
+    posterior = sb.ConjugatePrior(model, strength=R(1, 10**6), mean_statistic=0).update(data)
+    assert close(posterior.expect(mu), np.average(grid, weights=weights))
+    assert "Product" in str(posterior)
+
+
+@pytest.mark.parametrize("ends", [(0, theta), (theta, 3), (theta, theta + 4), (-theta, theta)])
+def test_uniform_intervals_share_one_support(ends):
+    model, data = sb.Uniform(*ends), [*spread_intervals(6), sp.Interval(1, sp.oo), sp.Interval(-1, 2)]
+    likelihood = model.likelihood(data)
+    for value in (each for each in (R(k, 4) for k in range(-9, 12)) if each in model.space[theta]):
+        known = model.subs({theta: value})
+        assert likelihood.subs(theta, value) == sp.Mul(*map(known.prob, data))
+
+
+def test_the_ratio_of_two_uncertain_samples():
+    first, second = spread_intervals(4, 1), spread_intervals(3)
+    both = sb.pool(sb.likelihood_belief(sb.Exponential(p), first), sb.likelihood_belief(sb.Exponential(q), second))
+    ratio, grid = float(both.marginal(p / q).cut(0.5).end), np.linspace(0.01, 5, 20001)
+    one, moved = (chance_of(stats.expon(scale=1 / (k * grid)), first) for k in (1, ratio))
+    other = chance_of(stats.expon(scale=1 / grid), second)
+    assert close((moved * other).max() / (one.max() * other.max()), 0.5, 1e-6)
+
+
+def test_a_ratio_of_chances_keeps_both_below_one():
+    data = [0, 1, 1, *(sb.Uncertain({1: 1, 0: R(1, k)}) for k in (2, 3, 5))]
+    both, grid = sb.pool(*(sb.likelihood_belief(sb.Bernoulli(z), data) for z in (p, q))), np.linspace(0, 1, 20001)
+    cut, height = both.marginal(p / q).cut(0.25), sp.lambdify(theta, sb.likelihood_belief(coin, data).likelihood)
+    assert close((height(float(cut.start) * grid) * height(grid)).max() / height(grid).max() ** 2, 0.25, 1e-6)
+    assert close(cut.start * cut.end, 1)
+
+
+def test_many_gaussian_counts():
+    centres, grid, k = [R(j, 3) for j in range(3, 12)], np.linspace(1, 4, 30001), np.arange(40)[:, None]
+    factors = [(stats.poisson.pmf(k, grid) * np.exp(-((k - float(m)) ** 2) / 2)).sum(axis=0) for m in centres]
+    belief = sb.likelihood_belief(sb.Poisson(theta), [sb.Uncertain.gaussian(m, variance=1) for m in centres])
+    assert close(belief.mle[theta], grid[np.prod(factors, axis=0).argmax()], 1e-4)
+
+
+def test_the_top_cut_of_a_widened_belief_is_its_whole_plateau():
+    implicit = sb.likelihood_belief(sb.Exponential(theta), spread_intervals(4, 1))
+    assert close(implicit.widen(R(1, 10)).cut(1).measure, 0.2)
+    assert implicit.widen(5).cut(1) == sp.Interval.Lopen(0, implicit.mle[theta] + 5)
+    formula = sb.likelihood_belief(sb.Geometric(theta), sb.Summary(n, y)).widen(a).cut(c)
+    assert formula.subs({n: 1, y: 3, a: R(1, 2), c: 1}) == sp.Interval.Lopen(0, R(3, 4))
+    assert formula.subs({n: 1, y: 3, a: R(1, 8), c: 1}) == sp.Interval(R(1, 8), R(3, 8))

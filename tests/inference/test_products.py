@@ -6,7 +6,7 @@ import pytest
 import sympy as sp
 
 import symbelief as sb
-from symbelief.inference import products
+from symbelief.models import products
 from tests.inference.common import R, close, lam, mu, theta, v
 
 U = sb.Uncertain

@@ -1,4 +1,5 @@
 import pickle
+from functools import cache
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from hypothesis import strategies as st
 import symbelief as sb
 from tests.inference.common import (
     R,
+    a,
+    c,
     cauchy,
     close,
     coin,
@@ -126,3 +129,21 @@ def test_the_conflict_in_two_parameters():
     agreement = np.mean([other[one >= level].max() for level in (np.arange(400) + 0.5) / 400])
     assert close(sb.conflict(first, second), 1 - agreement, 3e-3)
     assert close((first & second).contour.subs({mu: 2, v: 1}), one[0, 0] * other[0, 0] / agreement, 1e-6)
+
+
+@cache
+def symbolic_conflict(model):
+    return sb.conflict(*(sb.likelihood_belief(model, sb.Summary(*data)) for data in ((n, y), (c, a))))
+
+
+@given(
+    st.sampled_from([coin, sb.Geometric(theta), sb.Poisson(theta), sb.Exponential(theta), sb.Normal(0, variance=v)]),
+    counts,
+    counts,
+)
+def test_one_formula_gives_the_conflict_of_two_samples(model, first, second):
+    pair = [(size, total + (not model.discrete)) for size, total in (first, second)]
+    formula = symbolic_conflict(model)
+    expected = sb.conflict(*(sb.likelihood_belief(model, sb.Summary(*data)) for data in pair))
+    assert len(formula.args) == 2
+    assert close(formula.subs(dict(zip((n, y, c, a), (*pair[0], *pair[1]), strict=True))), expected)

@@ -238,3 +238,9 @@ def test_uncertain_data_gives_a_mixture():
 def test_bad_priors(build, message):
     with pytest.raises(sb.InvalidInput, match=message):
         build()
+
+
+def test_roots_of_the_same_sum_cancel():
+    m, size, strength = sp.symbols("m size strength")
+    prior = sb.ConjugatePrior(sb.Normal(m, variance=1), strength=strength, mean_statistic=0)
+    assert prior.update(sb.Summary(size, 0)).expect(m**2) == 1 / (size + strength)

@@ -1,6 +1,7 @@
 """Values spread evenly between two ends."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -12,7 +13,9 @@ from symbelief.exact.powers import power
 from symbelief.models.algebra import solve_in_turn
 from symbelief.models.family import Family
 from symbelief.models.sample import Point, Sample, Summary, Vector
-from symbelief.models.spaces import positive, require
+from symbelief.models.spaces import ends, positive, require
+from symbelief.models.uncertain import Uncertain
+from symbelief.proof.refine import refine
 
 
 class Uniform(Family):
@@ -54,6 +57,34 @@ class Uniform(Family):
     def _cdf(self, x: sp.Expr) -> sp.Expr:
         return (x - self.lower) / (self.upper - self.lower)
 
+    def _is_plainly_possible(self, regions: list[Any]) -> bool:
+        return isinstance(regions[0], sp.Interval) and self._meets(*ends(regions[0])) is not sp.false
+
+    def _meets(self, start: sp.Expr, end: sp.Expr) -> sp.Basic:
+        """That the support reaches beyond ``start``, and begins before ``end``."""
+        return sp.And(start is -sp.oo or self.upper > start, end is sp.oo or self.lower < end)
+
+    def uncertain_likelihood(self, sample: Sample) -> sp.Expr:
+        """The support must meet every interval. It then covers most of their ends, which leaves few kinks."""
+        plain, others = sp.sift(sample.uncertain, lambda pair: _is_numeric_interval(*pair), binary=True)
+        rest = super().uncertain_likelihood(replace(sample, uncertain=tuple(others)))
+        if not plain:
+            return rest
+        spans = [(*ends(each.pieces[0][0]), count) for each, count in plain]
+        latest, earliest = max(a for a, _, _ in spans), min(b for _, b, _ in spans)
+
+        def inner(pick: type, own: sp.Expr, other: sp.Expr) -> sp.Expr:
+            return own if other.is_infinite else pick(own, other, evaluate=own.is_number)
+
+        widths = (
+            (b if b <= latest else inner(sp.Min, self.upper, b))
+            - (a if a >= earliest else inner(sp.Max, self.lower, a))
+            for a, b, _ in spans
+        )
+        counts = [count for _, _, count in spans]
+        product = sp.Mul(*map(power, widths, counts), power(self.upper - self.lower, -sum(counts)))
+        return rest * sp.Piecewise((product, refine(self._meets(latest, earliest), self._interior)), (0, True))
+
     def _total(self, points: Sequence[tuple[Point, sp.Expr]]) -> Vector:
         return self._add_totals([(point, point) for point, _ in points])
 
@@ -86,8 +117,8 @@ class Uniform(Family):
     def _kernel(self, sample: Sample) -> sp.Expr:
         if sample.size == 0:
             return sp.S.One
-        ends = [self.lower <= sample.total[0], self.upper >= sample.total[1]]
-        inside = sp.And(*(relation for relation in ends if relation.has(*self._space)))
+        sides = [self.lower <= sample.total[0], self.upper >= sample.total[1]]
+        inside = sp.And(*(relation for relation in sides if relation.has(*self._space)))
         return sp.Piecewise((power(self.upper - self.lower, -sample.size), inside), (0, True))
 
     def _tightest(self, sample: Sample) -> list[sp.Expr]:
@@ -111,3 +142,13 @@ class Uniform(Family):
             return None
         self.estimable(sample)
         return solve_in_turn(zip((self.lower, self.upper), self._tightest(sample), strict=True), self.parameters)
+
+
+def _is_numeric_interval(observation: Uncertain, count: sp.Expr) -> bool:
+    (region, degree), *others = observation.pieces
+    return (
+        not (others or observation.free_symbols)
+        and degree == 1
+        and isinstance(region, sp.Interval)
+        and count.is_Integer
+    )

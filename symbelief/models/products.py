@@ -21,20 +21,28 @@ from symbelief.exact.powers import MAX_BITS, power, substitute
 from symbelief.exact.rings import as_fmpq, as_sympy
 from symbelief.exact.special import GammaCDF
 from symbelief.models.algebra import joined_powers
+from symbelief.models.factors import blurred
 from symbelief.models.families.base import NamedExponential
 from symbelief.models.linear_forms import Forms, Formula, Term
-from symbelief.models.sample import Sample
+from symbelief.models.rough import starting_point
+from symbelief.models.sample import Sample, Vector
+from symbelief.models.uncertain import bell_of
 
 MAX_WRITTEN_FACTORS = 50
+MAX_COSTLY_FACTORS = 6  # where each is a sum or an integral itself, or their product is integrated
 MAX_SERIES_POINT = 1000
 
 Row = tuple[tuple[tuple[Term, int], ...], int]
 """A sum of terms with whole weights, and its power."""
 
 
-def packed_likelihood(model: Any, sample: Sample) -> sp.Expr:
-    """The likelihood up to a constant factor, with a `Product` for the uncertain observations if they are many."""
-    many = len(sample.uncertain) > MAX_WRITTEN_FACTORS and isinstance(model, NamedExponential)
+def packed_likelihood(model: Any, sample: Sample, integrated: bool = False) -> sp.Expr:
+    """The likelihood up to a constant factor, with a `FactorProduct` for many uncertain observations.
+
+    One that is to be ``integrated`` stays written out for counts, whose integral is a closed form.
+    """
+    most = _most_written(model, sample, integrated)
+    many = len(sample.uncertain) > most and isinstance(model, NamedExponential)
     if not many or sample.free_symbols or not model.parameters or model.free_symbols != set(model.parameters):
         return model.likelihood(sample)
     forms, counts = Forms(model), Counter[Any]()
@@ -44,18 +52,32 @@ def packed_likelihood(model: Any, sample: Sample) -> sp.Expr:
         terms = ((term, weight.p * scale // weight.q) for term, weight in form.items())
         counts[tuple(sorted(terms, key=hash))] += int(count)
     merged, rows = _merged(sorted(counts.items(), key=hash), model.parameters)  # so that order does not matter to ==
-    product = Product(Rows(rows, model.parameters), *model.parameters)
-    rest = product if len(rows) > MAX_WRITTEN_FACTORS else product.written_out()
+    centre = tuple(_short(x) for x in starting_point(model, sample).values()) if integrated else ()
+    product = FactorProduct(Rows(rows, model.parameters, centre), *model.parameters)
+    rest = product if len(rows) > most else product.written_out()
     return joined_powers(model.likelihood(replace(sample, uncertain=())), merged, rest)
 
 
+def _most_written(model: Any, sample: Sample, integrated: bool) -> float:
+    if integrated:
+        return math.inf if model.discrete or len(model.parameters) > 1 else MAX_COSTLY_FACTORS
+    if not (isinstance(model, NamedExponential) and MAX_COSTLY_FACTORS < len(sample.uncertain) <= MAX_WRITTEN_FACTORS):
+        return MAX_WRITTEN_FACTORS
+    bells = any(bell_of(degree) for each, _ in sample.uncertain for _, degree in each.pieces)
+    return MAX_COSTLY_FACTORS if bells and blurred(model)[1].has(ImplicitNumber) else MAX_WRITTEN_FACTORS
+
+
+def _short(value: sp.Expr) -> sp.Rational:
+    return sp.Rational(str(sp.N(value, 12)))
+
+
 def is_packed(likelihood: sp.Expr) -> bool:
-    return any(isinstance(factor, Product) for factor in sp.Mul.make_args(likelihood))
+    return any(isinstance(factor, FactorProduct) for factor in sp.Mul.make_args(likelihood))
 
 
 def written_out(likelihood: sp.Expr) -> sp.Expr:
     factors = sp.Mul.make_args(likelihood)
-    return joined_powers(*(f.written_out() if isinstance(f, Product) else f for f in factors))
+    return joined_powers(*(f.written_out() if isinstance(f, FactorProduct) else f for f in factors))
 
 
 def _merged(rows: list[Row], parameters: Sequence[sp.Symbol]) -> tuple[sp.Expr, list[Row]]:
@@ -123,18 +145,20 @@ def _gamma_cdfs(a: Any, xs: Any) -> Any:
 
 
 class Rows(sp.Atom):
-    """The factors of a `Product`."""
+    """The factors of a `FactorProduct`."""
 
     rows: tuple[Row, ...]
     parameters: tuple[sp.Symbol, ...]
+    centre: Vector
+    """A point near the peak, if one was asked for."""
 
-    def __new__(cls, rows: Sequence[Row], parameters: tuple[sp.Symbol, ...]) -> Rows:
+    def __new__(cls, rows: Sequence[Row], parameters: tuple[sp.Symbol, ...], centre: Vector) -> Rows:
         self: Rows = sp.Atom.__new__(cls)
-        self.rows, self.parameters = tuple(rows), parameters
+        self.rows, self.parameters, self.centre = tuple(rows), parameters, centre
         return self
 
     def __getnewargs__(self) -> tuple[Any, ...]:
-        return self.rows, self.parameters
+        return self.rows, self.parameters, self.centre
 
     def _hashable_content(self) -> tuple[Any, ...]:
         return (self._text,)
@@ -147,7 +171,7 @@ class Rows(sp.Atom):
         """SymPy hashes, compares and orders this quickly."""
         groups, sums = self._plan
         formulas = [(sp.srepr(bodies), columns) for _, bodies, columns in groups]
-        return repr((self.parameters, formulas, sums))
+        return repr((self.parameters, self.centre, formulas, sums))
 
     @cached_property
     def _plan(self) -> tuple[list[Any], list[tuple[list[int], list[int], int]]]:
@@ -188,7 +212,7 @@ class Rows(sp.Atom):
         return evaluate
 
 
-class Product(ImplicitNumber):
+class FactorProduct(ImplicitNumber):
     """``(rows, *values)``: the product of the rows, at these values of their parameters."""
 
     is_real = is_nonnegative = True
@@ -202,6 +226,10 @@ class Product(ImplicitNumber):
         product = self.args[0].compiled(estimate)
         values = [compile_balls(value, variables, estimate) for value in self.args[1:]]
         return lambda *balls: product(*(value(*balls) for value in values))
+
+    def _landmarks_(self, x: sp.Symbol) -> Vector:
+        """Where to split an integral over x, so that a narrow peak is not missed."""
+        return self.args[0].centre if self.args[1:] == (x,) else ()
 
     def written_out(self) -> sp.Expr:
         rows = self.args[0]
