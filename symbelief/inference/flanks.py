@@ -65,10 +65,10 @@ def _meet(ray: Ray, opposite: Ray, facts: Conditions) -> Boolean:
     if opposite.end in INFINITIES:
         return sp.S(opposite.end == ray.way * sp.oo)
     lo, hi = (ray.end, opposite.end)[:: ray.way]
-    return is_below(lo, hi, ray.is_open or opposite.is_open, facts)
+    return precedes(lo, hi, ray.is_open or opposite.is_open, facts)
 
 
-def is_below(a: sp.Expr, b: sp.Expr, strictly: bool, facts: Conditions) -> Boolean:
+def precedes(a: sp.Expr, b: sp.Expr, strictly: bool, facts: Conditions) -> Boolean:
     """That a is below b: true, false, or a relation without the denominators that are known to be positive."""
     if not (a.free_symbols or b.free_symbols):
         return sp.S(Facts().less(a, b) if strictly else not Facts().less(b, a))

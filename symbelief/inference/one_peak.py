@@ -26,7 +26,7 @@ from symbelief.models.products import written_out
 from symbelief.optimize.events import first_kink
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.spans import Span
-from symbelief.proof.cases import has_cases
+from symbelief.proof.cases import has_cases, in_each_case
 from symbelief.proof.refine import refine
 from symbelief.proof.signs import decide
 
@@ -81,7 +81,10 @@ def expectation(belief: ConsonantBelief, f: sp.Expr, facts: Facts) -> sp.Expr:
     # The area under the contour itbelief shrinks to 0 as the mode reaches a finite end, so that needs no case.
     apart = [sign * mode < sign * peak] if not f.diff(x).has(x) and peak not in INFINITIES else []
     scale, shape = integrand.as_independent(x, as_Add=False) if apart else (1, integrand)
-    return start + sign * scale * area(shape, {x: between}, (*facts.given, *(r for r in apart if r.free_symbols)))
+    gain = area(shape, {x: between}, (*facts.given, *(r for r in apart if r.free_symbols)))
+    if gain.has(sp.oo) and isinstance(gain, sp.Piecewise) and scale == 1:  # SymPy would keep start + oo
+        return in_each_case(lambda part: sign * part if part in INFINITIES else start + sign * part, gain)
+    return start + sign * scale * gain
 
 
 def implicit_cut(belief: ConsonantBelief, level: sp.Expr, facts: Facts) -> sp.Set:

@@ -17,7 +17,7 @@ from symbelief.exact.conditions import Conditions, Substitution, as_conditions, 
 from symbelief.exact.numbers import INFINITIES, number
 from symbelief.exact.powers import substitute
 from symbelief.inference.consonant import ConsonantBelief
-from symbelief.inference.flanks import is_below
+from symbelief.inference.flanks import precedes
 from symbelief.inference.heights import highest
 from symbelief.inference.kernels import relative
 from symbelief.inference.line import at_end, by_cases, cells, largest
@@ -188,14 +188,16 @@ class Widened(ConsonantBelief):
             edge, place = region.args[way > 0], _at(step, x, end)
             if edge in INFINITIES or edge in region:
                 return [(refine(place if edge in INFINITIES else largest([place, edge], -way), facts), False, sp.true)]
-            inner = is_below(*(place, edge)[::way], True, facts)
-            return [(place, False, inner), (edge, True, sp.true)][inner is sp.false : 1 if inner is sp.true else 2]
+            lo, hi = (place, edge)[::way]
+            inner = precedes(lo, hi, True, facts)
+            return [row for row in [(place, False, inner), (edge, True, ~inner)] if row[2] is not sp.false]
 
         def stretched(cut: sp.Set) -> sp.Set:
             if cut is sp.EmptySet:
                 return cut
             sides = product(*map(clipped, ball.steps or (), spans_of(cut)[0][:2], (-1, 1)))
-            return sp.Piecewise(*((sp.Interval(lo, hi, left, right), a & b) for (lo, left, a), (hi, right, b) in sides))
+            *cases, last = ((sp.Interval(lo, hi, left, right), a & b) for (lo, left, a), (hi, right, b) in sides)
+            return sp.Piecewise(*cases, (last[0], True))
 
         return in_each_case(stretched, self.source._cut(level, facts), evaluate=True)
 
