@@ -6,10 +6,12 @@ from typing import Any, Literal, NamedTuple
 
 import sympy as sp
 
+from symbelief.errors import Undecided
 from symbelief.exact.compact import size
 from symbelief.exact.conditions import Conditions
 from symbelief.exact.enclosure import compare, refine
 from symbelief.exact.implicit_number import ImplicitNumber
+from symbelief.exact.numbers import is_undefined
 from symbelief.exact.powers import SpecialFunction
 from symbelief.finite.frame import Frame
 from symbelief.notation.derivation import Derivation, Step
@@ -59,6 +61,10 @@ class Bound(Displayable):
     value: sp.Expr = field(init=False)
 
     def __post_init__(self) -> None:
+        if any(each.value.is_number and is_undefined(each.value) for each in self.candidates):
+            raise Undecided(
+                "the prevision has no value at a prior on the edge of the set; keep the means off that edge"
+            )
         winners = unbeaten(self.candidates, self.side, self.conditions)
         object.__setattr__(self, "winners", tuple(winners))
         object.__setattr__(self, "value", extreme([winner.value for winner in winners], self.side))

@@ -7,10 +7,12 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import Undecided
+from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
 from symbelief.exact.numbers import INFINITIES
-from symbelief.exact.powers import substitute
+from symbelief.exact.powers import power, substitute
+from symbelief.exact.special import BetaCDF
 from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.optimize.cases import explore, gather
 from symbelief.optimize.facts import Facts
@@ -52,10 +54,22 @@ def approach(f: sp.Expr, x: sp.Symbol, end: sp.Expr, direction: int, given: Cond
     def in_one_case(facts: Facts) -> sp.Expr:
         point = facts.reduce(end)
         near = _branch(facts.reduce(f), x, point, direction, facts)
-        return near if near in INFINITIES else limit(near, x, point, direction, facts)
+        return near if near in INFINITIES else limit(off_zero(near, x, point, facts), x, point, direction, facts)
 
     value: sp.Expr = gather(explore(in_one_case, Facts(given)))
     return value.xreplace({either: _with_tie(either) for either in value.atoms(sp.Or)})
+
+
+def off_zero(f: sp.Expr, x: sp.Symbol, end: sp.Expr, facts: Facts) -> sp.Expr:
+    """The same function, with the shapes raised in each `BetaCDF` that jumps at an end because both vanish there."""
+
+    def raised(a: sp.Expr, b: sp.Expr, z: sp.Expr) -> sp.Expr:
+        density = power(z, a) * power(1 - z, b) * sp.gamma(a + b + 1) / sp.gamma(a + 1) / sp.gamma(b + 1)
+        return BetaCDF(a + 1, b + 1, z) + density * (compact(b, a + b) - z)
+
+    totals = {} if end in INFINITIES else {cdf: sp.expand(sp.Add(*cdf.args[:2])) for cdf in f.atoms(BetaCDF)}
+    jumping = (cdf for cdf, total in totals.items() if total.has(x) and facts.is_zero(total.xreplace({x: end})))
+    return f.xreplace({cdf: raised(*cdf.args) for cdf in jumping})
 
 
 def _with_tie(either: sp.Or) -> Boolean:

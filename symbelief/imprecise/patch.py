@@ -79,6 +79,17 @@ class Patch:
         strength, spans = ranging("n_0", span)
         return replace(self, strength=strength, spans={**self.spans, **spans})
 
+    def fixing(self, point: Substitution) -> "Patch":
+        """The part in which some coordinates, none of them tied, have these values."""
+        return replace(
+            self,
+            mean=tuple(y.xreplace(point) for y in self.mean),
+            spans={x: span for x, span in self.spans.items() if x not in point},
+            strength=self.strength.xreplace(point),
+            proper=tuple(_placed(relation, point) for relation in self.proper),
+            regular=tuple(_placed(relation, point) for relation in self.regular),
+        )
+
     @property
     def means(self) -> "Patch":
         """The patch in which the strength does not range."""
@@ -108,7 +119,10 @@ class Patch:
         """`domain` as relations that leave a point if two symbolic ends meet. ``names`` renames or fixes symbols."""
         free = [x for x in self.spans if x in names and names[x].is_Dummy]
         ends = [relation for x in free for relation in Span(*self.spans[x][:2]).relations(names[x])]
-        known = [each for each in (*self.constraints, *self.regular) if not each.has(*self.spans.keys() - names.keys())]
+        # A fixed coordinate may hold every posterior on the boundary, where the prevision is already a limit.
+        centre = names | {x: at for x, at in self.centre().items() if x in free}
+        regular = [each for each in self.regular if decide(_placed(each, centre), given)]
+        known = [each for each in (*self.constraints, *regular) if not each.has(*self.spans.keys() - names.keys())]
         rest = (_placed(each, names) for each in known if each.has(*free))
         return (*ends, *(each for each in rest if not decide(each, (*given, *ends))))
 
@@ -132,7 +146,14 @@ class Patch:
 
     def is_closed(self, given: Conditions) -> bool:
         """Whether the patch is bounded, and the posteriors on its rim are proved to be proper too."""
-        return all(self.is_regular(corner, given) is True for corner in self.corners())
+        if not all(self.is_regular(corner, given) is True for corner in self.corners()):
+            return False
+        # The priors lie in a convex set, but a posterior may collapse between corners, where prior and data agree.
+        if all(_all_hold(self.proper, corner, given) is True for corner in self.corners()):
+            return True
+        plain = {x: coordinate(x.name, False) for x in self.spans}
+        ends = (relation for x, span in self.spans.items() for relation in Span(*span[:2]).relations(plain[x]))
+        return self.is_regular(plain, (*given, *ends, *(_placed(each, plain) for each in self.constraints))) is True
 
     def is_regular(self, point: Substitution, given: Conditions) -> bool | sp.Basic:
         """Whether the posterior is a proper distribution where some coordinates have these values."""

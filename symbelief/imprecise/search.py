@@ -22,13 +22,14 @@ from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import applied, substitute
 from symbelief.exact.special import BetaCDF, GammaCDF
 from symbelief.imprecise.bound import UPPER, Bound, Candidate, Objective
-from symbelief.imprecise.ends import at_corner, from_inside, is_implicit
+from symbelief.imprecise.ends import at_corner, from_inside, is_implicit, off_zero
 from symbelief.imprecise.narrowing import Narrowed, Odds
 from symbelief.imprecise.patch import Patch, Vector, coordinate
 from symbelief.imprecise.shapes import Shape
 from symbelief.notation.display import Cell
 from symbelief.optimize import infimum, supremum
 from symbelief.optimize.deferred import ImplicitSupremum, deferred
+from symbelief.optimize.facts import Facts
 from symbelief.optimize.limits import at_implicit
 from symbelief.optimize.polytopes import sides_of
 from symbelief.optimize.search import interior_candidates
@@ -135,17 +136,24 @@ class Search:
         sides = next(([(x, end) for end in ends] for x in left if (ends := self.ends(f, x))), None)
         self.looked_inside |= not sides
         if sides := sides or self.rim(left):
-            for x, end in sides:
-                yield from self.run(self.at_end(f, x, end, point), point | {x: patch.spans[x][end > 0]})
+            yield from (found for x, end in sides for found in self.from_end(f, x, end, point))
             return
+        n = patch.strength
+        lo, hi = patch.spans[n][:2] if n in patch.spans else (n, n)
         if found := self.narrowing(f, point):
-            n, (lo, hi) = patch.strength, patch.spans[patch.strength][:2]
             yield from ((_tidy(substitute(f, {n: end})), point | {n: end}, "closed form") for end in (lo, hi))
             if found.shares:
                 yield from self.between(f, point, Span(*(lo + share * (hi - lo) for share in found.shares)))
             return
+        if symbols == {n} and lo == 0 and hi.is_Rational and (smooth := off_zero(f, n, lo, Facts())) != f:
+            yield from (found for way in (-1, 1) for found in self.from_end(f, n, way, point))
+            yield from self.between(smooth, point, patch.spans[n])
+            return
         for face in self.faces(left):
             yield self.peak(f, point) or self.unsolved(f, point) or self.optimum(substitute(f, face), point | face)
+
+    def from_end(self, f: sp.Expr, x: sp.Symbol, end: int, point: Substitution) -> Iterator[Found]:
+        return self.run(self.at_end(f, x, end, point), point | {x: self.patch.spans[x][end > 0]})
 
     def narrowing(self, f: sp.Expr, point: Substitution) -> Narrowed | None:
         """The part of the strengths, if any, in which f may beat its values at their ends. None if unknown."""
@@ -157,10 +165,14 @@ class Search:
         (lo, hi), normaliser = self.patch.spans[n][:2], substitute(normaliser, point)
         if is_implicit(normaliser) or normaliser.free_symbols != {n} or not (lo.is_Rational and hi.is_Rational):
             return None
-        odds = Odds(f, normaliser, [n], isinstance(problem.gamble, Boolean))
+        # SymPy is slow to differentiate around an implicit root, such as the end of a credible interval.
+        roots = {root: sp.Dummy() for root in f.atoms(ImplicitRoot) if root.is_number}
+        plain = f.xreplace(roots)
+        roots = {root: name for root, name in roots.items() if plain.has(name)}
+        odds = Odds(plain, normaliser, [n, *roots.values()], isinstance(problem.gamble, Boolean))
         for bits in (64,) if is_implicit(f) else NARROWING_BITS:
             with precision(bits):
-                if found := odds.narrow(self.side, to_ball(lo), to_ball(hi), []):
+                if found := odds.narrow(self.side, to_ball(lo), to_ball(hi), list(map(to_ball, roots))):
                     return found
         return None
 

@@ -25,8 +25,9 @@ class Shape(Flag):
     UNKNOWN = 0
     PEAKED = 1  # it rises, then falls
     DIPPED = 2
-    RISING = 4 | PEAKED | DIPPED
-    FALLING = 8 | PEAKED | DIPPED
+    ONE_WAY = PEAKED | DIPPED  # it rises or it falls
+    RISING = 4 | ONE_WAY
+    FALLING = 8 | ONE_WAY
     FLAT = RISING | FALLING
 
     def negated(self) -> "Shape":
@@ -85,7 +86,7 @@ def _scaled(shape: Shape, factor: sp.Expr, given: Conditions) -> Shape:
         return shape
     if has_sign(factor, "<=", given):
         return shape.negated()
-    return Shape.PEAKED | Shape.DIPPED if shape.monotone else Shape.UNKNOWN
+    return Shape.ONE_WAY if shape.monotone else Shape.UNKNOWN
 
 
 def _of_relation(relation: sp.Rel, x: sp.Symbol, given: Conditions) -> Shape:

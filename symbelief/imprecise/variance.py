@@ -12,6 +12,7 @@ import sympy as sp
 from symbelief.errors import TooLarge
 from symbelief.exact.compact import compact, size
 from symbelief.exact.conditions import Conditions
+from symbelief.exact.numbers import INFINITIES
 from symbelief.imprecise.bound import LOWER, UPPER, Bound, at_least_as_far, extreme, furthest
 from symbelief.imprecise.ends import at_corner
 from symbelief.imprecise.patch import Patch
@@ -37,6 +38,8 @@ def lower(problem: Problem, bound: Callable[[int], Bound]) -> sp.Expr:
 def upper(problem: Problem, bound: Callable[[int], Bound]) -> sp.Expr:
     if problem.is_event:
         least, most = (bound(side).value for side in (LOWER, UPPER))
+        if sp.Tuple(least, most).has(sp.Piecewise):  # in a condition, SymPy would compare the cases that do not apply
+            return sp.Rational(1, 4) - extreme([sp.S.Zero, least - sp.S.Half, sp.S.Half - most], UPPER) ** 2
         cases = [(_of_event(least), 2 * least - 1), (_of_event(most), 1 - 2 * most)]
         return _by_case(cases, sp.Rational(1, 4), problem.given)
     moments = [(patch, (problem.moment(patch, 1), problem.moment(patch, 2))) for patch in problem.patches]
@@ -74,10 +77,16 @@ def _bound_of(problem: Problem, combine: Callable[[sp.Expr, sp.Expr], sp.Expr], 
         second = problem.moment(patch, 2)
         if second == sp.oo:
             return second
-        # Where both moments diverge, so does the variance.
-        return sp.piecewise_fold(combine(problem.moment(patch, 1), second)).xreplace({sp.nan: sp.oo})
+        # Where the second moment diverges, so does the variance; elsewhere the first one is finite.
+        first = _casewise(problem.moment(patch, 1), lambda value: sp.S.Zero if value in INFINITIES else value)
+        return sp.piecewise_fold(_casewise(second, lambda value: value if value == sp.oo else combine(first, value)))
 
     return problem.about(moment).bound(side).value
+
+
+def _casewise(f: sp.Expr, change: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
+    f = sp.piecewise_fold(f)
+    return sp.Piecewise(*((change(value), case) for value, case in f.args)) if f.is_Piecewise else change(f)
 
 
 def _corners_suffice(patch: Patch, first: sp.Expr, second: sp.Expr, problem: Problem) -> bool:

@@ -424,3 +424,12 @@ def test_a_shortest_interval_stays_short_when_the_distribution_functions_are_sum
     laws = stats.gamma([15, 25], scale=1 / 6)
     assert list(laws.cdf(hi) - laws.cdf(lo)) == close([0.9, 0.9])
     assert max(len(str(found)), len(sp.latex(found))) < 10_000
+
+
+def test_a_vanishing_strength_leaves_all_the_weight_at_the_two_ends():
+    priors = sb.ImprecisePrior(sb.Bernoulli(theta), sp.Interval.Lopen(0, 2), sp.Interval(0.25, 0.75))
+    assert priors.lower((theta > 0.2) & (theta < 0.5)) == 0
+    strengths = np.linspace(1e-9, 2, 20_001)
+    tails = stats.beta.cdf(0.2, strengths * [[0.75], [0.25]], strengths * [[0.25], [0.75]])
+    assert priors.upper(theta < 0.2) == sp.Rational(3, 4)
+    assert floats(priors.bounds(theta < 0.2)) == close([tails.min(), tails.max()])

@@ -1,7 +1,11 @@
 """Symbolic bounds: they read well, and agree with the numerical ones wherever the conditions hold."""
 
+from functools import cache
+
 import pytest
 import sympy as sp
+from hypothesis import assume, given
+from hypothesis import strategies as st
 from sympy import Interval, oo
 from sympy import Rational as R
 
@@ -65,3 +69,43 @@ def test_the_upper_variance_of_a_monotone_gamble_is_that_of_a_mixture_of_the_end
     share = sp.Symbol("share")
     first, second = (share * p + (1 - share) * q for p, q in zip(low, high, strict=True))
     assert priors.upper_variance(theta) == sp.maximum(second - first**2, share, Interval(0, 1))
+
+
+QUESTIONS = [
+    (sb.Bernoulli(theta), "lower", sp.log(theta)),
+    (sb.Bernoulli(theta), "upper", sp.log(theta)),
+    (sb.Bernoulli(theta), "upper", theta > R(1, 2)),
+    (sb.Poisson(theta), "lower", theta > 1),
+]
+
+
+@cache
+def over_strengths(model, side, f):
+    priors = sb.ImprecisePrior(model, (1, s + 1), Interval(a, b)).update(sb.Summary(size=n, total=y))
+    with sb.budget(120):
+        return priors, getattr(priors, side)(f)
+
+
+@given(st.sampled_from(QUESTIONS), st.sampled_from([0, R(1, 2)]), st.sampled_from([R(1, 2), 1]), st.integers(0, 2))
+def test_an_unevaluated_bound_holds_where_a_mean_lies_on_the_edge(question, low, high, size):
+    (priors, formula), (_, side, f) = over_strengths(*question), question
+    values = {s: 1, a: low, b: high, n: size, y: 0 if side == "lower" else size}
+    assume((low == 0) if side == "lower" else (high == 1))
+    assert formula.subs(values) == getattr(priors.subs(values), side)(f)
+
+
+def test_a_variance_is_infinite_where_the_second_moment_is():
+    idm = sb.IDM(list("ABC"), 2).update({"A": a, "B": b, "C": 2})
+    odds = 1 / idm.chance("A")
+    formula = idm.lower_variance(odds)
+    for count in range(3):
+        assert formula.subs({a: count, b: 1}) == idm.subs({a: count, b: 1}).lower_variance(odds)
+    assert formula.subs({a: 0, b: 1}) == oo
+
+
+def test_the_variance_of_an_event_whose_bounds_have_cases():
+    priors = sb.ImprecisePrior(sb.Normal(theta, variance=1), (1, s + 1), Interval(0, b)).update([0])
+    formula = priors.upper_variance(theta > k)
+    for end in (R(1, 2), 2, -1):
+        expected = priors.subs({s: 1, b: 1}).upper_variance(theta > end)
+        assert sp.expand(formula.subs({s: 1, b: 1, k: end}) - expected) == 0
