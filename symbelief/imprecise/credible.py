@@ -31,6 +31,7 @@ from symbelief.imprecise.narrowing import Extreme
 from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.imprecise.search import Problem, Search
 from symbelief.models import ConjugatePrior
+from symbelief.models.integrals import as_event
 from symbelief.models.spaces import interior, require
 from symbelief.optimize.events import event_set
 from symbelief.optimize.inverse import decimal_bracket, log_abs
@@ -120,7 +121,8 @@ def interval(prior: ImprecisePrior, level: sp.Expr, kind: str, theta: sp.Symbol 
     found = sp.Interval(
         *(_shortest(members, level) if kind == "shortest" else _level_set(prior, theta, members, level))
     )
-    if isinstance(prior.strength, sp.Interval) and _fall_short(prior._problem(found, prior.conditions), level):
+    inside = as_event(found, {theta: sp.Reals}, {theta})
+    if isinstance(prior.strength, sp.Interval) and _fall_short(prior, inside, level):
         raise Undecided(
             f'a strength inside the range may be least favourable, which "{kind}" cannot treat; use "union"'
         )
@@ -146,27 +148,32 @@ def _students(prior: ImprecisePrior, problem: Problem, theta: sp.Symbol, cdf: Cd
     `MomentBox` the scale is convex in the location. The law of the spread depends on the updated variance alone.
     """
     model: Any = prior.model
-    n, x, is_mean = prior.strength, cdf.x, theta == model.mean
-    if isinstance(n, sp.Interval) or not all(patch.is_closed(problem.given) for patch in problem.patches):
-        raise Undecided("with mean and variance unknown, this interval needs one strength and proper posteriors")
-    if is_mean and (2 * level < 1 or any(p.spans and not isinstance(prior._means, MomentBox) for p in problem.patches)):
+    x, is_mean = cdf.x, theta == model.mean
+    if not all(patch.is_closed(problem.given) for patch in problem.patches):
+        raise Undecided("with mean and variance unknown, this interval needs bounded means and proper posteriors")
+    is_box = isinstance(prior._means, MomentBox) or not any(patch.means.spans for patch in problem.patches)
+    if is_mean and (2 * level < 1 or not is_box):
         raise Undecided("this interval for the mean needs a level of 1/2 or more, and a MomentBox or a finite set")
     if not is_mean and (theta not in (model.variance, model.precision) or not problem.places):
         raise Undecided('this interval is for the mean, the variance or the precision; use "union"')
+    if not is_mean and isinstance(prior.strength, sp.Interval):
+        raise Undecided("with mean and variance unknown, this interval for the spread needs one strength")
     variances = defaultdict(list)
     for patch in problem.patches:
         for point in (
             patch.corners() if is_mean or not problem.places else problem.places(patch, sp.S.Zero, UPPER) or ()
         ):
-            location, variance = sp.Tuple(*normal.moments(prior, patch)).xreplace(point)
-            variances[location if is_mean else None].append(variance)
+            law = sp.Tuple(patch.strength + prior.sample.size, *normal.moments(prior, patch))
+            n, location, variance = law.xreplace(point)
+            variances[n, location if is_mean else None].append(variance)
     if is_mean:
         laws = [
-            (normal.student_cdf(n, m, max(v), x), ((x - m) ** 2 + max(v)) ** (-n / 2 - 2)) for m, v in variances.items()
+            (normal.student_cdf(n, m, max(v), x), ((x - m) ** 2 + max(v)) ** (-n / 2 - 2))
+            for (n, m), v in variances.items()
         ]
     else:
         shape, way = (n + 3) / 2, 1 if theta == model.precision else -1
-        points = [n * pick(variances[None]) / 2 * x**way for pick in (min, max)]
+        points = [n * pick(variances[n, None]) / 2 * x**way for pick in (min, max)]
         laws = [(int(way < 0) + way * GammaCDF(shape, t), x ** (way * shape - 1) * sp.exp(-t)) for t in points]
     return {replace(cdf, formula=formula): partial(sp.S, kernel) for formula, kernel in laws}
 
@@ -179,12 +186,14 @@ def _cdf_at(problem: Problem, patch: Patch, corner: Substitution) -> sp.Expr:
     return refine(formula, problem.given)
 
 
-def _fall_short(problem: Problem, level: sp.Expr) -> bool:
+def _fall_short(prior: ImprecisePrior, inside: sp.Basic, level: sp.Expr) -> bool:
     """Whether a strength inside its range may give an interval less than the level, at an end of the means."""
+    problem = prior._problem(inside, prior.conditions)
     for patch in problem.patches:
         search, ends = Search(problem, patch, LOWER), patch.spans[patch.strength][:2]
         for corner in patch.means.corners():
-            f = _cdf_at(problem, patch, corner)
+            is_student = normal.is_student(prior)
+            f = normal.held(problem.moment(patch, 1), corner) if is_student else _cdf_at(problem, patch, corner)
             if found := search.narrowing(f, corner):
                 with precision(64):
                     if found.shares and not found.peak < to_ball(sp.log(1 / level - 1)):

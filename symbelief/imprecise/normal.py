@@ -5,8 +5,9 @@ The Student density has no stationary point inside a set of means. Along an edge
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
@@ -20,11 +21,12 @@ from symbelief.exact.powers import big_gamma, power, substitute
 from symbelief.exact.special import BetaCDF
 from symbelief.exact.symbols import symbols_in
 from symbelief.imprecise.bound import LOWER, UPPER, Bound, Candidate, extreme, furthest
-from symbelief.imprecise.formulas import stationary_cubic, student_kernel
-from symbelief.imprecise.gambles import linear_form
+from symbelief.imprecise.formulas import normal_update, stationary_cubic, student_kernel
+from symbelief.imprecise.gambles import kinked_form, linear_form
+from symbelief.imprecise.means import MomentBox
 from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.imprecise.search import Problem
-from symbelief.imprecise.shapes import shape_of
+from symbelief.imprecise.shapes import Shape, shape_of
 from symbelief.models import ConjugatePrior, Normal
 from symbelief.optimize.deferred import deferred
 from symbelief.optimize.events import event_set
@@ -59,8 +61,20 @@ def student_cdf(n: sp.Expr, location: sp.Expr, spread: sp.Expr, x: sp.Expr) -> s
     """The distribution function of the mean if ``spread`` is the updated variance, in a form that has no kink."""
     if x in INFINITIES:
         return sp.Integer(x == sp.oo)
-    share = (1 + compact(x - location) / sp.sqrt(sp.expand((x - location) ** 2 + spread))) / 2
+    share = (1 + compact(x - location) / sp.sqrt(_reach(location, spread, x))) / 2
     return BetaCDF((n + 3) / 2, (n + 3) / 2, share, evaluate=False)
+
+
+def student_distance(n: sp.Expr, location: sp.Expr, spread: sp.Expr, x: sp.Expr) -> sp.Expr:
+    """The expected distance from x under `student_cdf`."""
+    scale = big_gamma(n / 2 + 1) / big_gamma((n + 3) / 2) / sp.sqrt(sp.pi)
+    powers = power(spread, (n + 3) / 2) * power(_reach(location, spread, x), -n / 2 - 1)
+    return compact(x - location) * (2 * student_cdf(n, location, spread, x) - 1) + scale * powers
+
+
+def _reach(location: sp.Expr, spread: sp.Expr, x: sp.Expr) -> sp.Expr:
+    total = compact(x - location) ** 2 + spread
+    return sp.expand(total) if total.is_polynomial() else total
 
 
 def is_student(prior: ImprecisePrior) -> bool:
@@ -71,6 +85,11 @@ def is_student(prior: ImprecisePrior) -> bool:
 def moments(prior: ImprecisePrior, patch: Patch) -> tuple[sp.Expr, sp.Expr]:
     """The updated mean and variance, in the coordinates of a patch."""
     location, square = prior.updated(patch)
+    if patch.strength in patch.spans and (size := prior.sample.size).is_positive:
+        # Terms that do not cancel keep the ranges of a search tight.
+        (mean, second), (average, power_mean) = patch.mean, (total / size for total in prior.sample.total)
+        spreads = power_mean - average**2, sp.expand(second - mean**2)
+        return normal_update(patch.strength, size, average, spreads[0], mean, spreads[1])
     variance = square - location**2
     return location, compact(variance) if prior.sample.free_symbols else sp.expand(variance)
 
@@ -95,7 +114,7 @@ def bounds(prior: ImprecisePrior, problem: Problem, x: sp.Expr) -> tuple[Bound, 
         def slope(n: sp.Expr, location: list[sp.Expr], variance: list[sp.Expr]) -> Sequence[sp.Expr]:
             return stationary_cubic(n, (location[0] - x, location[1]), variance)
 
-        problem = _located(prior, replace(problem, formula=density), slope)
+        problem = _located(prior, replace(problem, formula=density), slope, Shape.PEAKED)
         return problem.bound(LOWER), problem.bound(UPPER)
     found = [pair for patch in problem.patches for pair in _candidates(prior, problem, patch, x)]
     lower, upper = (
@@ -105,54 +124,91 @@ def bounds(prior: ImprecisePrior, problem: Problem, x: sp.Expr) -> tuple[Bound, 
     return lower, upper
 
 
-def narrowed(prior: ImprecisePrior, problem: Problem, centred: sp.Expr) -> Problem:
+def narrowed(prior: ImprecisePrior, problem: Problem, centred: sp.Symbol) -> Problem:
     """Add where the bounds lie, for some gambles. ``centred`` is the mean or the observation.
 
     A gamble in it with one peak or dip has no stationary point in location and scale together, and one in the spread
     depends on the updated variance alone. The probability of a tail is monotone in (threshold - location) /
     sqrt(variance), and a monotone gamble in the spread is so in the variance.
     """
-    f, threshold, (_, spread) = problem.gamble, None, prior.model.parameters
+    f, (_, spread) = problem.gamble, prior.model.parameters
     unknowns = f.free_symbols & {prior.model.variable, *prior.model.parameters}
-    if unknowns == {centred}:
-        form = linear_form(f.lhs - f.rhs, [centred]) if f.is_Relational else None
-        if not (form and centred in form[1] and has_sign(form[1][centred], "!=", problem.given)):
-            if (not problem.is_event and f.is_polynomial(centred)) or not shape_of(
-                f, centred, problem.besides(centred)
-            ):
-                return problem
-            return _on_rim(prior, _smooth(prior, problem, centred) if problem.is_event else problem)
-        threshold = -form[0] / form[1][centred]
-    elif unknowns != {spread}:
+    if unknowns == {spread}:
+        shape = shape_of(f, spread, (*problem.given, spread > 0))
+        if shape.monotone:
+            return _located(prior, problem, partial(_tail_slope, None), Shape.ONE_WAY)
+        return _on_rim(prior, problem, shape) if problem.is_event else _on_edges(problem)
+    if unknowns != {centred} or (not problem.is_event and f.is_polynomial(centred)):
         return problem
-    elif not shape_of(f, spread, (*problem.given, spread > 0)).monotone:
-        return _on_rim(prior, problem)
-    if threshold is not None and isinstance(prior.strength, sp.Interval):
-        problem = _smooth(prior, problem, centred)
+    form = linear_form(f.lhs - f.rhs, [centred]) if f.is_Relational else None
+    if form and centred in form[1] and has_sign(form[1][centred], "!=", problem.given):
+        problem = _smooth(prior, problem, centred) if isinstance(prior.strength, sp.Interval) else problem
+        return _located(prior, problem, partial(_tail_slope, -form[0] / form[1][centred]), Shape.ONE_WAY)
+    if not problem.is_event and (kinked := _kinked(prior, problem, centred)):
+        return kinked
+    if not (shape := shape_of(f, centred, problem.besides(centred))):
+        return problem
+    # The probability of an interval rises and then falls with the scale.
+    smooth = _smooth(prior, problem, centred) if problem.is_event else None
+    return _on_rim(prior, smooth, shape & Shape.ONE_WAY) if smooth else _on_edges(problem)
 
-    def slope(_: sp.Expr, location: list[sp.Expr], variance: list[sp.Expr]) -> Sequence[sp.Expr]:
-        (v0, v1, v2), (e0, e1) = variance, (1, 0) if threshold is None else (location[0] - threshold, location[1])
-        return 2 * e1 * v0 - e0 * v1, e1 * v1 - 2 * e0 * v2
 
-    return _located(prior, problem, slope)
+def _tail_slope(
+    threshold: sp.Expr | None, _: sp.Expr, location: list[sp.Expr], variance: list[sp.Expr]
+) -> Sequence[sp.Expr]:
+    """The `Slope` of (location - threshold) / sqrt(variance), or without a threshold of 1 / sqrt(variance)."""
+    (v0, v1, v2), (e0, e1) = variance, (1, 0) if threshold is None else (location[0] - threshold, location[1])
+    return 2 * e1 * v0 - e0 * v1, e1 * v1 - 2 * e0 * v2
 
 
-def _on_rim(prior: ImprecisePrior, problem: Problem) -> Problem:
+def _kinked(prior: ImprecisePrior, problem: Problem, centred: sp.Symbol) -> Problem | None:
+    """The problem for the larger or the smaller of two linear gambles, whose prevision is monotone in the scale."""
+    if not (form := kinked_form(problem.gamble, [centred])):
+        return None
+    line, weight, inner = form
+    rate = inner.diff(centred)
+    if not (rate.is_comparable and rate != 0 and weight.is_comparable):
+        return None
+    kink = -inner.xreplace({centred: 0}) / rate
+
+    def moment(patch: Patch, order: int) -> sp.Expr:
+        if order > 1:
+            return problem.formula(patch, order)
+        n, location, spread = _student(prior, patch, centred)
+        distance = student_distance(n, location, spread, kink)
+        return line.xreplace({centred: location}) + weight * abs(rate) * distance
+
+    return _on_rim(prior, replace(problem, formula=moment), Shape.RISING if weight > 0 else Shape.FALLING)
+
+
+def _on_rim(prior: ImprecisePrior, problem: Problem, widening: Shape) -> Problem:
     """The problem, if its bounds are known to lie on the edges of the means."""
     model = prior.model
     is_numeric = symbols_in(prior, problem.gamble.free_symbols - {model.variable}) <= set(model.parameters)
-    if is_numeric and problem.is_event and all(patch.is_closed(problem.given) for patch in problem.patches):
-        return _located(prior, problem, None)
+    if is_numeric and all(patch.is_closed(problem.given) for patch in problem.patches):
+        return _located(prior, problem, None, widening)
     return _on_edges(problem)
 
 
-def _located(prior: ImprecisePrior, problem: Problem, slope: Slope | None) -> Problem:
-    """Add the places of a prevision whose bounds lie on the edges of the means. Without a slope they are searched."""
+def _located(prior: ImprecisePrior, problem: Problem, slope: Slope | None, widening: Shape) -> Problem:
+    """Add the places of a prevision whose bounds lie on the edges of the means. Without a slope they are searched.
+
+    ``widening`` is its shape as the updated variance grows and the location stays; RISING says that it is convex in
+    location and scale too, and FALLING that it is concave.
+    """
+    t = coordinate("t", False)
+
+    def edges(means: Patch, side: int) -> Iterable[tuple[Substitution, Span]]:
+        # Along the top of a MomentBox the scale is convex in the location.
+        return () if widening.ends(side) == (1,) and isinstance(prior._means, MomentBox) else _edges(means, t)
+
+    def search(faces: list[Face], f: sp.Expr, side: int, rim: list[Substitution]) -> list[Substitution]:
+        return _inside(faces, f, side, rim, is_positive=not isinstance(problem.gamble, sp.Expr))
 
     def at_one_strength(patch: Patch, f: sp.Expr, side: int) -> list[Substitution] | None:
-        points, t, n = list(patch.corners()), coordinate("t", False), patch.strength + prior.sample.size
+        points, n = list(patch.corners()), patch.strength + prior.sample.size
         if slope is None:
-            return points + _inside([(edge, {t: span}) for edge, span in _edges(patch, t)], f, side, points)
+            return points + search([(edge, {t: span}) for edge, span in edges(patch, side)], f, side, points)
         location, variance = moments(prior, patch)
         for edge, span in _edges(patch, t):
             along = _low_coefficients(location.xreplace(edge), t, 2), _low_coefficients(variance.xreplace(edge), t, 3)
@@ -164,34 +220,43 @@ def _located(prior: ImprecisePrior, problem: Problem, slope: Slope | None) -> Pr
     def places(patch: Patch, f: sp.Expr, side: int) -> list[Substitution] | None:
         if not patch.is_closed(problem.given):
             return None
-        if (n := patch.strength) not in patch.spans:
+        n, means = patch.strength, patch.means
+        w = next((x for x in means.spans if x not in patch.tied and not patch.mean[0].has(x)), None)
+        if w is not None and (ways := widening.ends(side)):
+            points = []
+            for fixed in ({w: patch.spans[w][way > 0]} for way in ways):
+                if (found := places(patch.fixing(fixed), held(f, fixed), side)) is None:
+                    return None
+                points += [point | fixed for point in found]
+            return points
+        if n not in patch.spans:
             return at_one_strength(patch, f, side)
         if not (f.free_symbols <= set(patch.spans) and all(span.is_numeric for span in patch.spans.values())):
             return None
-        ends = {
-            end: at_one_strength(replace(patch.means, strength=end), f.xreplace({n: end}), side)
-            for end in patch.spans[n][:2]
-        }
+        ends = {end: at_one_strength(patch.fixing({n: end}), held(f, {n: end}), side) for end in patch.spans[n][:2]}
         if None in ends.values():
             return None
         points = [point | {n: end} for end, found in ends.items() for point in found or ()]
-        t, strengths = coordinate("t", False), {n: patch.spans[n]}
-        faces = [(corner | {n: n}, strengths) for corner in patch.means.corners()]
-        faces += [(edge | {n: n}, {t: span, **strengths}) for edge, span in _edges(patch.means, t)]
-        return points + _inside(faces, f, side, points)
+        strengths = {n: patch.spans[n]}
+        faces = [(corner | {n: n}, strengths) for corner in means.corners()]
+        faces += [(edge | {n: n}, {t: span, **strengths}) for edge, span in edges(means, side)]
+        return points + search(faces, f, side, points)
 
     return replace(problem, places=places)
 
 
-def _inside(faces: list[Face], f: sp.Expr, side: int, rim: list[Substitution]) -> list[Substitution]:
-    """The stationary points of a positive function inside some faces, that can beat the points of their rim."""
+def _inside(faces: list[Face], f: sp.Expr, side: int, rim: list[Substitution], is_positive: bool) -> list[Substitution]:
+    """The stationary points of a function inside some faces, that can beat the points of their rim."""
 
     def height(value: sp.Expr) -> sp.Expr:  # a product stays one, since it is searched through its logarithm
-        return value**side if f.is_Mul else side * value
+        return value**side if is_positive and f.is_Mul else side * value
 
     seen, points = [height(_placed(f, point)) for point in rim], []
     for face, hull in faces:
-        part = f.xreplace(face)
+        # SymPy would try to tell the sign of every term in a positive symbol.
+        plain = {x: coordinate(x.name, False) for x in hull}
+        face = {x: value.xreplace(plain) for x, value in face.items()}
+        hull, part = {plain[x]: span for x, span in hull.items()}, held(f, face)
         if not part.free_symbols >= hull.keys():  # then its values recur on the rim
             continue
         sides = sides_of([relation for x, span in hull.items() for relation in span.relations(x)])
@@ -199,6 +264,19 @@ def _inside(faces: list[Face], f: sp.Expr, side: int, rim: list[Substitution]) -
             points.append({x: value.xreplace(dict(found.point)) for x, value in face.items()})
             seen = [*seen, found.value]
     return points
+
+
+def held(f: sp.Expr, point: Substitution) -> sp.Expr:
+    """f at a point, with its distribution functions not written out as sums, which are long and cancel."""
+    moved = {cdf: sp.Tuple(*cdf.args).xreplace(point) for cdf in f.atoms(BetaCDF)}
+    kept = {cdf: BetaCDF(*args, evaluate=args[2].is_Rational) for cdf, args in moved.items()}
+    return f.xreplace(kept | point)
+
+
+def _student(prior: ImprecisePrior, patch: Patch, centred: sp.Symbol) -> tuple[sp.Expr, sp.Expr, sp.Expr]:
+    """The updated strength, and the location and the spread of the law of the mean or the observation."""
+    n, (location, variance) = patch.strength + prior.sample.size, moments(prior, patch)
+    return n, location, variance * (n + 1 if centred == prior.model.variable else 1)
 
 
 def _smooth(prior: ImprecisePrior, problem: Problem, centred: sp.Symbol) -> Problem:
@@ -209,9 +287,8 @@ def _smooth(prior: ImprecisePrior, problem: Problem, centred: sp.Symbol) -> Prob
     spans = spans_of(region)
 
     def probability(patch: Patch, _: int) -> sp.Expr:
-        n, (location, variance) = patch.strength + prior.sample.size, moments(prior, patch)
-        spread = variance * (n + 1 if centred == prior.model.variable else 1)
-        return sp.Add(*(way * student_cdf(n, location, spread, span[way > 0]) for span in spans for way in (1, -1)))
+        law = _student(prior, patch, centred)
+        return sp.Add(*(way * student_cdf(*law, span[way > 0]) for span in spans for way in (1, -1)))
 
     return replace(problem, formula=probability)
 

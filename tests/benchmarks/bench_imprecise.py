@@ -122,4 +122,5 @@ def cases():
             within=2,
             cold=True,
         ),
+        Case("bounds on a kink in a Normal mean", lambda: certified(normal, abs(mu - 1)), within=2, cold=True),
     ]

@@ -3,7 +3,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import sympy as sp
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -174,7 +174,7 @@ def test_shortest_and_likelihood_intervals(data, parameter):
 
 @pytest.mark.parametrize(
     ("strength", "means", "level"),
-    [((1, 2), {(0, 1)}, 0.9), (2, sb.Polytope([(0, 1), (1, 3), (0, 4)]), 0.9), (2, sb.MomentBox((0, 1), 1), 0.3)],
+    [(2, sb.Polytope([(0, 1), (1, 3), (0, 4)]), 0.9), (2, sb.MomentBox((0, 1), 1), 0.3)],
 )
 def test_a_shortest_interval_is_declined_where_the_corners_may_not_decide(strength, means, level):
     with pytest.raises(sb.Undecided, match="needs"):
@@ -188,3 +188,62 @@ def test_an_interval_of_the_variance():
 
     found = [float(sb.enclose(bound, digits=30)[0]) for bound in BOX.update(DATA).bounds((v > 1) & (v < 3))]
     assert found == close(extremes(chance, (-1, 1), (1, 4)))
+
+
+def overshoot(law, at):
+    """The expectation of max(X - at, 0) under a Student law."""
+    freedom, location, scale = law.args
+    z = (at - location) / scale
+    return scale * ((freedom + z**2) / (freedom - 1) * stats.t.pdf(z, freedom) - z * stats.t.sf(z, freedom))
+
+
+@settings(max_examples=settings().max_examples // 5)
+@given(widths, st.lists(halves, max_size=3), halves, widths, halves, st.sampled_from([1, -2]))
+def test_a_kink_equals_a_numerical_search(strength, data, mean, width, at, weight):
+    box = (mean, mean + width), (1, 3)
+    priors = sb.ImprecisePrior(MODEL, strength, sb.MomentBox(*box)).update(data)
+
+    def prevision(m, w):
+        law = student(strength, data, m, w)
+        return weight * overshoot(law, at) - weight * law.mean() / 3
+
+    with sb.budget(120):
+        found = priors.next.bounds(weight * sp.Max(x - sb.exact(at), 0) - weight * x / 3)
+    assert floats(found) == pytest.approx(extremes(prevision, *box), abs=1e-6)
+
+
+def test_a_kink_on_a_polygon_and_its_variance():
+    priors = sb.ImprecisePrior(MODEL, 2, sb.Polytope([(-2, 5), (2, 5)])).next
+    assert floats(priors.bounds(sp.Max(x, 0))) == close(
+        extremes(lambda m: overshoot(student(2, [], m, 5 - m**2), 0), (-2, 2))
+    )
+    one = sb.ImprecisePrior(MODEL, 2, (0, 1)).next
+    assert one.lower_variance(abs(x)) == one.lower(x**2) - one.lower(abs(x)) ** 2
+
+
+def test_a_posterior_can_collapse_between_the_corners():
+    priors = sb.ImprecisePrior(MODEL, 2, sb.MomentBox((-1, 2), (0, 1))).update([1])
+    widest = priors.member(2, (-1, 2))
+    assert priors.bounds(1 / v) == (widest.expect(1 / v), sp.oo)
+    assert priors.lower(sp.log(v)) == -sp.oo
+    with pytest.raises(sb.Undecided, match="proper posteriors"):
+        priors.credible_interval(0.9, "shortest", v)
+
+
+@pytest.mark.parametrize("kind", ["shortest", "likelihood"])
+def test_an_interval_for_the_mean_over_strengths(kind):
+    box = (1, 4), (-1, 1), (1, 4)
+
+    def coverage(lo, hi):
+        def chance(n, m, w):
+            freedom, location, scale = student(n, DATA, m, w).args
+            law = stats.t(freedom, location, scale / np.sqrt(freedom - 2))
+            return law.cdf(hi) - law.cdf(lo)
+
+        return extremes(chance, *box)[0]
+
+    priors = sb.ImprecisePrior(MODEL, box[0], sb.MomentBox(*box[1:])).update(DATA)
+    with sb.budget(120):
+        lo, hi = ends(priors.credible_interval(0.9, kind, mu))
+    assert coverage(lo, hi) == close(0.9)
+    assert kind == "likelihood" or all(coverage(lo + shift, hi + shift) < 0.9 for shift in (-0.01, 0.01))
