@@ -1,23 +1,25 @@
-"""Bounds on an event that joins linear inequalities in the chances of an IDM, with `&`, `|` and `~`.
+"""Bounds on an event that joins inequalities in the chances of an IDM, with `&`, `|` and `~`.
 
-Chances are independent Gamma variables over their sum, so each inequality is linear and homogeneous in those.
+Chances are independent Gamma variables over their sum, so each linear inequality is homogeneous in those.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 import sympy as sp
 
 from symbelief.exact.conditions import Conditions
 from symbelief.imprecise.bound import UPPER, Bound, Candidate, extreme, furthest
-from symbelief.imprecise.chances import Chances, values_of, water_level
+from symbelief.imprecise.chances import Chances, Groups, values_of, water_level
 from symbelief.imprecise.ends import is_implicit
 from symbelief.imprecise.independent import Inequalities, Laws, by_empty_shapes, probability
 from symbelief.imprecise.patch import Vector, coordinate
 from symbelief.optimize.linear import dot
+from symbelief.proof.signs import has_sign
 
 if TYPE_CHECKING:
     from symbelief.imprecise.idm import IDM
@@ -29,10 +31,12 @@ def bound(idm: IDM, f: sp.Basic, chances: Chances, side: int, given: Conditions)
     """None unless the most or the least favourable prior is known, and gives the event a single integral."""
     # The least favourable prior is the most favourable one for the opposite event.
     event = None if isinstance(f, sp.Expr) else Inequalities.of(f if side == UPPER else ~f)
-    if not event or len(event.gaps) < 2:
+    if not event:
         return None
     rows = {gap: values_of(idm, gap, chances) or [] for gap in event.gaps.values()}
-    if not all(row and all(value.is_Rational for value in row) for row in rows.values()):
+    if not all(rows.values()):
+        return _curved(idm, f, chances, side, given)
+    if len(event.gaps) < 2 or not all(value.is_Rational for row in rows.values() for value in row):
         return None
     if any(not any(row) for row in rows.values()):  # such as red + blue >= 1 with no other category
         return None
@@ -53,6 +57,38 @@ def bound(idm: IDM, f: sp.Basic, chances: Chances, side: int, given: Conditions)
         mean = {groups[column][0]: weight / idm.s for column, weight in weights.items() if weight != 0}
         candidates.append(Candidate(value, idm.s, mean, False))
     return Bound(side, f, tuple(candidates), reason, (), given)
+
+
+def _curved(idm: IDM, f: sp.Basic, chances: Chances, side: int, given: Conditions) -> Bound | None:
+    """Polynomial inequalities in three chances, none of which suffers if one chance gains at the cost of another."""
+    merged, groups = Groups.of(idm, f, chances)
+    members, event = groups.members, Inequalities.of(merged)
+    if len(members) != 3 or not event or not all(gap.is_polynomial(*members) for gap in event.gaps.values()):
+        return None
+    simplex = (*given, *(x >= 0 for x in members), sp.Eq(sp.Add(*members), 1))
+    for best in members:
+        slopes = (gap.diff(best) - gap.diff(x) for gap in event.gaps.values() for x in members)
+        if all(has_sign(side * slope, ">=", simplex) for slope in slopes):
+            break
+    else:
+        return None
+    shapes = {x: idm._count(labels) + (idm.s if x == best else 0) for x, labels in members.items()}
+
+    def without(empty: set[sp.Symbol]) -> sp.Expr | None:
+        for order in permutations(x for x in members if x not in empty):
+            shares, laws = _broken_stick([shapes[x] for x in order])
+            values = dict.fromkeys(empty, sp.S.Zero) | dict(zip(order, shares, strict=True))
+            gaps = {name: sp.expand(gap.xreplace(values)) for name, gap in event.gaps.items()}
+            if 0 in gaps.values():  # the limit then depends on how the empty chances vanish
+                return None
+            if (value := probability(Inequalities(event.formula, gaps), laws)) is not None:
+                return value
+        return None
+
+    if (value := by_empty_shapes(without, shapes, given)) is None:
+        return None
+    reason = "Moving chance to one category takes every inequality towards the bound, so it gets all the prior weight"
+    return Bound(side, f, (Candidate(value, idm.s, {members[best][0]: sp.S.One}, False),), reason, (), given)
 
 
 def _most_favourable(

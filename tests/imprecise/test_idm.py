@@ -284,7 +284,7 @@ def test_too_many_draws():
 
 def test_a_multiple_integral_is_declined_with_its_cause():
     with sb.budget(120), pytest.raises(sb.Undecided, match="multiple integral"):
-        MARBLES.lower(red * blue > 0.1)
+        MARBLES.upper(red * blue > 0.1)
 
 
 def test_a_model_that_is_given_keeps_its_chances_on_the_simplex():

@@ -111,3 +111,21 @@ def test_the_best_of_three_treatments_and_an_odds_ratio(s):
     assert trial.bounds(x > 0.8) == first.bounds(first.chance("cured") > 0.8)
     with pytest.raises(sb.Undecided, match="monotone"):
         trial.lower((x > y) & (y > z))
+
+
+@pytest.mark.parametrize(("counts", "s"), [((2, 3, 1), 2), ((4, 1, 3), 1.5)])
+def test_a_curved_inequality(counts, s):
+    def given_red(reach):
+        def chance(own, rival, rest):
+            below = lambda x: stats.beta.cdf(reach(x) / (1 - x), rival, rest)  # noqa: E731
+            return quad(lambda x: stats.beta.pdf(x, own, rival + rest) * below(x))
+
+        return over_priors(chance, counts, s, steps=2)
+
+    assert floats(model(counts, s).bounds(red**2 > blue)) == close(given_red(lambda x: x**2))
+    assert floats([model(counts, s).upper(red * blue < 0.1)]) == close(given_red(lambda x: 0.1 / x)[1:])
+
+
+def test_a_curved_inequality_with_an_empty_category():
+    assert model((0, 3, 1)).lower(red * blue > 0.1) == 0
+    assert model((2, 0, 1)).upper(red**2 > blue) == 1
