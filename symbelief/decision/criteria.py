@@ -8,7 +8,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.decision.acts import Acts, advantage, outcomes, read_acts
-from symbelief.decision.choice import Record, Tests, passed
+from symbelief.decision.choice import Record, Test, Tests, passed
 from symbelief.errors import InvalidInput
 from symbelief.exact.budget import budget
 from symbelief.exact.conditions import as_conditions
@@ -19,7 +19,7 @@ from symbelief.finite.reading import not_negative
 from symbelief.imprecise.credal import CredalSet
 from symbelief.imprecise.envelope import Envelope, refuse_conditioning
 from symbelief.imprecise.future import NextObservation
-from symbelief.imprecise.lead import Priors, greatest_lead
+from symbelief.imprecise.lead import Priors, greatest_lead, some_lead
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.counts import CountInterval
 from symbelief.inference.fiducial import FiducialBelief
@@ -131,8 +131,19 @@ def _maximality(model: Any, acts: Acts) -> Tests:
     tests: Tests = {name: {} for name in acts}
     for name, rival in permutations(acts, 2):
         if passed(*tests[name].values()) is not sp.false:
-            tests[name][rival] = advantage(model, acts[name], acts[rival]), sp.S.Zero
+            f, g = acts[name], acts[rival]
+            lead = some_lead(model, f, [g]) if isinstance(model, Priors) and _both_vary(f, g) else None
+            tests[name][rival] = _as_test(advantage(model, f, g) if lead is None else lead)
     return tests
+
+
+def _as_test(lead: sp.Expr | Boolean) -> Test:
+    return lead if lead is sp.false else (lead, sp.S.Zero)
+
+
+def _both_vary(f: Any, g: Any) -> bool:
+    """Whether the difference of two acts may lose the simple shape of each."""
+    return all(isinstance(each, sp.Basic) and each.free_symbols for each in (f, g))
 
 
 def _e_admissibility(model: Any, acts: Acts) -> Tests:
@@ -149,8 +160,11 @@ def _e_admissibility(model: Any, acts: Acts) -> Tests:
     if isinstance(model, PRECISE) or len(left) <= 2:
         return maximal
     if isinstance(model, Priors):
-        leads = {a: greatest_lead(model, left[a], [left[b] for b in left if b != a]) for a in left}
-        return maximal | {name: {...: (lead, sp.S.Zero)} for name, lead in leads.items()}
+        for name in left:
+            contest = model, left[name], [left[other] for other in left if other != name]
+            lead = some_lead(*contest)
+            maximal[name] = {...: _as_test(greatest_lead(*contest) if lead is None else lead)}
+        return maximal
     raise InvalidInput(
         "with over two maximal acts, e-admissibility needs a finite frame or an ImprecisePrior; use 'maximality'"
     )

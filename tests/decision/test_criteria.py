@@ -199,3 +199,16 @@ def test_e_admissibility_for_a_normal_prior_set():
     chosen = sb.decide(priors, dear, "e-admissibility")
     assert chosen == {"low", "high"}
     assert_checks_out(chosen)
+
+
+@pytest.mark.parametrize(
+    "means", [sb.MomentBox(mean=(-1, 1), variance=(1, 4)), sb.Polytope([(-1, 2), (1, 2), (1, 5)]), {(-1, 2), (1, 2)}]
+)
+def test_events_under_a_normal_prior_set(means):
+    mu, v = sp.symbols("mu v")
+    priors = sb.ImprecisePrior(sb.Normal(mu, variance=v), 2, means).update([1, 2, 0.5, -1, 3])
+    # One of two opposite events has at least 1/2, and each has less under some prior.
+    acts = {"low": mu < 0.8, "high": mu > 0.8, "hedge": 0.45, "narrow": (mu > 0.7) & (mu < 0.9)}
+    with sb.budget(120):
+        assert sb.decide(priors, acts, "maximality") == {"low", "high", "hedge"}
+        assert sb.decide(priors, acts, "e-admissibility") == {"low", "high"}
