@@ -13,13 +13,14 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput, SymbeliefError, TotalConflict, Undecided
 from symbelief.exact.budget import attempt, budget
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names
+from symbelief.exact.implicit import ImplicitRoot
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import Number, number
 from symbelief.exact.powers import substitute
 from symbelief.finite import Mass
 from symbelief.inference import one_peak
 from symbelief.inference.belief import ParameterBelief
-from symbelief.inference.heights import highest, reaching, summit
+from symbelief.inference.heights import Summit, highest, reaching, summit
 from symbelief.inference.kernels import on_support, relative, signature, split_support
 from symbelief.inference.line import by_cases, may_jump
 from symbelief.inference.steps import likelihood_steps
@@ -136,12 +137,12 @@ class ConsonantBelief(ParameterBelief):
         if self._estimate is not None:
             return substitute(self.likelihood, self._estimate)
         try:
-            return in_each_case(lambda value: sp.S.Zero if value == -sp.oo else value, self._search[0])
+            return in_each_case(lambda value: sp.S.Zero if value == -sp.oo else value, self._search.value)
         except InvalidInput:
             return self._highest(sp.true, self.conditions)
 
     @cached_property
-    def _search(self) -> tuple[sp.Expr, Substitution]:
+    def _search(self) -> Summit:
         return summit(self.likelihood, self._space, self.conditions, self._inside)
 
     @cached_property
@@ -165,7 +166,7 @@ class ConsonantBelief(ParameterBelief):
         """A most plausible value of each parameter; a limit, if the supremum is not attained."""
         if self._estimate is not None:
             return dict(self._estimate)
-        return dict(self._search[1])
+        return dict(self._search.place)
 
     def cut(self, level: Number, given: Any = ()) -> sp.Set:
         """The parameters whose contour is at least ``level``. A symbolic level is taken to be above 0."""
@@ -182,6 +183,10 @@ class ConsonantBelief(ParameterBelief):
             return self._cut(height, (*facts, *strict))
 
     def _cut(self, level: sp.Expr, facts: Conditions) -> sp.Set:
+        # A curve that only touches its level defeats interval arithmetic.
+        touches = level == 1 and self._on_line and self._estimate is None and self._total.has(ImplicitRoot)
+        if touches and self._total.is_number and self._search.alone:
+            return sp.FiniteSet(*self._search.place.values())
         if not (self._single and (self._opaque or sp.Tuple(self._total, *self.mle.values()).has(ImplicitNumber))):
             found = reaching(self._curve, level, self._space, facts, self._inside)
             if not (self._single and isinstance(found, sp.ConditionSet)):

@@ -1,6 +1,7 @@
 """Suprema of likelihoods over events, and their level sets."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
 import sympy as sp
 from flint import arb
@@ -9,7 +10,6 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput
 from symbelief.exact.balls import compile_balls
 from symbelief.exact.conditions import Conditions, Substitution, conjuncts
-from symbelief.exact.enclosure import is_numerical
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.powers import substitute
 from symbelief.exact.special import GammaCDF
@@ -23,6 +23,14 @@ from symbelief.proof.cases import has_cases, in_each_case
 from symbelief.proof.refine import refine
 
 SCALE = sp.Dummy("s", dummy_index=0, positive=True)
+
+
+class Summit(NamedTuple):
+    value: sp.Expr
+    place: Substitution
+    """Where the value is reached or approached."""
+    alone: bool
+    """Whether it is proved to be reached there and nowhere else."""
 
 
 def straightened(f: sp.Expr, space: Space) -> Substitution:
@@ -41,20 +49,22 @@ def straightened(f: sp.Expr, space: Space) -> Substitution:
     return {x: SCALE ** (1 / min(orders, key=abs))}
 
 
-def summit(f: sp.Expr, space: Space, facts: Conditions, event: Boolean) -> tuple[sp.Expr, Substitution]:
-    """The supremum over an event, and a place where it is reached or approached."""
-    if event.free_symbols - set(space) or not (change := straightened(f, space)):
-        top = supremum(f, space, [*facts, event])
-        return top.value, top.at
-    top = supremum(substitute(f, change), {SCALE: positive()}, [*facts, substitute(event, change)])
-    return top.value, {x: _at(power, top.at[SCALE]) for x, power in change.items()}
+def summit(f: sp.Expr, space: Space, facts: Conditions, event: Boolean) -> Summit:
+    """The supremum over an event."""
+    change = {} if event.free_symbols - set(space) else straightened(f, space)
+    if change:
+        f, space, event = substitute(f, change), {SCALE: positive()}, substitute(event, change)
+    top = supremum(f, space, [*facts, event])
+    place = {x: _at(power, top.at[SCALE]) for x, power in change.items()} or top.at
+    alone = top.attained is True and top.method != "numerical" and top.points == (top.at,)
+    return Summit(top.value, place, alone)
 
 
 def reaching(curve: sp.Expr, level: sp.Expr, space: Space, facts: Conditions, event: Boolean) -> sp.Set:
-    """Where in an event a curve reaches a level. Numerical constants, such as its supremum, are taken as they are."""
-    taken = {part: _Taken(part) for part in curve.atoms(ImplicitNumber) if part.is_number and is_numerical(part)}
-    change = straightened(curve.as_independent(*space, as_Add=False)[1], space)
-    curve = curve.xreplace(taken)
+    """Where in an event a curve reaches a level."""
+    scale, shape = curve.as_independent(*space, as_Add=False)
+    taken = _Taken(scale) if scale.is_number and scale.has(ImplicitNumber) else scale
+    curve, change = curve if taken is scale else taken * shape, straightened(shape, space)
     if not change or sp.Tuple(curve, level, event).free_symbols - set(space):
         found = level_set(curve, level, space, [*facts, event])
     else:
@@ -63,7 +73,7 @@ def reaching(curve: sp.Expr, level: sp.Expr, space: Space, facts: Conditions, ev
         parts = [] if found is sp.EmptySet else spans_of(found)
         spans = [Span(_at(power, lo), _at(power, hi), *opens) for lo, hi, *opens in parts]
         found = union_of(spans if power.as_base_exp()[1] > 0 else [Span(b, a, d, c) for a, b, c, d in spans[::-1]])
-    return found.xreplace({twin: part for part, twin in taken.items()})
+    return found if taken is scale else found.xreplace({taken: scale})
 
 
 def _at(power: sp.Expr, scale: sp.Expr) -> sp.Expr:
@@ -71,9 +81,9 @@ def _at(power: sp.Expr, scale: sp.Expr) -> sp.Expr:
 
 
 class _Taken(ImplicitNumber):
-    """A numerical value whose estimated error stands in for a proved one. It never leaves this module."""
+    """A constant that the search neither takes apart nor doubts, even if it is numerical."""
 
-    is_real = True
+    is_real = is_Atom = True
 
     def _ball_(self) -> arb:
         return compile_balls(self.args[0], estimate=True)()
@@ -89,7 +99,7 @@ def highest(f: sp.Expr, space: Space, event: Boolean, facts: Conditions) -> sp.E
         case = refine(case, facts)
         return sp.S.Zero if case is sp.false else on_support(highest(f, space, rest, (*facts, case)), case)
     try:
-        value = summit(f, space, facts, event)[0]
+        value = summit(f, space, facts, event).value
     except InvalidInput:
         if _is_empty(space, event, facts):
             return sp.S.Zero

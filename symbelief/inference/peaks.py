@@ -162,6 +162,11 @@ class Peak(ImplicitNumber):
     is_real = True
 
     @property
+    def is_Atom(self) -> bool:
+        """SymPy would otherwise multiply out the product in the definition."""
+        return self.is_number
+
+    @property
     def certified(self) -> bool:
         return bool(self.args[-1])
 

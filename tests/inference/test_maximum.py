@@ -76,6 +76,16 @@ def test_a_cut_over_several_peaks_is_certified(reports):
     assert not is_numerical(cut) and ends == pytest.approx(crossings, rel=1e-3)
 
 
+def test_a_cut_around_two_clusters():
+    starts, grid = [R(k, 50) + 8 * (k % 2) for k in range(12)], np.linspace(-2, 11, 13001)
+    data, law = [sb.Uncertain(sp.Interval(a, a + 1), confidence=0.9) for a in starts], stats.norm(grid)
+    heights = np.prod([1 + 9 * (law.cdf(float(a) + 1) - law.cdf(float(a))) for a in starts], axis=0)
+    cut = sb.likelihood_belief(sb.Normal(mu, variance=1), data).cut(0.2)
+    assert len(cut.args) == 2 and close(cut.measure, np.sum(heights >= heights.max() / 5) / 1000, 3e-3)
+    belief = sb.likelihood_belief(sb.Normal(mu, variance=1), data[:3])
+    assert belief.cut(1) == sp.FiniteSet(belief.mle[mu])
+
+
 def test_a_numerical_supremum_still_gives_every_piece_of_a_cut():
     curve, space = sp.exp(-(mu**2)) + sp.exp(-((mu - 6) ** 2)) / 2, {mu: sp.Interval(-sp.oo, sp.oo)}
     cut = reaching(curve / Estimate(sp.Integer(2)), R(1, 8), space, (), sp.true)
