@@ -188,7 +188,11 @@ class ConsonantBelief(ParameterBelief):
         if touches and self._total.is_number and self._search.alone:
             return sp.FiniteSet(*self._search.place.values())
         if not (self._single and (self._opaque or sp.Tuple(self._total, *self.mle.values()).has(ImplicitNumber))):
-            found = reaching(self._curve, level, self._space, facts, self._inside)
+            # The contour's own form may have joined an implicit supremum into an exponent.
+            apart = self._on_line and self._total.is_number and self._total.has(ImplicitNumber)
+            found = reaching(
+                self.likelihood / self._total if apart else self._curve, level, self._space, facts, self._inside
+            )
             if not (self._single and isinstance(found, sp.ConditionSet)):
                 return found
         return by_cases(lambda case: one_peak.implicit_cut(self, level, case), facts)

@@ -53,7 +53,7 @@ def summit(f: sp.Expr, space: Space, facts: Conditions, event: Boolean) -> Summi
     """The supremum over an event."""
     change = {} if event.free_symbols - set(space) else straightened(f, space)
     if change:
-        f, space, event = substitute(f, change), {SCALE: positive()}, substitute(event, change)
+        f, space, event = _in_scale(f, change), {SCALE: positive()}, substitute(event, change)
     top = supremum(f, space, [*facts, event])
     place = {x: _at(power, top.at[SCALE]) for x, power in change.items()} or top.at
     alone = top.attained is True and top.method != "numerical" and top.points == (top.at,)
@@ -69,11 +69,18 @@ def reaching(curve: sp.Expr, level: sp.Expr, space: Space, facts: Conditions, ev
         found = level_set(curve, level, space, [*facts, event])
     else:
         (power,) = change.values()
-        found = level_set(substitute(curve, change), level, {SCALE: positive()}, [*facts, substitute(event, change)])
+        found = level_set(_in_scale(curve, change), level, {SCALE: positive()}, [*facts, substitute(event, change)])
         parts = [] if found is sp.EmptySet else spans_of(found)
         spans = [Span(_at(power, lo), _at(power, hi), *opens) for lo, hi, *opens in parts]
         found = union_of(spans if power.as_base_exp()[1] > 0 else [Span(b, a, d, c) for a, b, c, d in spans[::-1]])
     return found if taken is scale else found.xreplace({taken: scale})
+
+
+def _in_scale(f: sp.Expr, change: Substitution) -> sp.Expr:
+    """Far out, a difference of two erf has no digits left, and that of two erfc has."""
+    f = substitute(f, change)
+    rising = (part for part in f.atoms(sp.erf) if part.free_symbols == {SCALE} and part.args[0].is_positive)
+    return f.xreplace({part: 1 - sp.erfc(*part.args) for part in rising})
 
 
 def _at(power: sp.Expr, scale: sp.Expr) -> sp.Expr:

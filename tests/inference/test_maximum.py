@@ -65,7 +65,7 @@ def test_doubtful_intervals_agree_with_a_grid(case, reports, end):
     assert close(belief.cut(0.5).sup, grid[heights >= 0.5].max(), 1e-3 * grid[heights >= 0.5].max() + 1e-3)
 
 
-@pytest.mark.parametrize("reports", [[(7, 0.999), (0, 1)], [(2, 1), (7, 0.999), (0, 1)]])
+@pytest.mark.parametrize("reports", [[(7, 0.999), (0, 1)], [(7, 0.999), (2, 1)], [(2, 1), (7, 0.999), (0, 1)]])
 def test_a_cut_over_several_peaks_is_certified(reports):
     grid = np.geomspace(0.1, 100, 20001)
     law, data = stats.norm(0, grid**0.5), [sb.Uncertain(sp.Interval(a, a + 1), confidence=c) for a, c in reports]
@@ -74,6 +74,15 @@ def test_a_cut_over_several_peaks_is_certified(reports):
     cut = sb.likelihood_belief(sb.Normal(0, variance=v), [1, *data]).cut(0.5)
     ends = sorted(float(end) for part in cut.atoms(sp.Interval) for end in part.args[:2])
     assert not is_numerical(cut) and ends == pytest.approx(crossings, rel=1e-3)
+
+
+def test_a_plausibility_far_in_the_tail_of_a_variance():
+    reports = [(7, 0.999), (7, 1), (2, 0.999)]
+    data = [sb.Uncertain(sp.Interval(a, a + 1), confidence=c) for a, c in reports]
+    law = stats.norm(0, np.geomspace(0.5, 20, 20001))
+    heights = law.pdf(1) * np.prod([1 - c + c * (law.sf(a) - law.sf(a + 1)) for a, c in reports], axis=0)
+    belief = sb.likelihood_belief(sb.Normal(0, variance=v), [1, *data])
+    assert close(belief.pl(v <= 0.25) * heights.max() / heights[0], 1, 1e-6)
 
 
 def test_a_cut_around_two_clusters():
