@@ -2,19 +2,21 @@
 
 from collections import deque
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import sympy as sp
 from sympy.logic.boolalg import BooleanFalse
 
+from symbelief.errors import Undecided
 from symbelief.exact.ball_functions import precision
 from symbelief.exact.balls import to_ball
 from symbelief.exact.budget import budget
 from symbelief.exact.compact import compact
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import substitute
-from symbelief.imprecise.bound import UPPER
-from symbelief.imprecise.ends import is_implicit
+from symbelief.imprecise.bound import UPPER, at_least_as_far
+from symbelief.imprecise.ends import at_corner, is_implicit
 from symbelief.imprecise.future import NextObservation
 from symbelief.imprecise.patch import Patch
 from symbelief.imprecise.prior import ImprecisePrior
@@ -46,7 +48,7 @@ def some_lead(priors: Priors, f: Any, rivals: Iterable[Any]) -> Lead:
     with budget():
         problems = _problems(priors, f, *rivals)
         for patch in problems[0].patches:
-            if not (patch.is_closed(priors.conditions) and all(span.is_numeric for span in patch.spans.values())):
+            if not all(end.is_Rational for span in patch.spans.values() for end in span[:2]):
                 return None
             own, *others = formulas = sp.Tuple(*(problem.moment(patch, 1) for problem in problems))
             if is_implicit(formulas) or formulas.has(sp.Piecewise, *INFINITIES):
@@ -66,15 +68,22 @@ def _bisected(gains: Sequence[sp.Expr], patch: Patch) -> Lead:
     """Halve the patch until a point has no negative gain, or each box has one."""
     slacks = [relation.gts - relation.lts for relation in patch.constraints]
     over = compile_ranges(sp.Tuple(*gains, *slacks), *patch.spans)
-    boxes, corners = deque([[span[:2] for span in patch.spans.values()]]), list(patch.corners())
+    boxes = deque([[span[:2] for span in patch.spans.values()]])
+    corners, collapsed = sp.sift(patch.corners(), lambda corner: patch.is_regular(corner, ()) is True, binary=True)
+    for corner in collapsed:
+        with suppress(Undecided):
+            limits = {at_corner(gain, patch, corner, ()) for gain in gains}
+            if all(at_least_as_far(limit, sp.S.Zero, UPPER) for limit in limits):
+                return sp.Min(*limits, evaluate=False)
     for _ in range(MAX_BOXES):
         box = boxes.popleft()
         centre = [(lo + hi) / 2 for lo, hi in box]
         point = corners.pop() if corners else dict(zip(patch.spans, centre, strict=True))
         with precision(BITS):
-            if all(value.lo >= 0 for value in over(*(around(to_ball(point[x])) for x in patch.spans))):
-                return sp.Min(*{substitute(gain, point) for gain in gains}, evaluate=False)
+            is_won = all(value.lo >= 0 for value in over(*(around(to_ball(point[x])) for x in patch.spans)))
             is_lost = any(value.hi < 0 for value in over(*(range_of(*side) for side in box)))
+        if is_won and patch.is_regular(point, ()) is True:
+            return sp.Min(*{substitute(gain, point) for gain in gains}, evaluate=False)
         if not is_lost:
             if not box:
                 break

@@ -212,3 +212,11 @@ def test_events_under_a_normal_prior_set(means):
     with sb.budget(120):
         assert sb.decide(priors, acts, "maximality") == {"low", "high", "hedge"}
         assert sb.decide(priors, acts, "e-admissibility") == {"low", "high"}
+
+
+def test_acts_that_tie_only_where_the_posteriors_collapse():
+    priors = sb.ImprecisePrior(sb.Bernoulli(theta), 2, sp.Interval(0, 1)).update([1])
+    # The posterior mean runs from 1/3 to 1. Both of the first acts tend to 1, and the event gets there first.
+    acts = {"event": theta > 0.5, "chance": theta, "opposite": 1 - theta, "hedge": 0.49}
+    assert sb.decide(priors, acts, "maximality") == set(acts)
+    assert sb.decide(priors, acts, "e-admissibility") == set(acts) - {"hedge"}
