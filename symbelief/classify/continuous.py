@@ -16,7 +16,7 @@ from symbelief.exact.balls import to_ball
 from symbelief.exact.numbers import exact
 from symbelief.imprecise import ImprecisePrior, MomentBox
 from symbelief.imprecise.formulas import normal_update, peak_variance, student_excess
-from symbelief.imprecise.normal import student_constant
+from symbelief.imprecise.student import student_constant
 from symbelief.models import Normal, columns
 from symbelief.models.sample import Sample
 

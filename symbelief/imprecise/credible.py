@@ -24,12 +24,12 @@ from symbelief.exact.implicit import ImplicitRoot
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.powers import substitute
 from symbelief.exact.special import BetaCDF, GammaCDF
-from symbelief.imprecise import normal
 from symbelief.imprecise.bound import LOWER, UPPER, at_least_as_far, extreme, furthest
 from symbelief.imprecise.means import MomentBox
 from symbelief.imprecise.narrowing import Extreme
 from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.imprecise.search import Problem, Search
+from symbelief.imprecise.student import held, is_student, moments, student_cdf
 from symbelief.models import ConjugatePrior
 from symbelief.models.integrals import as_event
 from symbelief.models.spaces import interior, require
@@ -114,7 +114,7 @@ def interval(prior: ImprecisePrior, level: sp.Expr, kind: str, theta: sp.Symbol 
         raise Undecided(f'a "{kind}" interval needs a greatest strength; give one')
     if len(model.statistic) == 1:
         members = _at_corners(prior, problem, x, span)
-    elif normal.is_student(prior):
+    elif is_student(prior):
         members = _students(prior, problem, theta, Cdf(sp.S.Zero, x, span), level)
     else:
         raise Undecided(f'a "{kind}" interval needs one parameter, or a Normal model; use "union"')
@@ -163,13 +163,12 @@ def _students(prior: ImprecisePrior, problem: Problem, theta: sp.Symbol, cdf: Cd
         for point in (
             patch.corners() if is_mean or not problem.places else problem.places(patch, sp.S.Zero, UPPER) or ()
         ):
-            law = sp.Tuple(patch.strength + prior.sample.size, *normal.moments(prior, patch))
+            law = sp.Tuple(patch.strength + prior.sample.size, *moments(prior, patch))
             n, location, variance = law.xreplace(point)
             variances[n, location if is_mean else None].append(variance)
     if is_mean:
         laws = [
-            (normal.student_cdf(n, m, max(v), x), ((x - m) ** 2 + max(v)) ** (-n / 2 - 2))
-            for (n, m), v in variances.items()
+            (student_cdf(n, m, max(v), x), ((x - m) ** 2 + max(v)) ** (-n / 2 - 2)) for (n, m), v in variances.items()
         ]
     else:
         shape, way = (n + 3) / 2, 1 if theta == model.precision else -1
@@ -192,8 +191,7 @@ def _fall_short(prior: ImprecisePrior, inside: sp.Basic, level: sp.Expr) -> bool
     for patch in problem.patches:
         search, ends = Search(problem, patch, LOWER), patch.spans[patch.strength][:2]
         for corner in patch.means.corners():
-            is_student = normal.is_student(prior)
-            f = normal.held(problem.moment(patch, 1), corner) if is_student else _cdf_at(problem, patch, corner)
+            f = held(problem.moment(patch, 1), corner) if is_student(prior) else _cdf_at(problem, patch, corner)
             if found := search.narrowing(f, corner):
                 with precision(64):
                     if found.shares and not found.peak < to_ball(sp.log(1 / level - 1)):
@@ -244,11 +242,11 @@ def _student_quantile(
 ) -> sp.Expr | None:
     """For a Normal model with both parameters unknown, the quantile is a standard one, shifted and scaled."""
     model: Any = prior.model
-    if not normal.is_student(prior):
+    if not is_student(prior):
         return None
     if patch.strength in patch.spans and patch.means.spans:
         raise Undecided("with mean and variance unknown, a credible interval needs one strength or finitely many means")
-    n, (location, spread), t = patch.strength + prior.sample.size, normal.moments(prior, patch), coordinate("t", True)
+    n, (location, spread), t = patch.strength + prior.sample.size, moments(prior, patch), coordinate("t", True)
     freedom = n + 3
     if theta == model.mean:
         standard = ImplicitRoot(BetaCDF(sp.S.Half, freedom / 2, t**2 / (freedom + t**2)) - level, t, 0, sp.oo)

@@ -17,6 +17,7 @@ from symbelief.imprecise.bound import named
 from symbelief.imprecise.envelope import Envelope, refuse_conditioning
 from symbelief.imprecise.gambles import as_gamble_or_event, raised
 from symbelief.imprecise.search import Problem
+from symbelief.imprecise.student import is_student
 from symbelief.models import Bernoulli, Categorical
 from symbelief.models.families.categorical import outcomes_of
 from symbelief.models.family import Family
@@ -97,7 +98,7 @@ class NextObservation(Envelope):
             if not in_means.has(*symbols_in(self.variable)):
                 problem = self.prior._in_the_mean(problem, in_means, means)
         if len(model.statistic) > 1 or model.dimension:
-            return normal.narrowed(self.prior, problem, self.variable) if normal.is_student(self.prior) else problem
+            return normal.narrowed(self.prior, problem, self.variable) if is_student(self.prior) else problem
         return self.prior._ordered(problem, self.variable, hull(model.support), model.statistic[0])
 
     def _on_frame(self, f: Any, given: Conditions) -> Problem:

@@ -1,4 +1,4 @@
-"""Exact bounds on the predictive density of a Normal model whose mean and variance are both unknown.
+"""Where the bounds lie for a Normal model whose mean and variance are both unknown.
 
 The Student density has no stationary point inside a set of means. Along an edge its slope has the sign of a cubic.
 """
@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import sympy as sp
 
@@ -17,17 +17,24 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.enclosure import compare
 from symbelief.exact.numbers import INFINITIES
-from symbelief.exact.powers import big_gamma, power, substitute
-from symbelief.exact.special import BetaCDF
+from symbelief.exact.powers import power
 from symbelief.exact.symbols import symbols_in
 from symbelief.imprecise.bound import LOWER, UPPER, Bound, Candidate, extreme, furthest
-from symbelief.imprecise.formulas import normal_update, stationary_cubic, student_kernel
+from symbelief.imprecise.formulas import stationary_cubic, student_kernel
 from symbelief.imprecise.gambles import kinked_form, linear_form
 from symbelief.imprecise.means import MomentBox
 from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.imprecise.search import Problem
 from symbelief.imprecise.shapes import Shape, shape_of
-from symbelief.models import ConjugatePrior, Normal
+from symbelief.imprecise.student import (
+    held,
+    moments,
+    student_cdf,
+    student_constant,
+    student_density,
+    student_distance,
+    student_law,
+)
 from symbelief.optimize.deferred import deferred
 from symbelief.optimize.events import event_set
 from symbelief.optimize.polytopes import sides_of
@@ -43,64 +50,6 @@ REASON = "The density has no stationary point inside the set; on an edge its sta
 # From n and the coefficients of the updated mean and variance along an edge, a polynomial with the slope's sign.
 Slope = Callable[[sp.Expr, list[sp.Expr], list[sp.Expr]], Sequence[sp.Expr]]
 Face = tuple[Substitution, dict[sp.Symbol, Span]]  # the coordinates of a patch in terms of others, and their ranges
-
-
-def student_constant(n: sp.Expr) -> sp.Expr:
-    """The factor that turns `student_kernel` into the predictive density."""
-    return big_gamma((n + 4) / 2) / big_gamma((n + 3) / 2) / sp.sqrt(sp.pi * (n + 1))
-
-
-def student_density(n: sp.Expr, distance: sp.Expr, variance: sp.Expr) -> sp.Expr:
-    """The predictive density. For a whole n this form takes one square root, into which every surd has gone."""
-    width = sp.expand((n + 1) * variance)
-    powers = power(width, (n + 3) / 2) * power(sp.expand(width + distance**2), -(n + 4) / 2)
-    return big_gamma((n + 4) / 2) / big_gamma((n + 3) / 2) / sp.sqrt(sp.pi) * powers
-
-
-def student_cdf(n: sp.Expr, location: sp.Expr, spread: sp.Expr, x: sp.Expr) -> sp.Expr:
-    """The distribution function of the mean if ``spread`` is the updated variance, in a form that has no kink."""
-    if x in INFINITIES:
-        return sp.Integer(x == sp.oo)
-    share = (1 + compact(x - location) / sp.sqrt(_reach(location, spread, x))) / 2
-    return BetaCDF((n + 3) / 2, (n + 3) / 2, share, evaluate=False)
-
-
-def student_distance(n: sp.Expr, location: sp.Expr, spread: sp.Expr, x: sp.Expr) -> sp.Expr:
-    """The expected distance from x under `student_cdf`."""
-    scale = big_gamma(n / 2 + 1) / big_gamma((n + 3) / 2) / sp.sqrt(sp.pi)
-    powers = power(spread, (n + 3) / 2) * power(_reach(location, spread, x), -n / 2 - 1)
-    return compact(x - location) * (2 * student_cdf(n, location, spread, x) - 1) + scale * powers
-
-
-def _reach(location: sp.Expr, spread: sp.Expr, x: sp.Expr) -> sp.Expr:
-    total = compact(x - location) ** 2 + spread
-    return sp.expand(total) if total.is_polynomial() else total
-
-
-def is_student(prior: ImprecisePrior) -> bool:
-    """Whether the posteriors are Normal-gamma, so that the mean and the next observation have Student laws."""
-    return isinstance(prior.model, Normal) and len(prior.model.statistic) == 2 and not prior.sample.uncertain
-
-
-def moments(prior: ImprecisePrior, patch: Patch) -> tuple[sp.Expr, sp.Expr]:
-    """The updated mean and variance, in the coordinates of a patch."""
-    location, square = prior.updated(patch)
-    if patch.strength in patch.spans and (size := prior.sample.size).is_positive:
-        # Terms that do not cancel keep the ranges of a search tight.
-        (mean, second), (average, power_mean) = patch.mean, (total / size for total in prior.sample.total)
-        spreads = power_mean - average**2, sp.expand(second - mean**2)
-        return normal_update(patch.strength, size, average, spreads[0], mean, spreads[1])
-    variance = square - location**2
-    return location, compact(variance) if prior.sample.free_symbols else sp.expand(variance)
-
-
-def prevision(prior: ImprecisePrior, patch: Patch, expect: Callable[[Any], sp.Expr], given: Conditions) -> sp.Expr:
-    """A prevision under one posterior. It is derived in the updated moments, in which powers cancel at sight."""
-    size = patch.strength + prior.sample.size
-    n, m, v = size if size.is_number else coordinate("n", True), coordinate("m", False), coordinate("v", True)
-    formula = expect(ConjugatePrior(prior.model, n, (m, m**2 + v), given))
-    values = dict(zip((m, v), moments(prior, patch), strict=True)) | ({} if size.is_number else {n: size})
-    return refine(substitute(formula, values), (*given, *patch.ranges))
 
 
 def bounds(prior: ImprecisePrior, problem: Problem, x: sp.Expr) -> tuple[Bound, Bound]:
@@ -174,7 +123,7 @@ def _kinked(prior: ImprecisePrior, problem: Problem, centred: sp.Symbol) -> Prob
     def moment(patch: Patch, order: int) -> sp.Expr:
         if order > 1:
             return problem.formula(patch, order)
-        n, location, spread = _student(prior, patch, centred)
+        n, location, spread = student_law(prior, patch, centred)
         distance = student_distance(n, location, spread, kink)
         return line.xreplace({centred: location}) + weight * abs(rate) * distance
 
@@ -251,7 +200,7 @@ def _inside(faces: list[Face], f: sp.Expr, side: int, rim: list[Substitution], i
     def height(value: sp.Expr) -> sp.Expr:  # a product stays one, since it is searched through its logarithm
         return value**side if is_positive and f.is_Mul else side * value
 
-    seen, points = [height(_placed(f, point)) for point in rim], []
+    seen, points = [height(_as_written(f, point)) for point in rim], []
     for face, hull in faces:
         # SymPy would try to tell the sign of every term in a positive symbol.
         plain = {x: coordinate(x.name, False) for x in hull}
@@ -266,19 +215,6 @@ def _inside(faces: list[Face], f: sp.Expr, side: int, rim: list[Substitution], i
     return points
 
 
-def held(f: sp.Expr, point: Substitution) -> sp.Expr:
-    """f at a point, with its distribution functions not written out as sums, which are long and cancel."""
-    moved = {cdf: sp.Tuple(*cdf.args).xreplace(point) for cdf in f.atoms(BetaCDF)}
-    kept = {cdf: BetaCDF(*args, evaluate=args[2].is_Rational) for cdf, args in moved.items()}
-    return f.xreplace(kept | point)
-
-
-def _student(prior: ImprecisePrior, patch: Patch, centred: sp.Symbol) -> tuple[sp.Expr, sp.Expr, sp.Expr]:
-    """The updated strength, and the location and the spread of the law of the mean or the observation."""
-    n, (location, variance) = patch.strength + prior.sample.size, moments(prior, patch)
-    return n, location, variance * (n + 1 if centred == prior.model.variable else 1)
-
-
 def _smooth(prior: ImprecisePrior, problem: Problem, centred: sp.Symbol) -> Problem:
     """Write the probability of an event so that it has no kink where the location passes one of its ends."""
     region = event_set(problem.gamble, centred, sp.Reals, problem.besides(centred))
@@ -287,7 +223,7 @@ def _smooth(prior: ImprecisePrior, problem: Problem, centred: sp.Symbol) -> Prob
     spans = spans_of(region)
 
     def probability(patch: Patch, _: int) -> sp.Expr:
-        law = _student(prior, patch, centred)
+        law = student_law(prior, patch, centred)
         return sp.Add(*(way * student_cdf(*law, span[way > 0]) for span in spans for way in (1, -1)))
 
     return replace(problem, formula=probability)
@@ -332,7 +268,7 @@ def _candidates(prior: ImprecisePrior, problem: Problem, patch: Patch, x: sp.Exp
         for root in roots or ():
             point = {symbol: value.xreplace({t: root}) for symbol, value in edge.items()}
             if any(v) and root.has(sp.CRootOf):
-                value = _placed(student_density(n, e[0] + e[1] * t, v[0] + v[1] * t + v[2] * t**2), {t: root})
+                value = _as_written(student_density(n, e[0] + e[1] * t, v[0] + v[1] * t + v[2] * t**2), {t: root})
             else:
                 value = density(e[0] + e[1] * root, v[0] + v[1] * root + v[2] * root**2)
             yield 0, problem.candidate(patch, value, point, "closed form" if root.is_Rational else "algebraic")
@@ -343,11 +279,11 @@ def _candidates(prior: ImprecisePrior, problem: Problem, patch: Patch, x: sp.Exp
             yield side, problem.candidate(patch, side * constant * best, point, "certified")
 
 
-def _placed(f: sp.Expr, point: Substitution) -> sp.Expr:
+def _as_written(f: sp.Expr, point: Substitution) -> sp.Expr:
     """f at a point, as it is written. SymPy would refine an algebraic number slowly for each power, to no avail."""
     if f in point or not f.has(*point):
         return point.get(f, f)
-    return f.func(*(_placed(part, point) for part in f.args), evaluate=False)
+    return f.func(*(_as_written(part, point) for part in f.args), evaluate=False)
 
 
 def _with_abs(value: sp.Expr) -> sp.Expr:

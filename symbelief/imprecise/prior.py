@@ -34,6 +34,7 @@ from symbelief.imprecise.means import MeanSet, Polytope, admitted, as_means, as_
 from symbelief.imprecise.patch import Patch, Vector, positive
 from symbelief.imprecise.search import Problem
 from symbelief.imprecise.shapes import Shape, shape_of
+from symbelief.imprecise.student import is_student, prevision
 from symbelief.models import ConjugatePrior, Distribution, ExponentialFamily, Multinomial
 from symbelief.models.conjugate import check_model
 from symbelief.models.family import Family
@@ -165,7 +166,7 @@ class ImprecisePrior(Envelope):
         problem = self._pose(Name("p", point if isinstance(point, sp.Basic) else Label(point)), density, facts)
         problem = self._shaped(problem, Shape.PEAKED)
         with budget():
-            if normal.is_student(self):
+            if is_student(self):
                 return normal.bounds(self, problem, point)
             return problem.bound(LOWER), problem.bound(UPPER)
 
@@ -210,7 +211,7 @@ class ImprecisePrior(Envelope):
             if parameters:
                 problem = self._in_the_mean(problem, compact(gamble.xreplace(parameters)), means)
         if len(model.statistic) > 1:
-            return normal.narrowed(self, problem, model.mean_statistic[0]) if normal.is_student(self) else problem
+            return normal.narrowed(self, problem, model.mean_statistic[0]) if is_student(self) else problem
         ((theta, space),) = interior(model.space).items()
         if isinstance(gamble, sp.Ge | sp.Gt | sp.Le | sp.Lt) and not self.sample.uncertain:
             problem = replace(problem, margin=partial(self._margin, gamble.gts - gamble.lts))
@@ -240,8 +241,8 @@ class ImprecisePrior(Envelope):
         model, sample = self.model, self.sample
 
         def moment(patch: Patch, order: int) -> sp.Expr:
-            if normal.is_student(self):
-                return normal.prevision(self, patch, lambda member: expect(member, order), given)
+            if is_student(self):
+                return prevision(self, patch, lambda member: expect(member, order), given)
             prior = ConjugatePrior(model, patch.strength, patch.mean, (*given, *patch.ranges))
             return expect(prior.update(sample), order)
 

@@ -165,14 +165,14 @@ class Search:
         (lo, hi), normaliser = self.patch.spans[n][:2], substitute(normaliser, point)
         if is_implicit(normaliser) or normaliser.free_symbols != {n} or not (lo.is_Rational and hi.is_Rational):
             return None
-        # SymPy is slow to differentiate around an implicit root, such as the end of a credible interval.
-        roots = {root: sp.Dummy() for root in f.atoms(ImplicitRoot) if root.is_number}
-        plain = f.xreplace(roots)
-        roots = {root: name for root, name in roots.items() if plain.has(name)}
-        odds = Odds(plain, normaliser, [n, *roots.values()], isinstance(problem.gamble, Boolean))
+        # SymPy is slow to differentiate around an implicit number, such as the end of a credible interval.
+        names = {part: sp.Dummy() for part in f.atoms(ImplicitNumber) if part.is_number}
+        plain = f.xreplace(names)
+        names = {part: name for part, name in names.items() if plain.has(name)}
+        odds = Odds(plain, normaliser, [n, *names.values()], isinstance(problem.gamble, Boolean))
         for bits in (64,) if is_implicit(f) else NARROWING_BITS:
             with precision(bits):
-                if found := odds.narrow(self.side, to_ball(lo), to_ball(hi), list(map(to_ball, roots))):
+                if found := odds.narrow(self.side, to_ball(lo), to_ball(hi), list(map(to_ball, names))):
                     return found
         return None
 

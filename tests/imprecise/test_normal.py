@@ -9,7 +9,7 @@ from scipy import stats
 
 import symbelief as sb
 from symbelief.imprecise import formulas
-from symbelief.imprecise.normal import student_constant
+from symbelief.imprecise.student import student_constant
 from tests.imprecise.oracles import assert_checks_out, close, ends, extremes, floats, student
 
 mu, v, x = sp.symbols("mu v x")
