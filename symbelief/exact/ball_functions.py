@@ -53,7 +53,13 @@ def is_narrow(x: arb) -> bool:
 
 def monotone(function: Callable[[arb], arb]) -> Callable[[arb], arb]:
     """Extend a function that is monotone on an interval, and NaN outside it, to wide balls."""
-    return lambda x: function(x) if is_narrow(x) else function(x.lower()).union(function(x.upper()))
+
+    def extended(x: arb) -> arb:
+        if x.is_nan():  # whose end flint's asin and acos would take for -1
+            return UNKNOWN
+        return function(x) if is_narrow(x) else function(x.lower()).union(function(x.upper()))
+
+    return extended
 
 
 def absolute(x: arb) -> arb:

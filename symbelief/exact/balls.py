@@ -15,10 +15,8 @@ from flint import acb, arb, ctx, fmpz_poly
 
 from symbelief.errors import Undecided
 from symbelief.exact import ball_functions as on
-from symbelief.exact.ball_functions import UNKNOWN, hull, monotone, precision
+from symbelief.exact.ball_functions import UNKNOWN, hull, monotone
 from symbelief.exact.rings import as_sympy
-
-__all__ = ["Evaluator", "Extension", "Program", "Rule", "compile_balls", "hull", "precision", "to_ball", "to_rational"]
 
 Evaluator = Callable[..., Any]
 Rule = tuple[Evaluator, Sequence[sp.Basic]]  # a function, and the expressions whose values it takes

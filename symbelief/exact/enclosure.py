@@ -97,8 +97,10 @@ def constant_sign(value: sp.Expr) -> int | None:
         return (value.p > 0) - (value.p < 0)
     if value.free_symbols:
         return None
-    sign = ball_sign(value)
-    return 0 if sign is None and attempt(lambda: _is_zero(value), 1) else sign
+    with suppress(Undecided, InvalidInput):  # a part may be no real number
+        sign = ball_sign(value)
+        return 0 if sign is None and attempt(lambda: _is_zero(value), 1) else sign
+    return None
 
 
 def _is_zero(value: sp.Expr) -> bool:

@@ -31,7 +31,7 @@ FACTORIALS = ["gamma", "loggamma", "beta", "factorial", "binomial", "rf", "ff"]
 GROWING = [*FACTORIALS, "digamma", "harmonic", "lowergamma", "uppergamma"]
 TAME = ["sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "erf", "erfc", "Abs"]
 TAME += ["Min", "Max", "sign", "floor", "ceiling", "LambertW", "Eq", "Ne"]
-KINKS = (sp.Abs, sp.sign, sp.Min, sp.Max)  # in a claim, the case that applies is for the prover to find
+LEFT_OPEN = (sp.Abs, sp.sign, sp.Min, sp.Max)  # in a claim, the case that applies is for the prover to find
 ALIASES = {"ln": "log", "abs": "Abs", "min": "Min", "max": "Max", "Gamma": "gamma", "Beta": "beta"}
 
 Guard = Callable[[sp.Basic, list[sp.Expr]], sp.Basic]
@@ -227,7 +227,9 @@ class _Parser:
             self.note(sp.Mul, product := function(*arguments))
             return product
         self.note(function, *arguments)
-        open_question = self.parts is not None and function in KINKS and not all(each.is_Number for each in arguments)
+        open_question = (
+            self.parts is not None and function in LEFT_OPEN and not all(each.is_Number for each in arguments)
+        )
         return self.well_judged(function(*arguments, evaluate=not open_question))
 
     def well_judged(self, value: sp.Expr) -> sp.Expr:

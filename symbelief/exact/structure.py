@@ -7,7 +7,6 @@ from functools import cache, lru_cache, reduce
 import sympy as sp
 from flint import fmpq
 
-from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.enclosure import constant_sign
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.rings import add_terms, as_sympy, linear_terms
@@ -50,16 +49,6 @@ def declared_signs(symbol: sp.Symbol) -> Signs:
     return frozenset(sign for sign, possible in excluded.items() if possible is not False)
 
 
-def sign_of_constant(value: sp.Expr) -> int | None:
-    """The sign of a value without symbols; None if it cannot be certified, or if the value is not a real number."""
-    if value.is_Rational:
-        return (value.p > 0) - (value.p < 0)
-    try:
-        return constant_sign(value)
-    except (Undecided, InvalidInput):
-        return None
-
-
 def settles(signs: Signs, operator: str) -> bool | None:
     """Whether ``value operator 0`` holds for a value with one of these signs; None if that depends on which."""
     return True if signs <= HOLDS_FOR[operator] else None if signs & HOLDS_FOR[operator] else False
@@ -76,7 +65,7 @@ def _key(terms: Terms) -> frozenset:
 
 
 def _of_constant(value: sp.Expr) -> Signs:
-    sign = sign_of_constant(value)
+    sign = constant_sign(value)
     return ANY if sign is None else frozenset({sign})
 
 

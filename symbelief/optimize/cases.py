@@ -20,6 +20,7 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import conjuncts
 from symbelief.exact.numbers import is_undefined
 from symbelief.optimize.facts import Facts, Fork
+from symbelief.optimize.slopes import poles
 from symbelief.proof.cases import negation
 from symbelief.proof.signs import is_defined
 
@@ -129,18 +130,20 @@ def _agree(first: Any, second: Any, facts: Facts) -> bool:
             return all(_agree(first.yes if holds else first.no, second, case) for holds, case in cases)
         if isinstance(second, Branching):
             return _agree(second, first, facts)
-        return _same(facts.reduce(first), facts.reduce(second))
+        return _same(facts.reduce(first), facts.reduce(second), facts)
     except (TypeError, ValueError, Undecided):  # the general case is undefined on this boundary
         return False
 
 
-def _same(a: sp.Basic, b: sp.Basic) -> bool:
+def _same(a: sp.Basic, b: sp.Basic, facts: Facts) -> bool:
     if is_undefined(a) or is_undefined(b):
         return False
     if a == b:
         return True
     if isinstance(a, sp.Interval) and isinstance(b, sp.Interval):
-        return a.args[2:] == b.args[2:] and _same(a.start, b.start) and _same(a.end, b.end)
+        return a.args[2:] == b.args[2:] and _same(a.start, b.start, facts) and _same(a.end, b.end, facts)
     if not (isinstance(a, sp.Expr) and isinstance(b, sp.Expr)) or (a - b).has(sp.oo, -sp.oo, sp.nan):
         return False
-    return compact(a - b) == 0
+    # A divisor that cancels must not vanish here: (b - 1)/(1 - b) cannot stand for -1 at b = 1.
+    unshared = poles(a).keys() ^ poles(b).keys()
+    return compact(a - b) == 0 and all(map(facts.decide, unshared))

@@ -8,16 +8,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import sympy as sp
+from flint import arb
 
 from symbelief.exact.ball_functions import precision
 from symbelief.exact.balls import compile_balls, to_ball
 from symbelief.optimize.candidates import constant_order
 from symbelief.optimize.inverse import log_abs
-from symbelief.optimize.newton import climb
+from symbelief.optimize.newton import Balls, gradient_of, solved
 from symbelief.optimize.polytopes import Variables, affine
 from symbelief.optimize.ranges import BITS, around
 from symbelief.optimize.search import stationary_point_near
 
+MAX_CLIMBING_STEPS = 200
 WIDE = sp.Rational(1, 2**30)  # 1/deviation at the start, where no probability is lost in a tail
 
 Point = dict[sp.Symbol, sp.Expr]
@@ -30,7 +32,7 @@ def lone_peak(f: sp.Expr, variables: Variables, positive: list[sp.Symbol]) -> Po
         for g in _forms(f, {x: place.xreplace(start) for x, place in chart.items()}):
             if _is_concave(charted := sp.expand(g.xreplace(chart)), coordinates):
                 with precision(2 * BITS):
-                    top = climb(charted, start)
+                    top = _top(charted, start)
                     near = [compile_balls(chart[x], coordinates)(*top) for x in variables]
                 peak = stationary_point_near(g, variables, near)
                 scales = [x for x in variables if chart[x].is_positive]
@@ -99,3 +101,18 @@ def _is_log_concave(p: sp.Expr, coordinates: Variables) -> bool:
     flip = sp.sign(weight * other)  # erf is odd
     width = sp.expand(weight * (first.args[0] + flip * second.args[0]))
     return not more and constant == 0 and weight == flip * other and bool(width.is_positive)
+
+
+def _top(f: sp.Expr, start: dict[sp.Symbol, sp.Expr]) -> Balls:
+    """Newton's method on a concave function, with each step halved until it gains. Positive symbols stay so."""
+    height, gradient = compile_balls(f, tuple(start)), gradient_of(f, tuple(start))
+    point = [to_ball(at).mid() for at in start.values()]
+    for _ in range(MAX_CLIMBING_STEPS):
+        step = solved(gradient.hessian(point), gradient.at(point)).entries()
+        trials = ([(at - move / 2**k).mid() for at, move in zip(point, step, strict=True)] for k in range(40))
+        floor = height(*point) + arb(2) ** -BITS
+        allowed = (each for each in trials if all(at > 0 for at, u in zip(each, start, strict=True) if u.is_positive))
+        if (higher := next((each for each in allowed if height(*each) > floor), None)) is None:
+            break
+        point = higher
+    return point

@@ -185,6 +185,8 @@ def pieces(f: sp.Expr, x: sp.Symbol, span: Span, facts: Facts) -> list[tuple[Spa
     """The span in consecutive parts, each with a formula for f free of cases and kinks; None where f has none."""
     kink = first_kink(f, {x})
     if kink is None:
+        if f.has(sp.I):  # as a case of sqrt(sign(x))
+            return [(span, sp.nan if span.is_point else None)]
         for each in exponentials(f, x):
             if x not in each.base.free_symbols and facts.is_zero(each.base):
                 steps = (0, sp.Gt(each.exp, 0)), (1, sp.Eq(each.exp, 0)), (sp.nan, True)

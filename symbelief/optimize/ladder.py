@@ -20,7 +20,7 @@ from symbelief.optimize.cases import explore, leaves
 from symbelief.optimize.censored import lone_peak
 from symbelief.optimize.events import first_kink, select
 from symbelief.optimize.facts import Facts
-from symbelief.optimize.limits import limit, tidy
+from symbelief.optimize.limits import limit, shortened
 from symbelief.optimize.line import line_candidates, unbounded_at
 from symbelief.optimize.numerical import best_found
 from symbelief.optimize.polytopes import Side, Variables, affine, at_vertices, on_simplex, sides_of, vertices
@@ -175,7 +175,7 @@ class Task:
         needed = [other for other in point if other in place.free_symbols]
         point |= {other: representative(point[other]) for other in needed}
         if needed:
-            place = tidy(self.located(representative(place), {other: point[other] for other in needed}))
+            place = shortened(self.located(representative(place), {other: point[other] for other in needed}))
         return replace(outer, point=tuple((each, point.get(each, place)) for each in self.variables))
 
     def located(self, formula: sp.Expr, point: dict[sp.Symbol, sp.Expr]) -> sp.Expr:

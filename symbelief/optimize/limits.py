@@ -73,13 +73,13 @@ def value_at(f: sp.Expr, x: sp.Symbol, point: sp.Expr, facts: Facts, corner: boo
         if any(arg is None for arg in args):
             return None
         if node.is_Pow or isinstance(node, Power):
-            return _power_at(tidy(args[0]), args[1], x in node.args[1].free_symbols and not corner, facts)
+            return _power_at(shortened(args[0]), args[1], x in node.args[1].free_symbols and not corner, facts)
         if node.is_Mul:
             return _product(args)
         return sp.Add(*args) if node.is_Add else _function_at(node.func, args, facts)
 
     value = evaluate(f)
-    return value if value is None else tidy_number(value)
+    return value if value is None else shortened_number(value)
 
 
 def defined_value(f: sp.Expr, x: sp.Symbol, point: sp.Expr, facts: Facts) -> sp.Expr | None:
@@ -109,21 +109,21 @@ def _power_at(base: sp.Expr, exponent: sp.Expr, exponent_varies: bool, facts: Fa
 
 
 def _function_at(function: Any, args: list[sp.Expr], facts: Facts) -> sp.Expr | None:
-    args = [tidy(arg) for arg in args]
+    args = [shortened(arg) for arg in args]
     if function in (sp.log, sp.gamma, sp.loggamma, sp.polygamma) and facts.is_zero(args[-1]):
         return None
     value = big_gamma(*args) if function is sp.gamma else function(*args)
     return None if is_undefined(value) or value in INFINITIES else value
 
 
-def tidy(value: sp.Expr) -> sp.Expr:
+def shortened(value: sp.Expr) -> sp.Expr:
     """Cancel a rational function of the symbols, if that shortens it."""
     if value.is_Atom or not value.free_symbols or value.has(*INFINITIES):
         return value
     return min(value, compact(*sp.fraction(value)), key=size)
 
 
-def tidy_number(value: sp.Expr) -> sp.Expr:
+def shortened_number(value: sp.Expr) -> sp.Expr:
     """Multiply out a small number that is built on one square root, if that shortens it."""
     if value.is_Atom or value.free_symbols or value.has(ImplicitNumber):
         return value

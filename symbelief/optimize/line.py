@@ -15,7 +15,7 @@ from symbelief.optimize.candidates import Candidate
 from symbelief.optimize.events import first_kink, pieces, select
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.isolate import high_ground
-from symbelief.optimize.limits import defined_value, limit, tidy, value_at
+from symbelief.optimize.limits import defined_value, limit, shortened, value_at
 from symbelief.optimize.shape import Chart, Shape
 from symbelief.optimize.slopes import LEVELLING, exponentials, guards
 from symbelief.optimize.spans import Span, integer_ends
@@ -157,7 +157,7 @@ def _outdone(candidate: Candidate, near: list[Stretch], x: sp.Symbol, facts: Fac
 
 
 def _same(a: sp.Expr | None, b: sp.Expr) -> bool:
-    return a is not None and (a == b or (bool(a.free_symbols) and tidy(a - b) == 0))
+    return a is not None and (a == b or (bool(a.free_symbols) and shortened(a - b) == 0))
 
 
 def _with_closed_plateaus(found: list[Candidate], x: sp.Symbol) -> list[Candidate]:

@@ -12,11 +12,10 @@ from flint import arb, arb_mat, ctx
 from symbelief.exact.ball_functions import precision
 from symbelief.exact.balls import compile_balls, to_ball
 from symbelief.exact.implicit_number import ImplicitNumber
-from symbelief.optimize.ranges import BITS, TupleProgram
+from symbelief.optimize.ranges import TupleProgram
 from symbelief.optimize.slopes import derivative
 
 Balls = list[arb]
-MAX_CLIMBING_STEPS = 200
 
 
 class Gradient:
@@ -48,7 +47,7 @@ class Gradient:
                 damping = (slope.transpose() * slope)[0, 0] / 2**20
                 slope, matrix = (matrix * slope).mid(), (matrix * matrix + _identity(len(point)) * damping).mid()
             still = all(entry.is_zero() for entry in slope.entries())
-            step = (slope if still else _solved(matrix, slope)).entries()
+            step = (slope if still else solved(matrix, slope)).entries()
             if not all(move.is_finite() for move in step):
                 return None
             point = [(x - move).mid() for x, move in zip(point, step, strict=True)]
@@ -61,28 +60,13 @@ class Gradient:
         """Krawczyk's test: whether the box is proved to hold exactly one stationary point."""
         centre = [ball.mid() for ball in box]
         identity = _identity(len(box))
-        inverse = _solved(self.hessian(centre), identity).mid()
+        inverse = solved(self.hessian(centre), identity).mid()
         offsets = arb_mat([[arb(0, ball.rad())] for ball in box])
         moves = (identity - inverse * self.hessian(box)) * offsets - inverse * self.at(centre)
         return all(abs(move) < ball.rad() for move, ball in zip(moves.entries(), box, strict=True))
 
 
-def climb(f: sp.Expr, start: dict[sp.Symbol, sp.Expr]) -> Balls:
-    """Newton's method on a concave function, with each step halved until it gains. Positive symbols stay so."""
-    height, gradient = compile_balls(f, tuple(start)), gradient_of(f, tuple(start))
-    point = [to_ball(at).mid() for at in start.values()]
-    for _ in range(MAX_CLIMBING_STEPS):
-        step = _solved(gradient.hessian(point), gradient.at(point)).entries()
-        trials = ([(at - move / 2**k).mid() for at, move in zip(point, step, strict=True)] for k in range(40))
-        floor = height(*point) + arb(2) ** -BITS
-        allowed = (each for each in trials if all(at > 0 for at, u in zip(each, start, strict=True) if u.is_positive))
-        if (higher := next((each for each in allowed if height(*each) > floor), None)) is None:
-            break
-        point = higher
-    return point
-
-
-def _solved(matrix: arb_mat, right: arb_mat) -> arb_mat:
+def solved(matrix: arb_mat, right: arb_mat) -> arb_mat:
     """An estimate of the solution of a linear system; NaN if it is singular."""
     return matrix.mid().solve(right.mid(), nonstop=True, algorithm="approx")
 

@@ -1,6 +1,7 @@
 """Interval arithmetic whose intervals may be wide or infinite, which balls cannot be.
 
-A range holds the values at every point of a box where the expression is real. Use it inside `precision`.
+A range holds the values at every point of a box where the expression is real, but for the lone points at which a
+varying power of a negative base is. Use it inside `precision`.
 """
 
 from __future__ import annotations
@@ -42,22 +43,22 @@ class Range(NamedTuple):
         return self.lo.union(self.hi) if self.is_finite else arb.nan()
 
 
-def between(lo: arb, hi: arb, nonzero: bool = False) -> Range:
+def spanning(lo: arb, hi: arb, nonzero: bool = False) -> Range:
     """The range from the foot of one ball to the top of another."""
     return Range(-INFINITY if lo.is_nan() else lo.lower(), INFINITY if hi.is_nan() else hi.upper(), nonzero)
 
 
 def around(ball: arb) -> Range:
-    return between(ball, ball)
+    return spanning(ball, ball)
 
 
 def range_of(lo: sp.Expr, hi: sp.Expr) -> Range:
-    return between(to_ball(lo), to_ball(hi))
+    return spanning(to_ball(lo), to_ball(hi))
 
 
 def add(a: Range, b: Range) -> Range:
     one_sided = (a.lo >= 0 and b.lo >= 0) or (a.hi <= 0 and b.hi <= 0)
-    return between(a.lo + b.lo, a.hi + b.hi, one_sided and (a.sign is not None or b.sign is not None))
+    return spanning(a.lo + b.lo, a.hi + b.hi, one_sided and (a.sign is not None or b.sign is not None))
 
 
 def multiply(a: Range, b: Range) -> Range:
@@ -74,22 +75,22 @@ def _whole_power(a: Range, n: int) -> Range:
     if n < 0:
         return _whole_power(_reciprocal(a), -n)
     lo, hi = (a.lo, a.hi) if n % 2 or a.lo >= 0 else (-a.hi, -a.lo) if a.hi <= 0 else (ZERO, max(-a.lo, a.hi))
-    return between(lo**n if lo.is_finite() else lo, hi**n if hi.is_finite() else hi, a.sign is not None)
+    return spanning(lo**n if lo.is_finite() else lo, hi**n if hi.is_finite() else hi, a.sign is not None)
 
 
 def _reciprocal(a: Range) -> Range:
     if a.lo >= 0:
-        return between(1 / a.hi if a.hi > 0 else ZERO, 1 / a.lo if a.lo > 0 else INFINITY, True)
+        return spanning(1 / a.hi if a.hi > 0 else ZERO, 1 / a.lo if a.lo > 0 else INFINITY, True)
     return _negated(_reciprocal(_negated(a))) if a.hi <= 0 else Range(-INFINITY, INFINITY)
 
 
 def _exp(a: Range) -> Range:
     lo, hi = a.lo.exp(), a.hi.exp()
-    return between(lo if lo > 0 else ZERO, hi if hi.is_finite() else INFINITY if a.hi > 0 else ONE, True)
+    return spanning(lo if lo > 0 else ZERO, hi if hi.is_finite() else INFINITY if a.hi > 0 else ONE, True)
 
 
 def _log(a: Range) -> Range:
-    return between(a.lo.log() if a.lo > 0 else -INFINITY, a.hi.log() if a.hi > 0 else ZERO)
+    return spanning(a.lo.log() if a.lo > 0 else -INFINITY, a.hi.log() if a.hi > 0 else ZERO)
 
 
 def _power(base: Range, exponent: Range) -> Range:
@@ -118,7 +119,7 @@ def _decaying(at_point: Evaluator, x: Range, growth: Range, *factors: Range) -> 
     start, outward = (x.lo, 1) if x.lo.is_finite() else (x.hi, -1)
     if x.is_finite or not plain.sign or growth.sign != -outward:
         return plain
-    return between(ZERO, at_point(start), True) if plain.sign > 0 else between(at_point(start), ZERO, True)
+    return spanning(ZERO, at_point(start), True) if plain.sign > 0 else spanning(at_point(start), ZERO, True)
 
 
 def _decaying_part(product: sp.Mul) -> list[sp.Expr]:

@@ -10,7 +10,7 @@ from symbelief.exact.conditions import Conditions
 from symbelief.proof.cases import has_cases, negation
 from symbelief.proof.signs import is_defined, satisfiable
 
-Case = tuple[sp.Expr, Conditions]  # a value, and the relations that all hold where it is taken
+Row = tuple[sp.Expr, Conditions]  # a value, and the relations that all hold where it is taken
 MAX_CASES = 16
 
 
@@ -30,7 +30,7 @@ def merge_cases(expr: sp.Expr, given: Conditions) -> sp.Expr:
     return expr if shorter is None else shorter
 
 
-def _gathered(cases: list[Case], given: Conditions) -> sp.Expr | None:
+def _gathered(cases: list[Row], given: Conditions) -> sp.Expr | None:
     if not cases:
         return None
     *values, last = dict.fromkeys(value for value, _ in cases)
@@ -65,7 +65,7 @@ def _is_plain(expr: sp.Piecewise) -> bool:
     return len({value for value, _ in expr.args}) == len(expr.args) and not any(c.has(sp.Or) for _, c in expr.args)
 
 
-def _cases(expr: sp.Expr, path: Conditions, given: Conditions) -> Iterator[Case]:
+def _cases(expr: sp.Expr, path: Conditions, given: Conditions) -> Iterator[Row]:
     """Cases that exclude one another, found by settling one relation at a time."""
     if (outermost := next(_choices(expr), None)) is None:
         yield expr, path

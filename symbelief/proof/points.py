@@ -12,11 +12,12 @@ from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import TooLarge
 from symbelief.exact.conditions import Conditions
+from symbelief.exact.enclosure import constant_sign
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import MAX_BITS, power, substitute
 from symbelief.exact.rings import as_fmpq, as_sympy
-from symbelief.exact.structure import HOLDS_FOR, difference, has_infinite_part, sign_of_constant
+from symbelief.exact.structure import HOLDS_FOR, difference, has_infinite_part
 from symbelief.exact.symbols import symbols_of
 from symbelief.proof.cases import CASES, pieces_of
 from symbelief.proof.rational import linear_root
@@ -110,7 +111,7 @@ class At:
         sides = [
             substitute(side, self._point) if side.has(ImplicitNumber) else self.value(side) for side in relation.args
         ]
-        if any(side not in INFINITIES and sign_of_constant(side) is None for side in sides):
+        if any(side not in INFINITIES and constant_sign(side) is None for side in sides):
             raise NoValue
         return sides
 
@@ -135,7 +136,7 @@ class At:
 
     def _comparison(self, condition: sp.Rel) -> bool | None:
         try:
-            sign = sign_of_constant(difference(condition.func(*self.sides(condition), evaluate=False)))
+            sign = constant_sign(difference(condition.func(*self.sides(condition), evaluate=False)))
         except (NoValue, TooLarge, TypeError, ValueError):  # SymPy raises the last two at some poles
             return None
         return None if sign is None else sign in HOLDS_FOR[condition.rel_op]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from symbelief.errors import Undecided
 from symbelief.exact.ball_functions import precision
-from symbelief.exact.balls import compile_balls, to_ball, to_rational
+from symbelief.exact.balls import FUNCTIONS, compile_balls, to_ball, to_rational
 from symbelief.exact.budget import budget
 from symbelief.exact.special import BetaCDF, GammaCDF
 
@@ -104,3 +104,11 @@ def test_the_budget_also_ends_a_wait_for_the_precision():
 
     with precision(100), ThreadPoolExecutor(1) as pool, pytest.raises(Undecided):
         pool.submit(wait).result()
+
+
+@pytest.mark.parametrize("outer", [kind for kind in FUNCTIONS if 1 in kind.nargs], ids=str)
+def test_an_unknown_argument_gives_no_false_bound(outer):
+    with precision(64):
+        for inner in (1 / x, sp.log(x), sp.gamma(x)):
+            f = compile_balls(outer(inner), [x])
+            assert all(f(arb(1, 2)).overlaps(f(arb(point))) for point in (0.25, 0.75, 1.5, 2.75))

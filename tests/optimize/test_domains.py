@@ -26,7 +26,8 @@ def test_a_level_set_holds_only_points_where_every_part_is_real(kink, u, v, leve
 
 
 @pytest.mark.parametrize(
-    "f", ["sign(sqrt(x))", "min(log(x), -x - 5)", "max(sqrt(x), x + 3)", "sin(log(x))", "x + (-2)^(1/3)"]
+    "f",
+    ["sign(sqrt(x))", "min(log(x), -x - 5)", "max(sqrt(x), 3)", "sin(log(x))", "sqrt(sign(x))", "x + (-2)^(1/3)"],
 )
 def test_no_part_that_is_not_real_is_passed_over(f):
     with pytest.raises(InvalidInput, match="real"):
@@ -59,3 +60,7 @@ def test_the_base_of_an_exponential_is_not_taken_to_be_positive():
         supremum(a**x, {x: sp.Naturals0})
     with pytest.raises(InvalidInput, match="not real"):
         infimum((-x - 1) ** (1 / x), {x: sp.Interval(1, sp.oo)})
+
+
+def test_cases_are_not_merged_under_a_formula_that_has_a_pole_in_one():
+    assert infimum((x - 2) / (2 - x), {x: sp.Interval.open(a, sp.oo)}).value.subs(a, 1) == -1
