@@ -258,7 +258,7 @@ def compile_balls(expr: sp.Basic, variables: Sequence[sp.Symbol] = (), estimate:
     True, False or None. With ``estimate``, numerical values enter with their estimated error instead of as NaN.
 
     >>> x = sp.Symbol("x")
-    >>> with precision(64):
+    >>> with on.precision(64):
     ...     compile_balls(x**2 + sp.sqrt(x + 1), [x])(arb(0, 1)) < 3
     True
     """
