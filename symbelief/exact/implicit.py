@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Mapping
 from functools import lru_cache, partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from sympy.core.relational import Relational
 
 from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.ball_functions import precision
-from symbelief.exact.balls import Evaluator, compile_balls, to_ball
+from symbelief.exact.balls import Evaluator, compile_balls, to_ball, to_rational
 from symbelief.exact.budget import budget
 from symbelief.exact.enclosure import GUARD_BITS, constant_sign, refine
 from symbelief.exact.implicit_number import ImplicitNumber, twin_of
@@ -24,6 +25,7 @@ from symbelief.exact.roots import find_root
 from symbelief.exact.series import Summation
 
 MAX_WRITTEN_TERMS = 30
+MAX_SIMPLE = 1000  # the size and the denominator of a fraction that is recognised
 
 
 class _OneVariable(ImplicitNumber):
@@ -99,6 +101,16 @@ class ImplicitRoot(_OneVariable):
     def is_Atom(self) -> bool:
         """SymPy expands whatever is not an atom, even to compare log(root) with 0, and that can take hours."""
         return self.is_number
+
+    def substituted(self, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr:
+        """A root that turns out to be a simple fraction becomes one, since no precision would show them equal."""
+        root = super().substituted(values)
+        if root is not self and isinstance(root, ImplicitRoot) and root.is_number:
+            with contextlib.suppress(Undecided), precision(32 + GUARD_BITS):
+                if abs(ball := to_ball(root)) < MAX_SIMPLE and abs(ball) > 1 / MAX_SIMPLE:
+                    guess = to_rational(ball.mid()).limit_denominator(MAX_SIMPLE)
+                    return guess if root._is_at(guess) else root
+        return root
 
     def _is_at(self, end: sp.Expr) -> bool:
         f, (x, _, _) = self.args

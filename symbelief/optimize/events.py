@@ -101,7 +101,8 @@ class ImplicitSet(sp.ConditionSet):
 
     def _eval_subs(self, old: sp.Basic, new: sp.Basic) -> sp.Set:
         values = {} if old == self.sym else {old: exact(new)}
-        return self.func(self.sym, substitute(self.condition, values), substitute(self.base_set, values))
+        condition = Facts(solved=tuple(values.items())).reduce_event(self.condition)
+        return self.func(self.sym, condition, substitute(self.base_set, values))
 
 
 def _whole_numbers(span: Span) -> sp.Set:

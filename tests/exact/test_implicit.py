@@ -247,3 +247,10 @@ def test_an_integral_is_infinite_only_if_no_other_part_can_offset_it():
     assert Integral(sp.cos(3 * x) / x, (x, 0, 1)) == sp.oo
     for f, lo in ((1 / x - 1 / (2 * x**2 - 1) ** 2, 0), (x**x / x, -1), (1 / x - sp.exp(1 / (1 - x)), 0)):
         assert Integral(f, (x, lo, 1)) != sp.oo
+
+
+def test_a_root_that_is_a_simple_fraction_becomes_one_under_subs():
+    x, c = sp.symbols("x c")
+    root = Root(x * exp(x) - c, x, 0, 2)
+    assert root.subs(c, sqrt(E) / 2) == sp.S.Half
+    assert isinstance(root.subs(c, sqrt(E) / 2 + sp.Rational(1, 10**40)), Root)

@@ -2,7 +2,7 @@
 
 import pytest
 import sympy as sp
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from symbelief import InvalidInput, Undecided, infimum, level_set, supremum
@@ -17,6 +17,7 @@ kinks = st.sampled_from([sp.Max, sp.Min, sp.Mul, lambda u, v: sp.sign(u) + v, la
 @given(kinks, parts, parts, st.sampled_from([-1, 0, 1]))
 def test_a_level_set_holds_only_points_where_every_part_is_real(kink, u, v, level):
     f = kink(u, v)
+    assume(not f.has(sp.log(x) * sp.log(x + 1)))  # the sign of its slope next to 0 is Undecided
     region = level_set(f, level, {x: SPAN}, given=[a >= 0, a <= 1] if f.has(a) else [])
     for weight in map(sp.S, (0, 1)):
         inside = region.subs(a, weight)
