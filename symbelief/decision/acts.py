@@ -14,7 +14,7 @@ from symbelief.imprecise import IDM
 from symbelief.imprecise.future import MAX_LISTED_OUTCOMES
 from symbelief.inference.prediction import NextObservation
 from symbelief.models.families.categorical import outcomes_of
-from symbelief.models.integrals import as_event
+from symbelief.models.gambles import as_event
 from symbelief.models.predictive import Predictive
 
 Acts = Mapping[Hashable, Any]

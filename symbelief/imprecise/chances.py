@@ -25,7 +25,7 @@ from symbelief.imprecise.prior import ImprecisePrior
 from symbelief.imprecise.search import Problem
 from symbelief.models import Bernoulli, Summary
 from symbelief.models.dirichlet import dirichlet_expectation
-from symbelief.models.integrals import indicator
+from symbelief.models.gambles import indicator
 from symbelief.notation.derivation import Derivation, Step
 from symbelief.notation.display import Cell, Formula, Label
 from symbelief.proof.signs import has_sign

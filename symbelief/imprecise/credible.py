@@ -31,7 +31,7 @@ from symbelief.imprecise.patch import Patch, coordinate
 from symbelief.imprecise.search import Problem, Search
 from symbelief.imprecise.student import held, is_student, moments, student_cdf
 from symbelief.models import ConjugatePrior
-from symbelief.models.integrals import as_event
+from symbelief.models.gambles import as_event
 from symbelief.models.spaces import interior, require
 from symbelief.optimize.events import event_set
 from symbelief.optimize.inverse import decimal_bracket, log_abs

@@ -21,7 +21,7 @@ from symbelief.imprecise.student import is_student
 from symbelief.models import Bernoulli, Categorical
 from symbelief.models.families.categorical import outcomes_of
 from symbelief.models.family import Family
-from symbelief.models.integrals import indicator
+from symbelief.models.gambles import indicator, listed_points
 from symbelief.models.spaces import hull
 from symbelief.notation.display import Display
 
@@ -79,7 +79,9 @@ class NextObservation(Envelope):
         if isinstance(model, Categorical) or (listed and self.frame):
             return self._on_frame(f, given)
         if isinstance(f, set | frozenset | list | tuple) or f is ...:
-            f = sp.Reals if f is ... else sp.FiniteSet(*(number(x, "an outcome") for x in f))
+            f = sp.Reals if f is ... else listed_points(f, model.discrete, self.free_symbols)
+        if hasattr(f, "items"):
+            f = model._gamble(f)
         gamble = as_gamble_or_event(f, sorted(symbols_in(self.variable), key=str), self.free_symbols)
         if gamble.has(*model.parameters):
             raise InvalidInput(f"a gamble under .next is written in the observation {self.variable}, not the parameter")

@@ -9,7 +9,7 @@ import sympy as sp
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import as_relation, check_names
 from symbelief.exact.numbers import exact, number
-from symbelief.models.integrals import as_event
+from symbelief.models.gambles import as_event
 
 
 def as_gamble_or_event(f: Any, variables: Collection[sp.Symbol], symbols: set[sp.Symbol]) -> sp.Basic:

@@ -23,7 +23,7 @@ from symbelief.imprecise.gambles import as_gamble_or_event
 from symbelief.imprecise.patch import Patch
 from symbelief.imprecise.search import Problem
 from symbelief.imprecise.shapes import Shape, shape_of
-from symbelief.models.integrals import indicator
+from symbelief.models.gambles import indicator
 from symbelief.models.sample import as_count
 from symbelief.notation.display import Cell, Display, Formula
 

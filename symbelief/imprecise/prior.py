@@ -38,7 +38,7 @@ from symbelief.imprecise.student import is_student, prevision
 from symbelief.models import ConjugatePrior, Distribution, ExponentialFamily, Multinomial
 from symbelief.models.conjugate import check_model
 from symbelief.models.family import Family
-from symbelief.models.integrals import indicator
+from symbelief.models.gambles import indicator
 from symbelief.models.sample import Sample
 from symbelief.models.spaces import bounds, interior, require
 from symbelief.notation.derivation import Derivation, Step

@@ -19,7 +19,8 @@ from symbelief.finite import Mass
 from symbelief.inference.kernels import on_support, split_support, without_exponential_constant
 from symbelief.inference.line import by_cases
 from symbelief.models.distribution import Distribution
-from symbelief.models.integrals import as_event, as_gamble, integral_by_cases
+from symbelief.models.gambles import as_event, as_gamble, is_event
+from symbelief.models.integrals import integral_by_cases
 from symbelief.models.model import Model
 from symbelief.models.sample import replaced
 from symbelief.models.spaces import Space, bounds, interior
@@ -84,14 +85,14 @@ class ParameterBelief(OnSpace):
 
     def upper(self, f: Any, given: Any = ()) -> sp.Expr:
         """The upper expectation of a gamble, or the plausibility of an event."""
-        if is_event(f, self.free_symbols):
+        if is_event(f, self._space, self.free_symbols):
             return self.pl(f, given)
         with budget():
             return self._expectation(as_gamble(f, self._space, self.free_symbols), given)
 
     def lower(self, f: Any, given: Any = ()) -> sp.Expr:
         """The lower expectation of a gamble, or the belief in an event."""
-        if is_event(f, self.free_symbols):
+        if is_event(f, self._space, self.free_symbols):
             return self.bel(f, given)
         with budget():
             return in_each_case(lambda value: -value, self.upper(-as_gamble(f, self._space, self.free_symbols), given))
@@ -308,9 +309,3 @@ def derived_mass(labels: Iterable[Hashable], masses: Iterable[tuple[Any, sp.Expr
     """From masses that come from a belief function, for which it goes without saying that none is negative."""
     mass = Mass(labels, [(event, merge_cases(sp.S(value), conditions)) for event, value in masses], given=conditions)
     return Mass._of(mass.frame, mass._weights, conditions)
-
-
-def is_event(f: Any, symbols: set[sp.Symbol]) -> bool:
-    if hasattr(f, "items"):
-        return False
-    return f is ... or isinstance(f, bool | set | frozenset | list) or not isinstance(exact(f, symbols), sp.Expr)

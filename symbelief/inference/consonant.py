@@ -24,7 +24,7 @@ from symbelief.inference.heights import Summit, highest, reaching, summit
 from symbelief.inference.kernels import on_support, relative, signature, split_support
 from symbelief.inference.line import by_cases, may_jump
 from symbelief.inference.steps import likelihood_steps
-from symbelief.models.integrals import as_event
+from symbelief.models.gambles import as_event
 from symbelief.models.products import is_packed, written_out
 from symbelief.models.proportion import are_proportional
 from symbelief.models.spaces import Space, as_space, bounds, interior, require

@@ -13,7 +13,8 @@ from symbelief.exact.conditions import Conditions
 from symbelief.exact.implicit import ImplicitIntegral
 from symbelief.exact.powers import substitute
 from symbelief.inference.consonant import ConsonantBelief
-from symbelief.models.integrals import as_gamble, integral_by_cases
+from symbelief.models.gambles import as_gamble
+from symbelief.models.integrals import integral_by_cases
 from symbelief.models.spaces import bounds, interior
 from symbelief.models.value import Value
 from symbelief.notation.display import Display

@@ -15,7 +15,7 @@ from symbelief.exact.implicit import ImplicitIntegral, ImplicitRoot
 from symbelief.exact.numbers import INFINITIES, Number
 from symbelief.exact.powers import substitute
 from symbelief.finite import Mass
-from symbelief.inference.belief import ParameterBelief, derived_mass, is_event
+from symbelief.inference.belief import ParameterBelief, derived_mass
 from symbelief.inference.consonant import ConsonantBelief
 from symbelief.inference.counts import CountInterval
 from symbelief.inference.fiducial import FiducialBelief
@@ -23,7 +23,7 @@ from symbelief.inference.line import by_cases, cells, may_jump, moves
 from symbelief.models import Categorical, Model, Normal, Uniform
 from symbelief.models.families.categorical import outcomes_of
 from symbelief.models.family import Family
-from symbelief.models.integrals import as_event, as_gamble
+from symbelief.models.gambles import as_event, as_gamble, is_event
 from symbelief.models.spaces import bounds, ends, hull, interior
 from symbelief.models.value import Value
 from symbelief.notation.derivation import Derivation, Step, derive
@@ -129,7 +129,7 @@ class NextObservation(Value):
         of_parameter, x = self.belief.upper if sign > 0 else self.belief.lower, self.variable
         if self._is_averaged:
             return of_parameter(self.model.expect(f, given), given)
-        if is_event(f, self.free_symbols | {x}):
+        if is_event(f, {x: self.model.support}, self.free_symbols | {x}):
             return self.pl(f, given) if sign > 0 else self.bel(f, given)
         with budget():
             gamble = as_gamble(f, {x: self.model.support}, self.free_symbols | {x})

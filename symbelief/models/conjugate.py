@@ -22,7 +22,7 @@ from symbelief.models.exponential_family import ExponentialFamily
 from symbelief.models.families.multinomial import Multinomial
 from symbelief.models.families.normal import Normal
 from symbelief.models.family import Family
-from symbelief.models.integrals import as_gamble
+from symbelief.models.gambles import as_gamble
 from symbelief.models.law import Law
 from symbelief.models.posterior import Posterior
 from symbelief.models.sample import Point, Sample, Vector, as_count, as_vector, replaced

@@ -21,7 +21,8 @@ from symbelief.exact.powers import substitute
 from symbelief.exact.symbols import symbols_in
 from symbelief.models.algebra import joined_powers, shortened
 from symbelief.models.divergence import convergent, defined, may_diverge
-from symbelief.models.integrals import as_event, as_gamble, indicator, integral_by_cases, without
+from symbelief.models.gambles import as_event, as_gamble, indicator
+from symbelief.models.integrals import integral_by_cases, without
 from symbelief.models.proportion import are_proportional
 from symbelief.models.sample import replaced
 from symbelief.models.simplex import integral_on_simplex

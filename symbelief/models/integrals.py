@@ -2,22 +2,21 @@
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import Any
 
 import sympy as sp
 from sympy.core.relational import Relational
 
-from symbelief.errors import InvalidInput, Undecided
+from symbelief.errors import Undecided
 from symbelief.exact.budget import attempt
-from symbelief.exact.conditions import Conditions, as_relation, check_names, conjuncts
+from symbelief.exact.conditions import Conditions, conjuncts
 from symbelief.exact.implicit import ImplicitIntegral, ImplicitSum
-from symbelief.exact.numbers import INFINITIES, exact, number
+from symbelief.exact.numbers import INFINITIES
 from symbelief.exact.powers import substitute
 from symbelief.models.algebra import joined_powers
 from symbelief.models.divergence import diverges_at, or_infinite, poles_between, sign_of, unsure
 from symbelief.models.spaces import Space, bounds, ends, hull, integers, interior, is_discrete
 from symbelief.optimize.events import event_set, first_kink
-from symbelief.optimize.spans import Span, integer_ends, membership, spans_of
+from symbelief.optimize.spans import Span, integer_ends, spans_of
 from symbelief.proof.cases import branches
 from symbelief.proof.kernels import closed_integral, conditional_integral, conditional_sum
 from symbelief.proof.refine import refine
@@ -122,47 +121,6 @@ def _sum(f: sp.Expr, k: sp.Symbol, region: sp.Set, given: Conditions) -> sp.Expr
     return ImplicitSum(f, (k, lo, hi))
 
 
-def as_event(event: Any, space: Space, symbols: set[sp.Symbol]) -> sp.Basic:
-    """An event as a relation. A set needs a space of one symbol."""
-    if isinstance(event, set | frozenset | list):
-        event = sp.FiniteSet(*(number(point, "a value in the event", symbols) for point in event))
-    if isinstance(event, sp.Set):
-        if len(space) != 1:
-            raise InvalidInput(f"a set does not say which of {tuple(space)} it is about; use a relation")
-        if event.free_symbols & set(space):
-            raise InvalidInput(f"the set {event} is written in the variable that it is about; use another symbol")
-        return membership(next(iter(space)), exact(event))
-    relation = as_relation(event, "the event", symbols)
-    check_names({*space, *relation.free_symbols})
-    if relation.free_symbols and not relation.has(*space):
-        raise InvalidInput(f"the event {relation} is not about {', '.join(map(str, space))}; state it in those terms")
-    return relation
-
-
-def as_gamble(f: Any, space: Space, symbols: set[sp.Symbol]) -> sp.Expr:
-    """An expression; an event becomes its indicator, and a mapping the function that is 0 where it is silent."""
-    if hasattr(f, "items"):
-        return sp.Add(*(number(y, "a value of the gamble") * as_gamble({x}, space, symbols) for x, y in f.items()))
-    value = f if isinstance(f, bool | set | frozenset | list) else exact(f, symbols)
-    if isinstance(value, sp.Expr):
-        check_names({*space, *value.free_symbols})  # or a namesake of a variable would pass for a constant
-        return number(value, "the gamble")
-    return indicator(as_event(value, space, symbols))
-
-
-def indicator(f: sp.Basic) -> sp.Expr:
-    """An event as a gamble."""
-    return f if isinstance(f, sp.Expr) else sp.Piecewise((1, f), (0, True))
-
-
-def is_indicator(gamble: sp.Expr) -> bool:
-    return (
-        isinstance(gamble, sp.Piecewise)
-        and [case.expr for case in gamble.args] == [1, 0]
-        and gamble.args[1].cond is sp.true
-    )
-
-
 def overlap(event: sp.Basic, x: sp.Symbol, support: sp.Set, given: Conditions, measure: Measure) -> sp.Expr:
     """Add up a measure over the intervals, or runs of integers, that an event takes from the support."""
     if isinstance(support, sp.Union):
@@ -181,6 +139,8 @@ def overlap(event: sp.Basic, x: sp.Symbol, support: sp.Set, given: Conditions, m
         return sp.S.Zero if (hi - lo).is_negative else measure(integers(lo, hi), facts)
 
     def of_set(region: sp.Set, case: sp.Basic) -> sp.Expr:
+        if isinstance(region, sp.ConditionSet):
+            raise Undecided(f"cannot tell where {event} holds; substitute numbers for its other symbols")
         spans = [] if region is sp.EmptySet else spans_of(region)
         return sp.Add(*(of_span(span, (*given, *conjuncts(case))) for span in spans))
 

@@ -25,14 +25,8 @@ from symbelief.models import data as reader
 from symbelief.models.algebra import joined_powers
 from symbelief.models.divergence import defined
 from symbelief.models.factors import factor_of
-from symbelief.models.integrals import (
-    as_event,
-    as_gamble,
-    closed_form,
-    integral_by_cases,
-    is_indicator,
-    overlap,
-)
+from symbelief.models.gambles import as_event, as_gamble, is_indicator
+from symbelief.models.integrals import closed_form, integral_by_cases, overlap
 from symbelief.models.sample import Point, Sample, Summary, Vector, replaced
 from symbelief.models.spaces import (
     Space,

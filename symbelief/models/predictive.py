@@ -76,7 +76,7 @@ class Predictive(Value):
             one_sided = ends(model.support)[0] is not -sp.oo and not self._may_swing_apart(gamble, facts)
             if one_sided or self.density.has(ImplicitIntegral):
                 conditional = model.expect(gamble, facts)
-                if not conditional.has(ImplicitIntegral, ImplicitSum, sp.Piecewise):
+                if not conditional.has(ImplicitIntegral, ImplicitSum, sp.Piecewise, *INFINITIES):
                     averaged = self.prior.expect(conditional, facts)
                     if not averaged.has(ImplicitIntegral):
                         return averaged

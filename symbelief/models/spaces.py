@@ -158,6 +158,11 @@ def as_facts(given: Any, space: Space, symbols: Iterable[sp.Symbol] = ()) -> Con
     return facts
 
 
+def two_values_or_interval(pair: Iterable[Any]) -> InvalidInput:
+    lo, hi = pair
+    return InvalidInput(f"{pair} could be two values or an interval; write {{{lo}, {hi}}} or Interval({lo}, {hi})")
+
+
 def as_region(value: Any, what: str, variables: Iterable[sp.Symbol] = ()) -> sp.Set:
     """An interval, a run of integers or a finite set, with exact ends that are free of the variables."""
     if isinstance(value, range) and value.step == 1:

@@ -12,7 +12,7 @@ from symbelief.exact.conditions import Conditions, as_conditions, as_substitutio
 from symbelief.exact.numbers import Number, exact, number
 from symbelief.exact.symbols import symbols_in
 from symbelief.finite import Mass
-from symbelief.models.spaces import interval, is_below, require, within
+from symbelief.models.spaces import interval, is_below, require, two_values_or_interval, within
 from symbelief.models.value import Value
 from symbelief.notation.display import Cell, Display, Formula, Labels, Name, Table
 
@@ -177,10 +177,9 @@ def _possible_values(evidence: Any) -> Any:
         return frozenset(exact(evidence).args)
     if isinstance(evidence, sp.Set):
         return exact(evidence)
-    if isinstance(evidence, tuple) and len(evidence) == 2 and not any(isinstance(x, str) for x in evidence):
-        raise InvalidInput(
-            f"{evidence} could be two values or an interval; write {set(evidence)} or Interval{evidence}"
-        )
+    ordered = isinstance(evidence, tuple | list) or getattr(evidence, "ndim", 0) == 1
+    if ordered and len(evidence) == 2 and not any(isinstance(x, str | tuple) for x in evidence):
+        raise two_values_or_interval(evidence)
     if isinstance(evidence, Iterable) and not isinstance(evidence, str):
         return frozenset(evidence) or sp.S.EmptySet
     return frozenset([evidence])
