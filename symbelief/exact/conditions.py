@@ -1,6 +1,6 @@
 """Conditions and substitutions as users give them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -121,7 +121,8 @@ def check_names(symbols: Iterable[sp.Symbol]) -> None:
 def as_substitution(mapping: Any, symbols: Iterable[sp.Symbol]) -> Substitution:
     """Exact values for those of ``symbols`` that the mapping names, by symbol or by text."""
     by_name = {symbol.name: symbol for symbol in symbols}
-    if not isinstance(mapping, Mapping | list | tuple | zip) and not hasattr(mapping, "items"):
+    listed = isinstance(mapping, list | tuple) and all(isinstance(e, list | tuple) and len(e) == 2 for e in mapping)
+    if not (listed or isinstance(mapping, zip) or hasattr(mapping, "items")):
         raise InvalidInput(f"a substitution is a mapping such as {{alpha: 0.8}}, not {mapping!r:.60}")
     substitution = {}
     for key, value in dict(mapping).items():

@@ -33,6 +33,7 @@ TAME = ["sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh
 TAME += ["Min", "Max", "sign", "floor", "ceiling", "LambertW", "Eq", "Ne"]
 LEFT_OPEN = (sp.Abs, sp.sign, sp.Min, sp.Max)  # in a claim, the case that applies is for the prover to find
 ALIASES = {"ln": "log", "abs": "Abs", "min": "Min", "max": "Max", "Gamma": "gamma", "Beta": "beta"}
+HINTS = {",": "; write decimals with a point", "|": "; write abs(x) for |x|", "\\": "; LaTeX is not read"}
 
 Guard = Callable[[sp.Basic, list[sp.Expr]], sp.Basic]
 
@@ -91,7 +92,10 @@ class _Parser:
             self.fail(f"{wanted!r} is missing at the end")
         if found == "(" or found[0].isalnum():
             self.fail(f"an operator is missing before {found!r}; write products with *")
-        self.fail(f"{found!r} is out of place" + ("; write decimals with a point" if found == "," else ""))
+        self.misplaced(found)
+
+    def misplaced(self, token: str) -> NoReturn:
+        self.fail(f"{token!r} is out of place{HINTS.get(token, '')}")
 
     def joined(self, words: tuple[str, ...], join: Callable[..., sp.Basic], part: Callable[[], sp.Basic]) -> sp.Basic:
         parts = [part()]
@@ -166,6 +170,8 @@ class _Parser:
         if not self.take("^", "**"):
             return base
         exponent = self.numeric(self.signed())
+        if base == sp.Symbol("e") and "e" not in self.names and not (exponent.is_Integer and exponent > 0):
+            self.fail("e could be Euler's number or a symbol; write exp(...), or call the symbol something else")
         self.pay_for_power(self.numeric(base), exponent)
         self.note(sp.Pow, base, exponent)
         return base**exponent
@@ -183,7 +189,7 @@ class _Parser:
             self.pay(top.bit_length() + bottom.bit_length())
             return sp.Rational(top, bottom)
         if not token.isidentifier():
-            self.fail(f"{token!r} is out of place")
+            self.misplaced(token)
         if not self.take("("):
             return self.names[token] if token in self.names else sp.Symbol(token)
         if token.lower() in ("sum", "summation", "integral", "integrate", "product"):

@@ -68,6 +68,11 @@ def irreducible_factors(polynomial: Polynomial) -> tuple[int, list[tuple[Polynom
     return int(content), [(ring.from_dict({key: c.p for key, c in part.terms()}), int(k)) for part, k in parts]
 
 
+def polynomial_root(coefficients: list[sp.Expr], index: int, name: str = "x") -> sp.Expr:
+    """A root, in a variable that prints as ``name`` but is not the user's symbol, which `xreplace` would reach."""
+    return sp.rootof(sp.Poly(coefficients, sp.Symbol(name, complex=True)), index)
+
+
 @lru_cache(maxsize=64)
 def _ring(count: int) -> tuple[Any, Polynomial, list[tuple[Polynomial, Polynomial]]]:
     """The ring in so many variables, its unit, and the variables as fractions."""

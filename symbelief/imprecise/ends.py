@@ -53,7 +53,7 @@ def approach(f: sp.Expr, x: sp.Symbol, end: sp.Expr, direction: int, given: Cond
 
     def in_one_case(facts: Facts) -> sp.Expr:
         point = facts.reduce(end)
-        near = _branch(facts.reduce(f), x, point, direction, facts)
+        near = facts.reduce(f)
         return near if near in INFINITIES else limit(off_zero(near, x, point, facts), x, point, direction, facts)
 
     value: sp.Expr = gather(explore(in_one_case, Facts(given)))
@@ -78,24 +78,3 @@ def _with_tie(either: sp.Or) -> Boolean:
         if set(either.args) == {strict, sp.Eq(*strict.args, evaluate=False)}:
             return sp.Rel(*strict.args, f"{strict.rel_op}=")
     return either
-
-
-def _branch(f: sp.Expr, x: sp.Symbol, end: sp.Expr, direction: int, facts: Facts) -> sp.Expr:
-    """The formula that applies just inside an end."""
-
-    def applies(condition: sp.Basic) -> bool:
-        if not condition.is_Relational:
-            return bool(condition.func(*map(applies, condition.args)) if condition.args else condition)
-        gap = condition.lhs - condition.rhs
-        for slope in (gap, direction * gap.diff(x)):
-            if sign := facts.sign(limit(slope, x, end, direction, facts)):
-                return bool(condition.func(sign, 0))
-        if gap.has(x):
-            raise Undecided("a prevision changes its formula at an end of the set of priors; move that end slightly")
-        return bool(condition.func(0, 0))
-
-    if not f.has(sp.Piecewise):
-        return f
-    if isinstance(f, sp.Piecewise):
-        return _branch(next(value for value, condition in f.args if applies(condition)), x, end, direction, facts)
-    return f.func(*(_branch(part, x, end, direction, facts) for part in f.args))

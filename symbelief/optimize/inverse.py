@@ -13,7 +13,7 @@ from symbelief.exact.compact import compact
 from symbelief.exact.enclosure import constant_sign
 from symbelief.exact.implicit import ImplicitRoot
 from symbelief.exact.powers import Power, power, substitute
-from symbelief.exact.rings import as_fmpq
+from symbelief.exact.rings import as_fmpq, polynomial_root
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.slopes import as_power, degree, derivative
 from symbelief.optimize.spans import Span, rational_bounds
@@ -37,7 +37,7 @@ def real_roots(polynomial: sp.Expr, x: sp.Symbol) -> tuple[int, list[sp.Expr]] |
         return None
     roots = fmpq_poly([as_fmpq(c) for c in reversed(poly.all_coeffs())]).complex_roots()
     count = sum(repeats for root, repeats in roots if root.imag.is_zero())
-    return int(sp.sign(poly.LC())), [sp.rootof(poly, index) for index in range(count)]
+    return int(sp.sign(poly.LC())), [polynomial_root(poly.all_coeffs(), index, x.name) for index in range(count)]
 
 
 def quadratic_root(a: sp.Expr, b: sp.Expr, c: sp.Expr, slope: int, facts: Facts) -> sp.Expr:

@@ -106,6 +106,8 @@ def _holds(relation: Boolean, given: Conditions, seconds: float) -> bool:
         return plain
     if isinstance(relation, sp.And):
         return all(_holds(part, given, seconds) for part in relation.args)
+    if sp.false in where_defined(relation):  # of oo + x, say, anything would be true for want of a point
+        return False
     stated = with_domains(given) + where_defined(relation)
     if plain_point((negation(relation), *_connected(stated, symbols_of(relation))), at_a_glance=True) is not None:
         return False

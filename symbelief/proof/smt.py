@@ -13,6 +13,7 @@ from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import remaining
 from symbelief.exact.enclosure import enclose
 from symbelief.exact.numbers import INFINITIES
+from symbelief.exact.rings import polynomial_root
 from symbelief.exact.structure import ANY, HOLDS_FOR, declared_signs, difference, has_infinite_part
 from symbelief.exact.symbols import symbols_of
 from symbelief.proof.lemmas import facts_about, facts_about_pair
@@ -248,6 +249,6 @@ def from_z3(value: Any) -> sp.Expr:
 
     if z3.is_algebraic_value(value):
         coefficients = [from_z3(coefficient) for coefficient in reversed(value.poly())]
-        return sp.rootof(sp.Poly(coefficients, sp.Symbol("x")), value.index() - 1)
+        return polynomial_root(coefficients, value.index() - 1)
     numerator, _, denominator = value.as_string().partition("/")
     return sp.Rational(int(fmpz(numerator)), int(fmpz(denominator or 1)))

@@ -131,7 +131,7 @@ def _of_summand(summand: _Summand, lo: sp.Expr, hi: sp.Expr, setting: Setting) -
 
 def _anchored(summand: _Summand, anchor: sp.Expr, lo: sp.Expr, hi: sp.Expr, outer: Setting) -> sp.Expr:
     setting = Setting(outer.given, list(outer.needs))  # an attempt that fails must leave no conditions behind
-    summand, lo, hi = summand.shifted(1 - anchor), lo + anchor - 1, hi + anchor - 1
+    summand, lo, hi = summand.shifted(1 - anchor), lo + anchor - 1, hi if hi is sp.oo else hi + anchor - 1
     summand.gammas.remove((-1, 1, 1))
     if not holds(is_whole(lo), setting.given):
         raise NoKernel

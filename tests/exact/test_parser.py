@@ -88,3 +88,11 @@ def test_superscripts_are_one_exponent():
 def test_what_sympy_would_write_out_is_refused(text):
     with pytest.raises(TooLarge):
         exact(text)
+
+
+def test_a_power_of_e_is_not_guessed_at():
+    e, x = sp.symbols("e x")
+    for text in ("e^x >= 1 + x", "e**-1"):
+        with pytest.raises(InvalidInput, match="exp"):
+            exact(text)
+    assert (exact("e^x", [e]), exact("e^2*(1 - e)")) == (e**x, e**2 * (1 - e))

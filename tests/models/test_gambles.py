@@ -52,3 +52,10 @@ def test_a_mapping_on_counts_takes_a_default():
 
 def test_a_gamble_that_is_infinite_for_every_parameter_has_an_infinite_prevision():
     assert sb.ConjugatePrior(sb.Exponential(theta), 2, 1).next.expect(1 / x) == sp.oo
+
+
+def test_the_tail_of_a_count_beyond_a_symbol():
+    ahead, c = sb.ConjugatePrior(sb.Geometric(theta), 2, 1).next, sp.Symbol("c")
+    tail = ahead.prob(x > c)
+    for end in (-1, 0, 2, sp.Rational(5, 2)):
+        assert tail.subs(c, end) == 1 - sum(ahead.density.subs(x, k) for k in range(3) if k <= end)

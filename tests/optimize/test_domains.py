@@ -18,7 +18,8 @@ kinks = st.sampled_from([sp.Max, sp.Min, sp.Mul, lambda u, v: sp.sign(u) + v, la
 def test_a_level_set_holds_only_points_where_every_part_is_real(kink, u, v, level):
     f = kink(u, v)
     assume(not f.has(sp.log(x) * sp.log(x + 1)))  # the sign of its slope next to 0 is Undecided
-    region = level_set(f, level, {x: SPAN}, given=[a >= 0, a <= 1] if f.has(a) else [])
+    # Some have no closed form in a, and the search for one takes half of the budget.
+    region = level_set(f, level, {x: SPAN}, given=[a >= 0, a <= 1] if f.has(a) else [], budget=4)
     for weight in map(sp.S, (0, 1)):
         inside = region.subs(a, weight)
         for point in map(sp.S, ("-2", "-1", "-1/2", "0", "1/3", "1", "2")):
@@ -65,3 +66,9 @@ def test_the_base_of_an_exponential_is_not_taken_to_be_positive():
 
 def test_cases_are_not_merged_under_a_formula_that_has_a_pole_in_one():
     assert infimum((x - 2) / (2 - x), {x: sp.Interval.open(a, sp.oo)}).value.subs(a, 1) == -1
+
+
+def test_a_root_is_out_of_reach_of_a_substitution_for_its_variable():
+    region = level_set(x**5 - x, "1/7", {x: SPAN})
+    assert region.has(sp.CRootOf)
+    assert region.xreplace({x: sp.S.One}) == region

@@ -78,3 +78,8 @@ def test_satisfiable(given, answer):
 )
 def test_refine(expr, given, refined):
     assert refine(expr, given) == refined
+
+
+@pytest.mark.parametrize("operator", ["<=", ">="])
+def test_nothing_is_proved_of_a_sum_with_infinity(operator):
+    assert decide(sp.Rel(oo + x, 0, operator, evaluate=False)) is None
