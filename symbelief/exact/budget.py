@@ -26,6 +26,7 @@ T = TypeVar("T")
 
 DEFAULT_SECONDS = 10
 TICK = 0.01
+clock = time.monotonic
 # Interrupting these would leave a lock held, a precision changed or a module half imported, or would be swallowed.
 DELICATE = frozenset({"__enter__", "__exit__", "__del__", "_set_prec", "_set_dps", "_find_and_load", "from_param"})
 DELICATE |= {"remove", "_remove"}  # the callbacks of weak references
@@ -56,7 +57,7 @@ class budget:
         self.outer = _current()
         self.fired = False
         if self._rules():
-            self.deadline: float = time.monotonic() + min(self.seconds, remaining())
+            self.deadline: float = clock() + min(self.seconds, remaining())
             self.owner = _block_owner(sys._getframe(1))
             _watchdog.limits[threading.get_ident()] = self
             _watchdog.wake()
@@ -102,7 +103,7 @@ class _Slice(budget):
 def remaining() -> float:
     """The seconds left to this thread; infinite outside any budget."""
     limit = _current()
-    return math.inf if limit is None else max(0.0, limit.deadline - time.monotonic())
+    return math.inf if limit is None else max(0.0, limit.deadline - clock())
 
 
 def attempt(step: Callable[[], T], seconds: float = math.inf, share: float = 1) -> T | None:
@@ -142,7 +143,7 @@ def _block_owner(frame: FrameType) -> FrameType:
 def _current() -> budget | None:
     """The innermost limit of this thread. One whose block is gone (Ctrl-C at its very end) does not count."""
     limit = _watchdog.limits.get(threading.get_ident())
-    while limit and limit.deadline <= time.monotonic() and limit.owner not in _callers(sys._getframe()):
+    while limit and limit.deadline <= clock() and limit.owner not in _callers(sys._getframe()):
         limit = limit.outer
     return limit
 
@@ -177,7 +178,7 @@ class _Watchdog:
                 if idle > 3:
                     self.running = False
                     return
-                overdue = {t: limit for t, limit in self.limits.copy().items() if limit.deadline <= time.monotonic()}
+                overdue = {t: limit for t, limit in self.limits.copy().items() if limit.deadline <= clock()}
                 if sys.version_info >= (3, 13):
                     _monitor(bool(overdue))
                     continue
@@ -202,7 +203,7 @@ if sys.version_info >= (3, 13):
 
     def _check(*_: object) -> None:
         limit = _watchdog.limits.get(threading.get_ident())
-        if limit and limit.deadline <= time.monotonic() and _can_interrupt(sys._getframe(1), limit):
+        if limit and limit.deadline <= clock() and _can_interrupt(sys._getframe(1), limit):
             _monitor(False)
             raise Expired
 

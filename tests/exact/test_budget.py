@@ -13,6 +13,11 @@ from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.budget import attempt, budget, remaining
 
 
+@pytest.fixture(autouse=True)
+def wall_clock(monkeypatch):
+    monkeypatch.setattr(sys.modules["symbelief.exact.budget"], "clock", time.monotonic)
+
+
 def forever():
     while True:
         with contextlib.suppress(Exception):

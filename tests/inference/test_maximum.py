@@ -71,7 +71,8 @@ def test_a_cut_over_several_peaks_is_certified(reports):
     law, data = stats.norm(0, grid**0.5), [sb.Uncertain(sp.Interval(a, a + 1), confidence=c) for a, c in reports]
     heights = law.pdf(1) * np.prod([1 - c + c * (law.cdf(a + 1) - law.cdf(a)) for a, c in reports], axis=0)
     crossings = grid[1:][np.diff(heights >= heights.max() / 2)]
-    cut = sb.likelihood_belief(sb.Normal(0, variance=v), [1, *data]).cut(0.5)
+    with sb.budget(60):  # the proof gets only a share of it
+        cut = sb.likelihood_belief(sb.Normal(0, variance=v), [1, *data]).cut(0.5)
     ends = sorted(float(end) for part in cut.atoms(sp.Interval) for end in part.args[:2])
     assert not is_numerical(cut) and ends == pytest.approx(crossings, rel=1e-3)
 
@@ -91,8 +92,9 @@ def test_a_cut_around_two_clusters():
     heights = np.prod([1 + 9 * (law.cdf(float(a) + 1) - law.cdf(float(a))) for a in starts], axis=0)
     cut = sb.likelihood_belief(sb.Normal(mu, variance=1), data).cut(0.2)
     assert len(cut.args) == 2 and close(cut.measure, np.sum(heights >= heights.max() / 5) / 1000, 3e-3)
-    belief = sb.likelihood_belief(sb.Normal(mu, variance=1), data[:3])
-    assert belief.cut(1) == sp.FiniteSet(belief.mle[mu])
+    with sb.budget(60):
+        belief = sb.likelihood_belief(sb.Normal(mu, variance=1), data[:3])
+        assert belief.cut(1) == sp.FiniteSet(belief.mle[mu])
 
 
 def test_a_numerical_supremum_still_gives_every_piece_of_a_cut():
