@@ -9,6 +9,7 @@ from sympy.logic.boolalg import Boolean
 from symbelief.errors import InvalidInput
 from symbelief.exact.conditions import check_names
 from symbelief.exact.numbers import exact, number
+from symbelief.exact.symbols import symbols_in
 from symbelief.finite.frame import Frame
 from symbelief.imprecise import IDM
 from symbelief.imprecise.future import MAX_LISTED_OUTCOMES
@@ -39,6 +40,11 @@ def read_acts(model: Any, acts: Any, symbols: set[sp.Symbol]) -> Acts:
     symbols = symbols | {variable} if isinstance(variable, sp.Symbol) else symbols
     gambles = {name: _gamble(f, frame, variable, symbols) for name, f in acts.items()}
     formulas = [f for f in gambles.values() if not isinstance(f, dict)]
+    numeric = frame is not None and all(isinstance(label, int | sp.Number) for label in frame)
+    if numeric and variable is None and "x" in {x.name for x in symbols_in(formulas) - symbols}:
+        raise InvalidInput(
+            "x could be the outcome or a constant; give an act as {outcome: payoff}, or a sure payoff as {...: x}"
+        )
     in_variable = len(formulas) == len(gambles) and any(variable in f.free_symbols for f in formulas)
     if frame is None or (in_variable and len(frame) > 2):
         return gambles

@@ -162,7 +162,7 @@ def linear(idm: IDM, gamble: Cell, values: list[sp.Expr], side: int, given: Cond
         _vertex(idm, updated_mean(idm.s, value, idm.size, total), idm.frame.labels[values.index(value)])
         for value in best
     )
-    mean = coordinate("y_0", False)
+    mean = coordinate("f_0", False)
     least, most = (extreme(best if way == side else furthest(counts, way, given), way) for way in (LOWER, UPPER))
     reach = sp.Le(least, mean, evaluate=False), sp.Le(mean, most, evaluate=False)
     objective = Objective(updated_mean(idm.s, mean, idm.size, total), reach)

@@ -28,6 +28,12 @@ def as_gamble_or_event(f: Any, variables: Collection[sp.Symbol], symbols: set[sp
     return number(gamble, "the gamble") if isinstance(gamble, sp.Expr) else as_relation(gamble, "the event")
 
 
+def refuse_lookalikes(symbols: set[sp.Symbol], stem: str, way_out: str) -> None:
+    """In a gamble with no unknown, theta or theta_red is that of another model, and would pass for a constant."""
+    if names := sorted(x.name for x in symbols if x.name.partition("_")[0] == stem):
+        raise InvalidInput(f"{names[0]} is not an unknown of this model; {way_out}")
+
+
 def raised(f: sp.Basic, order: int) -> sp.Basic:
     """A power of a gamble. The indicator of an event is its own power."""
     return f**order if isinstance(f, sp.Expr) else f

@@ -17,11 +17,11 @@ from symbelief.finite.frame import Event, Frame, as_frame
 from symbelief.imprecise import chances, regions
 from symbelief.imprecise.bound import Bound
 from symbelief.imprecise.envelope import Envelope
-from symbelief.imprecise.gambles import as_gamble_or_event
+from symbelief.imprecise.gambles import as_gamble_or_event, refuse_lookalikes
 from symbelief.imprecise.idm_future import NextCategory
 from symbelief.imprecise.joint import JointIDM
 from symbelief.imprecise.search import Problem
-from symbelief.models.data import is_missing
+from symbelief.models.data import as_tally, is_missing
 from symbelief.models.sample import Summary, as_count, is_sequence
 from symbelief.models.spaces import require
 from symbelief.notation.derivation import Derivation
@@ -174,7 +174,10 @@ class IDM(Envelope):
         if isinstance(f, str) and f in self.frame:
             raise InvalidInput(f"{f!r} is a category; ask about .chance({f!r}), or about the next draw under .next")
         gamble = as_gamble_or_event(f, (), self.free_symbols)
-        return gamble, {x: self._labels[x.name] for x in gamble.free_symbols if x.name in self._labels}
+        named = {x: self._labels[x.name] for x in gamble.free_symbols if x.name in self._labels}
+        if not named:
+            refuse_lookalikes(gamble.free_symbols - self.free_symbols, self._stem, "use this model's own .chance(...)")
+        return gamble, named
 
     def _weights(self, f: Any) -> list[sp.Expr] | None:
         """The rational weights in a sum of chances. Such a sum may be very long, and needs no other reading."""
@@ -214,9 +217,8 @@ def _tally(data: Any, frame: Frame) -> Mapping[Hashable, Any]:
         if not isinstance(data.total, dict):
             raise InvalidInput("the total of a Summary for the IDM maps categories to counts")
         return data.total
-    # pandas calls the result of value_counts "count"; any other Series holds observations.
-    if isinstance(data, Mapping) or (hasattr(data, "value_counts") and getattr(data, "name", None) == "count"):
-        return dict(data.items())
+    if isinstance(data := as_tally(data, frame), Mapping):
+        return data
     if data in frame or (data is not None and not is_sequence(data)):
         data = [data]
     if data is None or isinstance(data, set | frozenset):
@@ -224,7 +226,7 @@ def _tally(data: Any, frame: Frame) -> Mapping[Hashable, Any]:
     if len(shape := getattr(data, "shape", ())) > 1:
         if shape[1:] != (1,):
             raise InvalidInput(f"the data is a table of shape {shape}; pass one column of it")
-        data = getattr(data, "values", data)[:, 0]
+        data = data.iloc[:, 0] if hasattr(data, "iloc") else data[:, 0]
     try:
         counts = Counter(data.tolist() if hasattr(data, "tolist") else data)
     except TypeError:

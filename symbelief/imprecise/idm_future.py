@@ -69,6 +69,8 @@ class NextCategory(Envelope):
 
     def _read(self, f: Any) -> tuple[Cell, list[sp.Expr]]:
         values = self.frame.gamble(f, self.free_symbols)
+        if any(map(self._is_unknown, symbols_in(values))):
+            raise InvalidInput("a gamble on the next category cannot pay a chance; ask the IDM itself about chances")
         return named(self.frame, values), values
 
     def _bound(self, f: Any, side: int, given: Conditions) -> Bound:

@@ -29,7 +29,7 @@ from symbelief.imprecise.ends import approach
 from symbelief.imprecise.envelope import Envelope, refuse_conditioning
 from symbelief.imprecise.formulas import updated_mean
 from symbelief.imprecise.future import NextObservation
-from symbelief.imprecise.gambles import as_gamble_or_event, linear_form, raised
+from symbelief.imprecise.gambles import as_gamble_or_event, linear_form, raised, refuse_lookalikes
 from symbelief.imprecise.means import MeanSet, Polytope, admitted, as_means, as_range, ordered, patches_of
 from symbelief.imprecise.patch import Patch, Vector, positive
 from symbelief.imprecise.search import Problem
@@ -204,6 +204,8 @@ class ImprecisePrior(Envelope):
         gamble = as_gamble_or_event(f, model.parameters, self.free_symbols)
         if gamble.free_symbols & symbols_in(model.variable) and not gamble.has(*model.parameters):
             raise InvalidInput(f"{gamble} is about the observation, not the parameter; ask about it under .next")
+        if not gamble.has(*model.parameters):
+            refuse_lookalikes(gamble.free_symbols - self.free_symbols, "theta", f"write in {model.parameters[0]}")
         refuse_conditioning(self._observed_in(given) - gamble.free_symbols)
         problem = self._pose(gamble, lambda member, order: member.expect(raised(gamble, order)), given)
         if isinstance(gamble, sp.Expr) and not self.sample.uncertain:

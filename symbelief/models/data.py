@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +26,7 @@ Place = Callable[[Any], str]
 
 
 def read(model: "Model", data: Any) -> Sample:
+    data = as_tally(data, getattr(model, "labels", ()) if model.dimension is None else ())
     if isinstance(data, Mapping) and not isinstance(data, Mass):
         counts = {item: as_count(count, f"the count of {item!r}")[0] for item, count in data.items()}
         samples = _tallied(model, counts, lambda item: "")
@@ -41,6 +42,25 @@ def read(model: "Model", data: Any) -> Sample:
     if shared := symbols & set(model.parameters):
         raise InvalidInput(f"the data mentions the unknown parameter {shared.pop()}; use another symbol in the data")
     return sample
+
+
+def as_tally(data: Any, labels: Collection[Any]) -> Any:
+    """A Series that pandas made by counting, as a mapping to counts. Any other data is returned as it is."""
+    if not hasattr(data, "value_counts") or data.ndim != 1:
+        return data
+    named, index = data.index.names != [None], data.index
+    counted = data.name in ("count", "proportion") and (named or type(index).__name__ != "RangeIndex")
+    grouped = data.name is None and named and data.dtype.kind in "iu"  # as from groupby().size()
+    if not (counted or grouped):
+        return data
+    if labels and (counted or not set(data) <= set(labels)):
+        return data.to_dict()
+    if labels or index.dtype.kind in "biuf" or hasattr(index, "left") or hasattr(index, "categories"):
+        raise InvalidInput(
+            "this Series could hold observations, or the count of each value in its index; "
+            "pass .tolist() for observations, or .to_dict() for counts"
+        )
+    return data
 
 
 def is_missing(item: Any) -> bool:

@@ -1,6 +1,7 @@
 """The distribution of the next observation."""
 
 from collections.abc import Hashable
+from numbers import Number as PythonNumber
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -62,7 +63,15 @@ class Predictive(Value):
         as_facts(facts, self.prior.space | self.prior.model._sample_space)
         return self.prior._plainly(lambda prior: prior.next._expectation(f, (*facts, *prior.conditions)), facts)
 
-    prob = lower = upper = expect
+    lower = upper = expect
+
+    def prob(self, event: Any, given: Any = ()) -> sp.Expr:
+        """The probability of an event, or of one outcome."""
+        if isinstance(event, PythonNumber | sp.Number) and not isinstance(event, bool):
+            event = {event}
+        elif isinstance(event, sp.Expr):
+            raise InvalidInput(f"{event} is not an event; give a set or a relation, or ask for expect")
+        return self.expect(event, given)
 
     def _expectation(self, f: Any, facts: Conditions) -> sp.Expr:
         model = self.prior.model

@@ -73,6 +73,13 @@ def round_constant(value: sp.Expr, digits: int) -> Rounded | None:
     return None
 
 
+def look_alike(first: object, second: object, digits: int) -> bool:
+    """Whether two constants round to the same decimal."""
+    numbers = [side for side in (first, second) if isinstance(side, sp.Expr) and side.is_number and side.is_real]
+    rounded = [each._replace(exact=False) for side in numbers if (each := round_constant(side, digits))]
+    return len(rounded) == 2 and rounded[0] == rounded[1]
+
+
 def decimal(number: Rounded) -> Box:
     """A rounded number, with a power of ten if it is very large or very small."""
     figures, exponent = number.figures, number.exponent

@@ -18,6 +18,7 @@ from symbelief.notation.definitions import Definitions
 from symbelief.notation.display import Cell, Formula, Label, Labels, Name, shown_symbols
 
 MAX_DIGITS = 10_000
+MAX_TELLING_DIGITS = 20
 _SIGNS = {
     "=": sign("="),
     "==": sign("="),
@@ -199,4 +200,8 @@ class Printer:
         """Sides and the signs between them, in turn."""
         if items[1] == "==":
             return self._equation(items[::2])
+        links = zip(items[::2], items[1::2], items[2::2], strict=False)
+        unequal = [(a, b) for a, sign, b in links if sign in ("<", ">", "!=")]
+        if self.digits and any(decimals.look_alike(a, b, self.digits) for a, b in unequal):  # never 0.167 < 0.167
+            return replace(self, digits=self.digits + 1 if self.digits < MAX_TELLING_DIGITS else None)._chain(items)
         return row([_SIGNS[item] if index % 2 else self.flagged(item) for index, item in enumerate(items)], SUM)

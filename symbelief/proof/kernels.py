@@ -58,7 +58,8 @@ def _may_reverse(f: sp.Expr, domain: Mapping[sp.Symbol, sp.Set], given: Conditio
     """Infinite parts could cancel, unless each term keeps its sign in the variables that would be integrated first."""
     if any(space.free_symbols & set(domain) for space in domain.values()):
         return False
-    inside = [*given, *(part for x, span in domain.items() if span.is_Interval for part in between(x, *span.args[:2]))]
+    spans = {x: span for x, span in domain.items() if span.is_Interval}
+    inside = [*given, *(part for x, span in spans.items() for part in between(x, span.start, span.end))]
     parts = [term.as_independent(*list(domain)[:-1], as_Add=False)[1] for term in sp.Add.make_args(f)]
     return all(has_sign(part, ">=", inside) or has_sign(part, "<=", inside) for part in parts)
 

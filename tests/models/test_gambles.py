@@ -1,6 +1,7 @@
 """Lists and mappings as events and gambles, through every kind of object that reads them."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import sympy as sp
 
@@ -59,3 +60,39 @@ def test_the_tail_of_a_count_beyond_a_symbol():
     tail = ahead.prob(x > c)
     for end in (-1, 0, 2, sp.Rational(5, 2)):
         assert tail.subs(c, end) == 1 - sum(ahead.density.subs(x, k) for k in range(3) if k <= end)
+
+
+def test_the_probability_of_one_outcome():
+    ahead = sb.ConjugatePrior.from_law(sb.Poisson(theta), shape=1, rate=1).next
+    assert [ahead.prob(k) for k in range(3)] == [sp.Rational(1, 2 ** (k + 1)) for k in range(3)]
+    with pytest.raises(sb.InvalidInput, match="not an event"):
+        ahead.prob(x)
+
+
+def test_the_chance_of_another_model_does_not_pass_for_a_constant():
+    idm = sb.IDM(["a", "b", "c"], s=2).update({"a": 1, "b": 3})
+    a, b = idm.chance("a"), idm.chance("b")
+    merged = idm.coarsen({"a": "a", "other": ["b", "c"]})
+    for model, gamble in [(idm.marginal("a"), a), (merged, b > 0.5), (idm, theta), (idm.next, {"a": a, ...: 0})]:
+        with pytest.raises(sb.InvalidInput, match=r"unknown of this model|chance"):
+            model.bounds(gamble)
+    assert idm.marginal("a").bounds(theta) == merged.bounds(a) == (sp.Rational(1, 6), sp.S.Half)
+
+
+def test_an_act_in_x_on_a_frame_of_numbers_is_ambiguous():
+    toss = sb.dempster_belief(coin, [1, 1, 0]).next
+    with pytest.raises(sb.InvalidInput, match="outcome or a constant"):
+        sb.decide(toss, {"bet": 10 * x, "keep": 5}, "pignistic")
+    assert sb.decide(toss, {"bet": {0: 0, 1: 10}, "keep": 5}, "pignistic") == {"bet"}
+
+
+def test_counts_made_by_pandas_are_never_read_as_observations():
+    table = pd.DataFrame({"count": [3, 3, 3, 1, 1, 2, 3], "mark": [3, 3, 3, 1, 1, 2, 3]})
+    marks, labelled, idm = table["mark"], sb.Categorical([1, 2, 3]), sb.IDM([1, 2, 3])
+    for counts in (marks.value_counts(), table.groupby("mark").size()):
+        assert labelled.read(counts).total == (2, 1, 4) == tuple(idm.update(counts).counts.values())
+        with pytest.raises(sb.InvalidInput, match="to_dict"):
+            sb.Poisson(theta).read(counts)
+    assert sb.Poisson(theta).read(table["count"]).size == idm.update(table["count"]).size == 7
+    with pytest.raises(sb.InvalidInput, match="to_dict"):
+        idm.update(table[:6].groupby("mark").size())

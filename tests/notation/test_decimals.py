@@ -71,3 +71,8 @@ def test_thousands_of_digits_print_in_full():
 def test_bad_options(options):
     with pytest.raises(InvalidInput, match=next(iter(options))):
         latex(x, **options)
+
+
+def test_rounding_never_makes_a_strict_inequality_false():
+    claim = sp.Lt(sp.Rational(1, 6), sp.Rational(167, 1000), evaluate=False)
+    assert text(claim, digits=2) == "0.1667 < 0.167"

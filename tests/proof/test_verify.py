@@ -1,5 +1,4 @@
 import pickle
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import FrozenInstanceError
 from fractions import Fraction
@@ -196,7 +195,7 @@ def test_a_budget_ends_the_call_without_a_proof():
         @classmethod
         def eval(cls, argument):
             while argument.is_number:
-                time.sleep(0.01)
+                pass
 
     assert sb.verify(Slow(x), 0, budget=0.2).status == "undecided"
     with pytest.raises(sb.InvalidInput, match="budget"):
