@@ -20,6 +20,7 @@ from symbelief.models.dirichlet import dirichlet_expectation
 from symbelief.models.distribution import Distribution
 from symbelief.models.exponential_family import ExponentialFamily
 from symbelief.models.families.multinomial import Multinomial
+from symbelief.models.families.multivariate_normal import MultivariateNormal
 from symbelief.models.families.normal import Normal
 from symbelief.models.family import Family
 from symbelief.models.gambles import as_gamble
@@ -146,6 +147,10 @@ class ConjugatePrior(Posterior):
             shapes = dict(zip(self.model.chances, self.total, strict=True))
             with budget():
                 return dirichlet_expectation(gamble, shapes, self.strength * self.model.trials, facts)
+        if isinstance(model := self.model, MultivariateNormal) and (
+            chance := model.half_space(gamble, model.mean, self._mean, 1 / self.strength)
+        ):
+            return chance
         return self._plainly(lambda prior: Distribution.expect(prior, gamble, given), given)
 
     lower = upper = expect

@@ -15,6 +15,7 @@ from symbelief.exact.powers import substitute
 from symbelief.models.algebra import shortened
 from symbelief.models.divergence import defined
 from symbelief.models.families.categorical import Categorical
+from symbelief.models.families.multivariate_normal import MultivariateNormal
 from symbelief.models.integrals import integral_by_cases
 from symbelief.models.sample import replaced
 from symbelief.models.spaces import as_facts, ends
@@ -76,6 +77,10 @@ class Predictive(Value):
     def _expectation(self, f: Any, facts: Conditions) -> sp.Expr:
         model = self.prior.model
         with budget():
+            if isinstance(model, MultivariateNormal) and (n := getattr(self.prior, "strength", None)):
+                centre = self.prior.mean_statistic  # type: ignore[attr-defined]
+                if chance := model.half_space(model._gamble(f), model.variable, centre, (n + 1) / n):
+                    return chance
             if not isinstance(model.variable, sp.Symbol):
                 return self.prior.expect(model.expect(f, facts), facts)
             gamble = model._gamble(f)

@@ -96,3 +96,18 @@ def test_counts_made_by_pandas_are_never_read_as_observations():
     assert sb.Poisson(theta).read(table["count"]).size == idm.update(table["count"]).size == 7
     with pytest.raises(sb.InvalidInput, match="to_dict"):
         idm.update(table[:6].groupby("mark").size())
+
+
+def test_a_linear_inequality_in_a_normal_vector():
+    plane = sb.MultivariateNormal([theta, mu], covariance=[[2, 1], [1, 3]])
+    prior, (first, second) = sb.ConjugatePrior(plane, 2, (0, 1)), plane.variable
+    rng, cov = np.random.default_rng(0), np.array([[2, 1], [1, 3]])
+    means = rng.multivariate_normal([0, 1], cov / 2, 200_000)
+    noise = rng.multivariate_normal([0, 0], cov, 200_000)
+    chances = [
+        (prior.prob(2 * theta > mu + 1), means),
+        (prior.next.prob(2 * first > second + 1), means + noise),
+        (plane.prob(2 * first > second + 1).subs({theta: 0, mu: 1}), noise + np.array([0, 1])),
+    ]
+    for chance, draws in chances:
+        assert float(chance) == pytest.approx(np.mean(draws @ [2, -1] > 1), abs=4e-3)

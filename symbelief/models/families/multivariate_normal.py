@@ -10,6 +10,7 @@ from symbelief.exact.compact import compact
 from symbelief.exact.conditions import Conditions, Substitution
 from symbelief.exact.numbers import Number
 from symbelief.models.families.base import NamedExponential
+from symbelief.models.gambles import is_indicator
 from symbelief.models.law import Law
 from symbelief.models.sample import Point, Sample, Vector, as_vector, is_sequence
 
@@ -79,6 +80,22 @@ class MultivariateNormal(NamedExponential):
 
     def _exponent(self, x: Any, centre: Any, scale: sp.Expr) -> sp.Expr:
         return sp.Mul(-sp.S.Half, 1 / scale, self._form_of([a - b for a, b in zip(x, centre, strict=True)]))
+
+    def half_space(self, gamble: sp.Expr, variables: Vector, centre: Vector, scale: sp.Expr) -> sp.Expr | None:
+        """The chance of a linear inequality in variables that are Normal, with ``scale`` times this covariance."""
+        if not (is_indicator(gamble) and hasattr(event := gamble.args[0].cond, "gts")):
+            return None
+        margin = event.gts - event.lts
+        if not (all(x.is_Symbol for x in variables) and margin.is_polynomial(*variables)):
+            return None
+        slopes = sp.Matrix([sp.expand(margin.diff(x)) for x in variables])
+        if slopes.free_symbols or slopes.is_zero_matrix is not False:
+            return None
+        expected = margin.xreplace(dict(zip(variables, centre, strict=True)))
+        return (1 + sp.erf(compact(expected) / sp.sqrt(compact(2 * scale * slopes.dot(self.covariance * slopes))))) / 2
+
+    def _expectation(self, gamble: sp.Expr, facts: Conditions) -> sp.Expr:
+        return self.half_space(gamble, self.variable, self.mean, sp.S.One) or super()._expectation(gamble, facts)
 
     def kernel(self, size: sp.Expr, total: Vector) -> sp.Expr:
         if size == 0 or not self.parameters:
