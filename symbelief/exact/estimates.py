@@ -20,7 +20,8 @@ Function = Callable[[arb], arb]
 
 def tanh_sinh(f: Function, kinks: Sequence[arb], others: arb) -> arb:
     """The integral of ``f`` over (0, 1), splitting the worst part until the error is small beside the total."""
-    parts = [(a, b, *_rule(f, a, b, abs(others))) for a, b in pairwise([ZERO, *sorted(kinks), ONE])]
+    stretches = ((a, b) for a, b in pairwise([ZERO, *sorted(kinks), ONE]) if not a.overlaps(b))
+    parts = [(a, b, *_rule(f, a, b, abs(others))) for a, b in stretches]
     for _ in range(MAX_SPLITS):
         total = sum((part[2] for part in parts), ZERO)
         scale = abs(others) + sum(part[3] for part in parts)

@@ -103,7 +103,7 @@ class CountInterval(RandomInterval):
         starts, ended = self._ends_below(self._subject)
         claim = equals(sp.Add(starts, -ended, evaluate=False), self.contour)
         steps = [
-            Step("The data hold when the parameter lies between two random ends", shown=Display(*self._laws())),
+            Step(("The data hold when ", self._subject, " lies between two random ends"), shown=Display(*self._laws())),
             Step(
                 "The interval holds a value if it has begun there and has not yet ended",
                 claim,

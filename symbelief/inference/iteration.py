@@ -126,12 +126,10 @@ class LocalFit(Value):
         return tuple(frozenset(iterate.items()) for iterate in self.iterates)
 
     def _verdict(self) -> str:
-        count = len(self.iterates) - 1
+        count = "1 step" if len(self.iterates) == 2 else f"{len(self.iterates) - 1} steps"
         if self.converged:
-            return (
-                f"EM came to rest after {count} steps: a local maximum or another stationary point, not proved global"
-            )
-        return f"EM was stopped after {count} steps, short of a local maximum"
+            return f"EM came to rest after {count}: a local maximum or another stationary point, not proved global"
+        return f"EM was stopped after {count}, so this need not be a local maximum"
 
     def _display_(self) -> Display:
         return Display(

@@ -11,6 +11,7 @@ from symbelief.exact.conditions import Substitution
 from symbelief.inference.em import Steps, each_observation
 from symbelief.inference.iteration import Arithmetic, LocalFit, Numbers, climb, dot
 from symbelief.models import Categorical, ExponentialFamily, Normal, Uncertain
+from symbelief.models.data import in_label_order
 from symbelief.models.rough import is_inside, overridden, rough_statistic, starting_point
 from symbelief.models.sample import Sample, is_sequence
 
@@ -75,6 +76,7 @@ def evidential_mixture(
 
 def _contours(chooser: Categorical, labels: Any) -> list[list[sp.Expr]]:
     """The plausibility of each class for each observation. A row of numbers gives them in the order of the classes."""
+    labels = in_label_order(labels, chooser.labels) if hasattr(labels, "columns") else labels
     rows = labels.to_numpy() if hasattr(labels, "to_numpy") else labels
     if not is_sequence(rows):
         raise InvalidInput(f"the labels are a list with one entry for each value, not {rows!r:.60}")

@@ -32,12 +32,14 @@ from symbelief.optimize.events import select
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.spans import integer_ends, membership, spans_of
 from symbelief.proof.cases import in_each_case
-from symbelief.proof.signs import has_sign
+from symbelief.proof.signs import has_sign, holds
 
 
 def predict(belief: ParameterBelief, model: Model) -> Mass | NextObservation:
     if not isinstance(model, Model) or not set(model.parameters) <= set(belief.parameters):
         raise InvalidInput(f"give a model whose parameters are among {belief.parameters}")
+    if model != belief.model:
+        _check_fit(belief, model)
     outcomes = outcomes_of(model)
     if outcomes is None or len(outcomes) != 2:
         return NextObservation(belief, model)
@@ -45,6 +47,15 @@ def predict(belief: ParameterBelief, model: Model) -> Mass | NextObservation:
     low, high = belief.lower(chance), belief.upper(chance)
     masses = [({outcomes[1]}, low), ({outcomes[0]}, 1 - high), (..., high - low)]
     return derived_mass(outcomes, masses, as_conditions([belief, model]))
+
+
+def _check_fit(belief: ParameterBelief, model: Model) -> None:
+    """The model must make sense at every plausible value of its parameters, end points aside."""
+    closed = {x: sp.Interval(*ends(own)) if isinstance(own, sp.Interval) else own for x, own in model.space.items()}
+    known = [*belief.conditions, *bounds(belief.space), *belief.constraints]
+    for needed in (*bounds(closed), *model.constraints):
+        if not holds(needed, known) and belief.pl(~needed) != 0:
+            raise InvalidInput(f"the model needs {needed}, which the belief leaves open; condition on that first")
 
 
 def _spreads(model: Family) -> bool:

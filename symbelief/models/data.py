@@ -71,6 +71,8 @@ def _items(model: "Model", data: Any) -> Any:
     """A list, or an array of numbers with a row for each observation."""
     if isinstance(data, set | frozenset):
         raise InvalidInput("a set cannot hold repeated observations; give a list, or Uncertain(set) for one of them")
+    labels = getattr(model, "labels", ()) if model.dimension else ()
+    data = in_label_order(data, labels)
     if hasattr(data, "to_numpy"):
         # The nullable types of pandas, such as Int64, would otherwise turn whole numbers into floats.
         data = data.to_numpy(dtype=object) if str(getattr(data, "dtype", "")).istitle() else data.to_numpy()
@@ -84,7 +86,19 @@ def _items(model: "Model", data: Any) -> Any:
     items = data.tolist() if hasattr(data, "tolist") else list(data)
     if model.dimension and items and not any(is_sequence(x) or _is_evidence(x) for x in items):
         return [tuple(items)]
-    return items
+    return [in_label_order(item, labels) for item in items] if labels else items
+
+
+def in_label_order(table: Any, labels: Sequence[Any]) -> Any:
+    """A DataFrame with a column for each label, or such a row, in the labels' order. Other data is left as it is."""
+    if not labels or not hasattr(table, "reindex"):
+        return table
+    names = table.axes[-1]
+    if len(names) == len(labels) and set(names) == set(labels):
+        return table.take([names.get_loc(label) for label in labels], axis=table.ndim - 1)
+    if type(names).__name__ != "RangeIndex" and set(names) & set(labels):
+        raise InvalidInput(f"the names {list(names)!r:.100} are not the labels {list(labels)!r:.100}; give each once")
+    return table
 
 
 def _listed(model: "Model", items: Any) -> list[Sample]:

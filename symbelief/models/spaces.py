@@ -45,7 +45,7 @@ def is_gapless(region: sp.Set) -> bool:
 def hull(region: sp.Set) -> sp.Interval:
     """The smallest interval around a set."""
     if isinstance(region, sp.Intersection):
-        return next(part for part in region.args if isinstance(part, sp.Interval))
+        return hull(next(part for part in region.args if isinstance(part, sp.Interval | sp.FiniteSet)))
     if isinstance(region, sp.Interval):
         return sp.Interval(region.start, region.end, region.left_open, region.right_open)
     return sp.Interval(region.inf, region.sup)

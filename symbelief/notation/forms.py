@@ -160,8 +160,7 @@ def _case_on_its_own(value: Box, test: Box, width: float) -> list[Box]:
 
 
 def _all_of(conditions: Sequence[sp.Basic], show: "Printer") -> Box:
-    parts = show.conditions(conditions)
-    return join(_AND, [fence(part) if _OR in part.pieces and len(parts) > 1 else part for part in parts], SUM)
+    return join(_AND, show.conditions(conditions), SUM)
 
 
 def _disjunction(expr: sp.Or, show: "Printer") -> Box:

@@ -13,7 +13,7 @@ from sympy.core.relational import Relational
 from symbelief.errors import InvalidInput
 from symbelief.exact.numbers import exact
 from symbelief.notation import arithmetic, decimals, forms, names, relations
-from symbelief.notation.boxes import SUM, Box, join, row, sign
+from symbelief.notation.boxes import SUM, Box, fence, join, row, sign
 from symbelief.notation.definitions import Definitions
 from symbelief.notation.display import Cell, Formula, Label, Labels, Name, shown_symbols
 
@@ -137,7 +137,9 @@ class Printer:
         others = [condition for condition in conditions if not isinstance(condition, Relational)]
         named = (relation.func(*map(self.definitions.apply, relation.args), evaluate=False) for relation in simple)
         stated = relations.strongest([relations.balanced(relation) for relation in named])
-        return [*map(self._chain, relations.chains(stated)), *map(self, others)]
+        chains = [*map(self._chain, relations.chains(stated))]
+        several = len(chains) + len(others) > 1  # they are joined by "and", which binds before "or"
+        return [*chains, *(fence(self(c)) if several and isinstance(c, sp.Or) else self(c) for c in others)]
 
     def is_taken(self, name: Name, content: Any) -> bool:
         """Whether a name looks like one of the user's own symbols in some cells or displays."""

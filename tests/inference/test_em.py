@@ -1,6 +1,7 @@
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pytest
 import sympy as sp
 from hypothesis import given
@@ -129,3 +130,12 @@ def test_a_mixture_without_labels_parts_the_classes():
 def test_bad_input(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_columns_that_name_the_labels_are_matched_by_name():
+    soft = pd.DataFrame({"b": [0, 0, 0, 1, 1, 1], "a": [1, 1, 1, 0, 0, 0]})
+    assert sb.evidential_mixture([0, 1, 2, 7, 8, 9], soft, ["a", "b"])["mu_a"] == 1
+    model, counts = sb.Multinomial(3, ["a", "b"]), pd.DataFrame({"b": [1, 0], "a": [2, 3]})
+    assert model.read(counts).total == model.read([counts.iloc[0], counts.iloc[1]]).total == (5, 1)
+    with pytest.raises(sb.InvalidInput, match="not the labels"):
+        model.read(counts.rename(columns={"a": "A"}))

@@ -22,3 +22,13 @@ def test_refusals():
         sb.ConsonantBelief.vacuous({mu: POSITIVE}).pignistic().expect(sp.exp(-mu))
     with pytest.raises(sb.Undecided, match="consonant"):
         draws(3, 1).pignistic()
+
+
+def test_kinks_that_coincide_leave_no_empty_stretch():
+    x, grid = sp.Symbol("x"), np.linspace(-60, 60, 240_001)
+    cauchy = sb.Model(1 / (sp.pi * (1 + (x - theta) ** 2)), x, sp.Reals, {theta: sp.Reals})
+    heights = 1 / ((1 + (grid - 4) ** 2) * (1 + (grid + 4) ** 2))
+    order = np.argsort(-heights)
+    levels, shares = heights[order] / heights.max(), np.cumsum(abs(grid[order]) < 1) / np.arange(1, len(grid) + 1)
+    chance = sb.likelihood_belief(cauchy, [-4, 4]).pignistic().prob(abs(theta) < 1)
+    assert float(chance.n(5)) == pytest.approx(-np.diff(levels) @ shares[:-1], abs=1e-4)

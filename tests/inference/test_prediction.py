@@ -94,3 +94,23 @@ def test_an_end_may_be_named_like_the_observation():
         own = belief.variable
         for ask in belief.pl, belief.bel:
             assert close(ask(sp.Interval(own, sp.oo), given=[own > 0]).subs(own, 2), sp.N(ask(sp.Interval(2, sp.oo))))
+
+
+def test_a_model_must_admit_every_plausible_parameter():
+    belief, doubled = sb.likelihood_belief(coin, [1, 1, 0]), sb.Bernoulli(2 * theta)
+    with pytest.raises(sb.InvalidInput, match="theta <= 1/2"):
+        belief.predict(doubled)
+    # On [0, 1/2] the contour is 8 theta^2 (1 - theta).
+    assert belief.condition(theta <= 0.5).predict(doubled).bel(1) == 1 - sp.integrate(
+        16 * theta**2 * (1 - theta), (theta, 0, R(1, 2))
+    )
+
+
+def test_the_distribution_function_of_a_rounded_equation():
+    u = sp.Symbol("u")
+    model = sb.SamplingEquation(sp.floor(theta + u), sb.Distribution(1, {u: sp.Interval(0, 1)}), {theta: sp.Reals})
+    assert [model.cdf(1).subs(theta, R(k, 4)) for k in (-2, 2, 5, 9)] == [1, 1, R(3, 4), 0]
+
+
+def test_a_derivation_names_what_lies_between_the_random_ends():
+    assert "10*theta lies between" in str(sb.derive(sb.dempster_belief(sb.Poisson(10 * theta), [3])))

@@ -226,3 +226,8 @@ def test_bounds_that_follow_on_make_one_chain():
 
 def test_a_factor_stays_out_of_the_denominator_of_a_broken_fraction():
     assert r"/y\biggr) \exp" in latex(sum(sp.symbols("a1:18")) / y * sp.exp(x / p))
+
+
+def test_an_alternative_among_conditions_is_fenced():
+    shown = text(Display(Formula(Name("f"), p), provided=[x > 0, (p > 0) | (q > 0)]))
+    assert shown.endswith("provided x > 0 and (p > 0 or q > 0)")
