@@ -11,8 +11,11 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, SymbeliefError, TotalConflict, Undecided
+from symbelief.exact.ball_functions import precision
+from symbelief.exact.balls import compile_balls
 from symbelief.exact.budget import attempt, budget
 from symbelief.exact.conditions import Conditions, Substitution, as_conditions, check_names
+from symbelief.exact.enclosure import is_numerical
 from symbelief.exact.implicit import ImplicitRoot
 from symbelief.exact.implicit_number import ImplicitNumber
 from symbelief.exact.numbers import Number, number
@@ -244,6 +247,17 @@ class ConsonantBelief(ParameterBelief):
         return self._profile(*mentioned, *mentioned) if len(mentioned) == 1 < len(self._space) else None
 
     def _pl(self, event: Boolean, facts: Conditions) -> sp.Expr:
+        value = self._relative_height(event, facts)
+        if value.is_number and is_numerical(value):
+            with precision(64):
+                if compile_balls(value, estimate=True)() > 1 + 1e-9:
+                    raise Undecided(
+                        f"the likelihood is higher where {event} than at the maximum that a numerical search found; "
+                        "narrow the space, or allow more time inside `with budget(seconds):`"
+                    )
+        return value
+
+    def _relative_height(self, event: Boolean, facts: Conditions) -> sp.Expr:
         if self._single:
             return one_peak.plausibility(self, event, facts)
         if part := self._about(event):

@@ -7,6 +7,7 @@ from itertools import product
 from typing import Any
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, TotalConflict
 from symbelief.exact.balls import to_ball
@@ -35,6 +36,7 @@ from symbelief.models.products import is_packed, packed_likelihood
 from symbelief.models.sample import Sample
 from symbelief.models.spaces import Space, bounds, ends, interior, positive, within
 from symbelief.optimize.events import event_set
+from symbelief.optimize.facts import Facts
 from symbelief.optimize.slopes import derivative
 from symbelief.proof.defined import where_defined
 from symbelief.proof.refine import refine
@@ -67,7 +69,7 @@ def likelihood_belief(model: Model, data: Any, given: Any = ()) -> ConsonantBeli
         else:
             found = uncertain_maximum(model, sample, likelihood) if sample.uncertain else None
         if found:
-            estimate, known["_total"], one_peak = found
+            estimate, known["_total"], one_peak, known["_peaks"] = found
             kind = ClimbedBelief if one_peak and len(estimate) > 1 else SampleBelief
         known.update(_estimate=estimate, _single=one_peak and len(estimate or ()) == 1)
         return kind._of(likelihood, model.space, conditions, sp.And(*model.constraints), **known)._checked()
@@ -98,6 +100,19 @@ class SampleBelief(ConsonantBelief):
     sample: Sample
     _assumed: Conditions = ()
     """The conditions for the maximiser's formula, which a new sample does not inherit."""
+    _peaks: tuple[tuple[sp.Expr, sp.Expr], ...] = ()
+    """As in `Maximum`."""
+
+    def _highest(self, event: Boolean, facts: Conditions) -> sp.Expr:
+        """Among several peaks, the highest point of an event is one of them or one of its own ends."""
+        if not self._peaks or event.free_symbols != set(self._space) or self._inside is not sp.true:
+            return super()._highest(event, facts)
+        ((x, region),), known, values = self._space.items(), Facts(facts), []
+        for span in self._spans(event, known):
+            values += [top for at, top in self._peaks if known.less(span.lo, at) and known.less(at, span.hi)][:1]
+            inner = (end for end in span[:2] if end not in ends(region) or span.is_point)
+            values += (substitute(self._formulas()[0], {x: end}) for end in inner)
+        return max(values, key=lambda value: sp.N(value, 20), default=sp.S.Zero)
 
     def _substituted(self, values: Substitution) -> ConsonantBelief:
         kept = [relation for relation in self.conditions if relation not in self._assumed]

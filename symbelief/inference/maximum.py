@@ -10,7 +10,7 @@ from flint import arb
 
 from symbelief.errors import Undecided
 from symbelief.exact.ball_functions import precision
-from symbelief.exact.balls import compile_balls, to_ball
+from symbelief.exact.balls import compile_balls, to_ball, to_rational
 from symbelief.exact.budget import attempt
 from symbelief.exact.conditions import Substitution
 from symbelief.exact.enclosure import is_numerical
@@ -19,7 +19,7 @@ from symbelief.exact.powers import substitute
 from symbelief.inference.em import check_bounded
 from symbelief.inference.heights import highest
 from symbelief.inference.peaks import Hill, Peak, PeakValue, Point, as_starts, stretched
-from symbelief.inference.scans import ROUGH_BITS, landmarks, scan, starts, unit_of
+from symbelief.inference.scans import ROUGH_BITS, SCANNED, data_marks, rivals, scan, starts, unit_of
 from symbelief.inference.unimodal import has_no_gaps, has_one_peak, is_concave
 from symbelief.models import Binomial, Multinomial, Normal
 from symbelief.models.families.base import NamedExponential
@@ -30,11 +30,14 @@ from symbelief.models.sample import Sample
 from symbelief.optimize import supremum
 from symbelief.optimize.inverse import MAX_ALGEBRAIC_DEGREE
 from symbelief.optimize.slopes import degree, log_derivative
+from symbelief.optimize.survey import LEVEL, landmarks, spread
 from symbelief.proof.cases import has_cases
 
 MAX_PROVED = 50  # distinct observations, beyond which a proof by interval arithmetic takes seconds
-MAX_VALLEY = 50  # e-folds; where no contour has a gap or a floor, a scan looks for no peak beyond a deeper one
 RUN_OFF = 16  # a parameter that has come this many e-folds nearer to an end of its range is tried at that end
+
+Top = tuple[list[arb], bool]
+"""Where a climb ended, and whether it came to rest."""
 
 
 class Maximum(NamedTuple):
@@ -42,6 +45,8 @@ class Maximum(NamedTuple):
     value: sp.Expr
     only: bool
     """Whether there is no other peak."""
+    peaks: tuple[tuple[sp.Expr, sp.Expr], ...] = ()
+    """If one parameter has several, the rough place of each and its value, the highest first."""
 
 
 def uncertain_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximum | None:
@@ -122,14 +127,20 @@ def _climbed(model: Any, sample: Sample, likelihood: sp.Expr, one_peak: bool) ->
     rough = starting_point(model, sample)
     unit = sp.Integer(2) ** round(math.log2(substitute(model.variance, rough)) / 2 if isinstance(model, Normal) else 0)
     start = [arb(stretched(rough[x], limit[1], limit[2], unit)) for x, limit in zip(twins, limits, strict=True)]
-    hill, only = Hill(f, limits, unit), True
-    point, rests = hill.climb(start, ROUGH_BITS)
-    for axis in (i for i, x in enumerate(twins) if not (one_peak or is_concave(model, sample, (x,)))):
-        depth = MAX_VALLEY if has_no_gaps(sample) else math.inf
-        best, lone = scan(hill, point, axis, sample, depth, landmarks(model, hill, start, axis, sample))
-        if best is not point:
-            point, rests = hill.climb(best, ROUGH_BITS)
-        only &= lone
+    hill = Hill(f, limits, unit)
+    tops = [hill.climb(start, ROUGH_BITS)]
+    axes = [i for i, x in enumerate(twins) if not (one_peak or is_concave(model, sample, (x,)))]
+    marks = {axis: [*data_marks(model, hill, axis, sample), float(start[axis])] for axis in axes}
+    for axis in axes:
+        crests = scan(hill, tops[0][0], axis, marks[axis], has_no_gaps(sample))
+        if not any(each is tops[0][0] for each in crests):  # that climb stopped short of a top
+            tops[0] = hill.climb(crests.pop(0), ROUGH_BITS)
+        tops = _with_tops(hill, tops, crests)
+    if several and not has_no_gaps(sample):
+        located = {axis: spread(sorted(marks[axis]), 4 * SCANNED) for axis in axes if limits[axis][1] is -sp.oo}
+        tops = _with_tops(hill, tops, rivals(hill, tops[0][0], located, everywhere=True))
+    (point, rests), only = tops[0], not tops[1:]
+    peaks = () if several or only else tuple(_peak(model, hill, f, place) for place, _ in tops)
     held = [_at_its_end(limit, u - first) for limit, u, first in zip(limits, point, start, strict=True)]
     reached = hill.height(point, ROUGH_BITS)
     if isinstance(model, Normal) and several and sample.size == 0 and not (rests and held == limits):
@@ -140,7 +151,30 @@ def _climbed(model: Any, sample: Sample, likelihood: sp.Expr, one_peak: bool) ->
         rests &= hill.height(point, ROUGH_BITS) > reached - 1e-9
     if not rests:
         return None
-    return _reached(model, (f, *held, unit), point, only, proved=one_peak and not several and held == limits)
+    proved = one_peak and not several and held == limits
+    return _reached(model, (f, *held, unit), point, only, proved)._replace(peaks=peaks)
+
+
+def _with_tops(hill: Hill, tops: list[Top], points: list[Point]) -> list[Top]:
+    """The distinct tops, the highest first, with those that climbs from these points reach."""
+    first = tops[0][0]
+    for point, rests in (hill.climb(start, ROUGH_BITS) for start in points if start is not first):
+        if not any(_is_same(hill, point, other) for other, _ in tops):
+            tops = [*tops, (point, rests)]
+    return sorted(tops, key=lambda top: -hill.rank(top[0], thorough=True)) if tops[1:] else tops
+
+
+def _is_same(hill: Hill, point: Point, other: Point) -> bool:
+    """Whether two climbs end on one top, which may be flat, or at an end of a range."""
+    ways = ([a + (b - a) * share for a, b in zip(point, other, strict=True)] for share in (0, 1, 0.382, 0.618))
+    first = hill.rank(next(ways), thorough=True)
+    return all(abs(hill.rank([u.mid() for u in way], thorough=True) - first) < 100 * LEVEL for way in ways)
+
+
+def _peak(model: Any, hill: Hill, f: sp.Expr, point: Point) -> tuple[sp.Expr, sp.Expr]:
+    value = _reached(model, (f, *hill.limits, hill.unit), point, only=False, proved=False).value
+    with precision(4 * ROUGH_BITS):
+        return to_rational(hill.place(point)[0].mid()), value
 
 
 def lone_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximum | None:
@@ -155,7 +189,14 @@ def lone_maximum(model: Any, sample: Sample, likelihood: sp.Expr) -> Maximum | N
         return None
     point, rests = max(tops, key=lambda top: hill.height(top[0], ROUGH_BITS).mid())
     agree = all(abs(a - b) < 1e-6 for other, settled in tops if settled for a, b in zip(point, other, strict=True))
-    if not (rests and agree and all(scan(hill, point, axis, sample)[1] for axis in hill.moving)):
+    if not (rests and agree):
+        return None
+    marks = {axis: hill.coordinates(axis, landmarks(f, x)) for axis, (x, _, _) in enumerate(limits)}
+    lines = (scan(hill, point, axis, spread(marks[axis], 2 * SCANNED)) for axis in hill.moving)
+    if any(each is not point for line in lines for each in line):
+        return None
+    far = rivals(hill, point, {axis: spread(row, SCANNED) for axis, row in marks.items()}, everywhere=False)
+    if any(_with_tops(hill, [(point, rests)], [start])[1:] for start in far):
         return None
     return _reached(model, (f, *limits, hill.unit), point, only=True, proved=False)
 

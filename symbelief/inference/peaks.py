@@ -71,9 +71,10 @@ class Hill:
                 point, here, last = following, there, length
         return list(point), not self.moving
 
-    def rank(self, point: Point) -> float:
-        height = self.height(point, 30, [60])
-        return float(height) if height.is_finite() else -math.inf
+    def rank(self, point: Point, thorough: bool = False) -> float:
+        """The height, roughly; -inf where it is lost in rounding, which only a ``thorough`` look goes beyond."""
+        height = self.height(point, 40, SPARE_BITS if thorough else [60])
+        return float(height) if height.is_finite() and height.rad() < 2**-32 else -math.inf
 
     def crests(self, points: Sequence[Point]) -> list[Point]:
         """The best few of the points in a row that are as high as their neighbours."""
@@ -82,6 +83,11 @@ class Hill:
         return [points[i] for i in sorted(high, key=lambda i: -ranks[i])[:MAX_CLIMBS] if ranks[i] > -math.inf] or [
             points[0]
         ]
+
+    def coordinates(self, axis: int, values: Iterable[sp.Expr]) -> list[float]:
+        """Where on an axis those of the values lie that are strictly inside its range."""
+        _, lo, hi = self.limits[axis]
+        return [stretched(x, lo, hi, self.unit) for x in values if lo < x < hi]
 
     def moved(self, point: Point, shifts: dict[int, arb]) -> list[arb]:
         return [(u + shifts.get(i, 0)).mid() for i, u in enumerate(point)]
@@ -149,7 +155,7 @@ def _top(
     with precision(128):
         hill, points = Hill(f, limits, unit), [[to_ball(u).mid() for u in start] for start in starts]
     tops = [hill.climb(point, bits // 2 + 4) for point in hill.crests(points)]
-    return hill, *(max(tops, key=lambda top: hill.rank(top[0])) if tops[1:] else tops[0])
+    return hill, *(max(tops, key=lambda top: hill.rank(top[0], thorough=True)) if tops[1:] else tops[0])
 
 
 class Peak(ImplicitNumber):

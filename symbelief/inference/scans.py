@@ -3,20 +3,26 @@
 import math
 import random
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import product
 from typing import Any
 
 import sympy as sp
 from flint import arb
 
 from symbelief.inference.peaks import Hill, Point, stretched
+from symbelief.models import Gamma, Normal
 from symbelief.models.rough import is_inside, typical_value
 from symbelief.models.sample import Sample
+from symbelief.models.uncertain import bell_of
+from symbelief.optimize.spans import spans_of
+from symbelief.optimize.survey import LEVEL, crests, spread, survey
 
 ROUGH_BITS = 30
 SCANNED = 16  # observations, and as many points evenly spread among them
+MAX_VALLEY = 50  # e-folds; where no contour has a gap or a floor, a scan looks for no peak beyond a deeper one
 SAMPLES, STARTS = 80, 8
 STRIDES = (0.25, 0.5, 1, 1.5, 2, 3, 5, 8, 13)
+DEPTHS = (2, 4, 8, 16, 32)  # e-folds towards an end of a range
 
 
 def unit_of(sample: Sample) -> sp.Expr:
@@ -41,48 +47,105 @@ def starts(hill: Hill, sample: Sample) -> list[Point]:
     return [points[i] for i in ranked[: 5 * STARTS : 5]]
 
 
-def landmarks(model: Any, hill: Hill, start: Point, axis: int, sample: Sample) -> list[float]:
-    """Coordinates around the start, and where the model fits single observations. A peak may lie far from both."""
-    _, lo, hi = hill.limits[axis]
-    if lo is -sp.oo:
+def data_marks(model: Any, hill: Hill, axis: int, sample: Sample) -> list[float]:
+    """Coordinates at which the model fits an end of a piece of an observation, or the precise ones."""
+    (_, lo, hi), x, values = hill.limits[axis], model.parameters[axis], _edges(sample)
+    if isinstance(model, Normal) and model.mean == x:
+        return _thinned([value / float(hill.unit) for value in values], 0.5) if lo is -sp.oo else []
+    if not len(hill.limits) == len(model.statistic) == 1:
         return []
-    marks = [float(start[axis]) + way * stride for stride in (0, *STRIDES) for way in (1, -1)]
-    data = sorted(_typical_values(sample)) if len(hill.limits) == len(model.statistic) == 1 else []
-    fits = []
-    for value in sorted({data[k * (len(data) - 1) // SCANNED] for k in range(SCANNED + 1) if data}):
-        mean = model.statistic[0].xreplace({model.variable: sp.Float(value)})
-        if mean.is_real and (fit := model.parameters_for((mean,))) and is_inside(model, fit):
-            fits.append(stretched(fit[model.parameters[0]], lo, hi, hill.unit))
-    return [*marks, *fits, *((a + b) / 2 for a, b in pairwise(fits))]
+    if not model.discrete and values:  # a scale: its peaks are as wide as one observation's, relatively
+        centre = float(model.mean) if isinstance(model, Normal) and model.mean.is_number else 0.0
+        grain = 0.25 / math.sqrt(max(1, model.shape) if isinstance(model, Gamma) and model.shape.is_number else 1)
+        logs = _thinned([math.log(abs(value - centre)) for value in values if value != centre], grain)
+        values = [centre + math.exp(u) for u in logs]
+    means = (model.statistic[0].xreplace({model.variable: sp.Float(value)}) for value in values)
+    fits = (model.parameters_for((mean,)) for mean in means if mean.is_real)
+    return [stretched(fit[x], lo, hi, hill.unit) for fit in fits if fit and is_inside(model, fit)]
 
 
-def along(hill: Hill, point: Point, axis: int, sample: Sample, marks: Iterable[float] = ()) -> dict[float, Point]:
-    """Points on an axis through a point, in order, by their shift from it. ``marks`` are further coordinates."""
-    shifts, width = {0.0, *(mark - float(point[axis]) for mark in marks)}, 1.0
+def _thinned(values: Iterable[float], grain: float) -> list[float]:
+    return sorted({round(value / grain): value for value in values}.values())
+
+
+def _edges(sample: Sample) -> list[float]:
+    found = [x for x, _ in sample.points or ()]
+    for region, degree in (piece for each, _ in sample.uncertain for piece in each.pieces if piece[0] is not ...):
+        if isinstance(region, frozenset | sp.Interval):
+            found += region if isinstance(region, frozenset) else region.args[:2]
+        else:
+            found += (end for span in spans_of(region) for end in span[:2])
+        found += () if degree.is_Atom else (bell_of(degree) or ())[1:2]
+    numbers = (float(x) for x in set(found) if isinstance(x, int | float | sp.Expr))
+    return sorted(filter(math.isfinite, numbers))
+
+
+def along(hill: Hill, point: Point, axis: int, sample: Sample) -> dict[float, Point]:
+    """Points on an axis through a point, in order, by their shift from it."""
+    shifts, width = {0.0}, 1.0
     if hill.limits[axis][1] is -sp.oo:  # a location, which has its peaks among the data
         data = sorted(x / float(hill.unit) - float(point[axis]) for x in _typical_values(sample)) or [0.0]
         width = data[-1] - data[0] or 1.0
-        shifts |= {data[k * (len(data) - 1) // SCANNED] for k in range(SCANNED + 1)}
+        shifts |= set(spread(data, SCANNED + 1))
         shifts |= {data[0] + k * width / SCANNED for k in range(SCANNED)}
     shifts |= {way * width * stride for stride in STRIDES for way in (1, -1)}
     return {shift: hill.moved(point, {axis: arb(shift)}) for shift in sorted(shifts)}
 
 
-def scan(
-    hill: Hill, point: Point, axis: int, sample: Sample, depth: float = math.inf, marks: Iterable[float] = ()
-) -> tuple[Point, bool]:
-    """The highest of some points along an axis through a peak, and whether they all fall away from that peak."""
-    points = along(hill, point, axis, sample, marks)
-    heights = {0.0: hill.height(point, ROUGH_BITS, [60])}
+def scan(hill: Hill, point: Point, axis: int, marks: Iterable[float], gapless: bool = False) -> list[Point]:
+    """A point on each peak along an axis through a top, the highest first. The top itself stands for its own."""
+    centre, known = float(point[axis]), {}
+    inner = {0.0, *(mark - centre for mark in marks)}
+    lo, hi, located = min(inner), max(inner), hill.limits[axis][1] is -sp.oo
+    width = max(hi - lo, 1.0) if located else 1.0
+    outer = {end + way * width * stride for stride in STRIDES for end, way in ((lo, -1), (hi, 1))}
+
+    def height(shift: float) -> float:
+        if shift not in known:
+            there = hill.moved(point, {axis: arb(shift)})
+            known[shift] = hill.rank(there, thorough=not shift or (not gapless and lo <= shift <= hi))
+        return known[shift]
+
     for way in (1, -1):
-        for shift in sorted((shift for shift in points if way * shift > 0), key=abs):
-            heights[shift] = hill.height(points[shift], ROUGH_BITS, [60])
-            if heights[shift] < heights[0] - depth:
+        for shift in sorted((shift for shift in inner | outer if way * shift > 0), key=abs):
+            if height(shift) < height(0.0) - MAX_VALLEY and (gapless or shift not in inner):
                 break
-    known = [shift for shift in sorted(heights) if heights[shift].is_finite()]
-    best = max((shift for shift in known if heights[shift] > heights[0] + 1e-9), key=heights.__getitem__, default=0)
-    rises = ((heights[a] - heights[b]) * (1 if b <= 0 else -1) > 1e-9 for a, b in pairwise(known))
-    return points[best] if best else point, not any(rises)
+    survey(
+        height,
+        [shift for shift in known if lo - 3 * width <= shift <= hi + 3 * width] if not located else inner & set(known),
+    )
+    row = {u: known[u] for u in sorted(known) if known[u] > -math.inf or (not gapless and lo <= u <= hi)}
+    return [
+        point if _on_one_level(row, shift) else hill.moved(point, {axis: arb(shift)})
+        for shift in crests(row or {0.0: 0})
+    ]
+
+
+def _on_one_level(row: dict[float, float], shift: float) -> bool:
+    return not shift or all(abs(row[u] - row.get(0.0, 0)) <= LEVEL for u in row if min(shift, 0) <= u <= max(shift, 0))
+
+
+def rivals(hill: Hill, top: Point, marks: dict[int, list[float]], everywhere: bool) -> list[Point]:
+    """Starts for peaks that no axis through the top meets: a location on the data, and another parameter far away.
+
+    Unless they are wanted ``everywhere``, only those are kept from which the ground rises towards an end of a range.
+    """
+    found = []
+    for axis, other, way in product(marks, hill.moving, (1, -1)):
+        end = hill.limits[other][2 if way > 0 else 1]
+        if axis == other or not marks[axis] or not end.is_finite:
+            continue
+        last = math.inf
+        for depth in DEPTHS:
+            moves = {u: {axis: u - top[axis], other: arb(way * depth)} for u in sorted(marks[axis])}
+            heights = {u: hill.rank(hill.moved(top, move)) for u, move in moves.items()}
+            best = [u for u in crests(heights) if heights[u] > -math.inf]
+            if not best:
+                break
+            if everywhere or heights[best[0]] > last + LEVEL:
+                found += [hill.moved(top, moves[u]) for u in best[: 3 if everywhere else 1]]
+            last = heights[best[0]]
+    return found
 
 
 def _typical_values(sample: Sample) -> list[float]:

@@ -18,7 +18,7 @@ from symbelief.exact.conditions import (
     check_names,
     substitute_conditions,
 )
-from symbelief.exact.numbers import Number, exact, number
+from symbelief.exact.numbers import Number, exact, is_undefined, number
 from symbelief.exact.powers import power, substitute
 from symbelief.exact.symbols import symbols_in
 from symbelief.models import data as reader
@@ -313,7 +313,22 @@ class Model(OnSpace):
         exponent, plain = sp.Add(*(each.exp for each in exponentials)), sp.Mul(*rest)
         product = sp.Mul(*(power(self._at(plain, point), count) for point, count in points))
         product *= sp.exp(sp.Add(*(count * self._at(exponent, point) for point, count in points)))
+        if is_undefined(product) or any(part.base == 0 for part in product.atoms(sp.Pow)):
+            for x in values:
+                self._check_finite(x)
         return sp.Piecewise((joined_powers(product), inside), (0, True))
+
+    def _check_finite(self, x: sp.Expr) -> None:
+        """Refuse a value such as 0 in x**(k - 1), whose density is infinite for some parameters."""
+        bases = (part for part in self.density.atoms(sp.Pow) if part.base.has(self.variable))
+        for part in (part for part in bases if self._at(part.base, x) == 0):
+            below = sp.Lt(self._at(part.exp, x), 0)
+            if below is sp.true or (below.has(*self._space) and satisfiable([*self.assumptions, below])):
+                raise InvalidInput(
+                    f"the likelihood is unbounded or undefined: at the observation {x}, {part} is infinite"
+                    f"{'' if below is sp.true else f' where {below}'}; give that observation as a small interval, "
+                    "such as the one that it was rounded from"
+                )
 
     def _key(self) -> Hashable:
         return self.density, self.variable, self.support, tuple(self._space.items()), frozenset(self.constraints)

@@ -22,7 +22,7 @@ from symbelief.optimize.events import first_kink, select
 from symbelief.optimize.facts import Facts
 from symbelief.optimize.limits import limit, shortened
 from symbelief.optimize.line import line_candidates, unbounded_at
-from symbelief.optimize.numerical import best_found
+from symbelief.optimize.numerical import best_found, spike
 from symbelief.optimize.polytopes import Side, Variables, affine, at_vertices, on_simplex, sides_of, vertices
 from symbelief.optimize.search import interior_candidates, is_interior, stationary_candidate
 from symbelief.optimize.shape import Shape
@@ -102,7 +102,9 @@ class Task:
             if sides is not None:
                 yield partial(at_vertices, f, variables, sides, facts), 1
                 yield partial(on_simplex, f, variables, sides, facts), 1
-            simple = next((x for x in variables if self.is_simple(x)), None)
+            if numeric and sides is not None:
+                yield lambda: spike(f, self.hull(sides), self.events), 0.15
+            simple = attempt(lambda: next((x for x in variables if self.is_simple(x)), None), share=0.1)
             if simple is not None:
                 yield partial(self.profiled, simple), 0.4
             if numeric and sides is not None and len(variables) <= MAX_CERTIFIED_VARIABLES:

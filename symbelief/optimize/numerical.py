@@ -5,23 +5,30 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Callable, Iterator
-from itertools import takewhile
+from contextlib import suppress
+from itertools import pairwise, permutations, product, takewhile
 from typing import Any
 
 import sympy as sp
 from flint import arb
+from sympy.logic.boolalg import Boolean
 
-from symbelief.errors import Undecided
+from symbelief.errors import InvalidInput, Undecided
 from symbelief.exact.ball_functions import precision
 from symbelief.exact.balls import compile_balls, to_rational
 from symbelief.exact.implicit_number import ImplicitNumber
+from symbelief.exact.numbers import is_undefined
 from symbelief.exact.powers import substitute
+from symbelief.exact.special import GammaCDF
 from symbelief.optimize.candidates import Candidate
+from symbelief.optimize.facts import Facts
 from symbelief.optimize.inverse import decimal_bracket
+from symbelief.optimize.limits import limit
 from symbelief.optimize.newton import Estimate, EstimatedPoint, gradient_of
 from symbelief.optimize.polytopes import Side, Variables
 from symbelief.optimize.search import log_form
 from symbelief.optimize.spans import Span
+from symbelief.optimize.survey import crests, landmarks, spread, survey
 from symbelief.proof.smt import ask_z3
 
 SAMPLES, STARTS = 600, 8
@@ -29,6 +36,8 @@ COSTLY_SAMPLES = 20  # where each value is itself a root or an integral; the bes
 BARRIERS = (1e-3, 1e-5, 1e-7, 1e-10)
 ACTIVE = 1e-5  # a constraint with less slack than this is taken to bind
 BITS = 100
+MARKS = 40  # of the landmarks of one variable among several
+SCALES = [4.0**k for k in range(-20, 21)]
 
 Vector = Any
 
@@ -39,7 +48,10 @@ def best_found(f: sp.Expr, hull: dict[sp.Symbol, Span], sides: list[Side], limit
     logs = log_form(f, variables, sides)
     landscape = _Landscape(f if logs is None else logs, variables, sides)
     starts = landscape.starts(list(hull.values()))
-    top = max(map(landscape.climb, starts), key=landscape.height)
+    if not landscape.costly:
+        starts += landscape.marked_starts(starts[0], list(hull.values()))
+    # The barrier can push a climb off a narrow peak. Then nothing settles as high as its start.
+    top = max([*map(landscape.climb, starts), *starts], key=landscape.height)
     found = list(limits)
     if point := landscape.polished(top):
         attained = not any(side.strict for side in landscape.binding(top))
@@ -54,6 +66,21 @@ def best_found(f: sp.Expr, hull: dict[sp.Symbol, Span], sides: list[Side], limit
     return [Candidate(Estimate(each.value), each.point, each.attained, each.kind) for each in found]
 
 
+def spike(f: sp.Expr, hull: dict[sp.Symbol, Span], events: tuple[Boolean, ...]) -> list[Candidate] | None:
+    """An infinite limit at an end of one variable's range while another stands on a landmark, as in a mixture."""
+    inner = {x: span.sample() for x, span in hull.items()}
+    for x, y in permutations(hull, 2):
+        marks = [mark for mark in landmarks(f, x) if hull[x].lo < mark < hull[x].hi]
+        for mark, (end, side) in product(spread(marks, 3), ((hull[y].lo, 1), (hull[y].hi, -1))):
+            point = {z: at for z, at in (inner | {x: mark}).items() if z != y}
+            free = all(substitute(each, point) is sp.true for each in events if each.free_symbols != {y})
+            if free and end.is_finite and is_undefined(substitute(curve := substitute(f, point), {y: end})):
+                with suppress(Undecided, InvalidInput):
+                    if limit(curve, y, end, side, Facts()) == sp.oo:
+                        return [Candidate(sp.oo, tuple((z, point.get(z, end)) for z in hull), sp.false, "limit")]
+    return None
+
+
 def _far_from(point: Vector, hull: list[Span]) -> Iterator[Vector]:
     """Points far out along each infinite axis. If one is higher, the function keeps growing or swinging."""
     for axis, span in enumerate(hull):
@@ -65,11 +92,15 @@ def _far_from(point: Vector, hull: list[Span]) -> Iterator[Vector]:
 
 
 def _on_floats(expr: sp.Expr, variables: Variables) -> Callable[[Vector], float]:
-    function = compile_balls(expr, variables, estimate=True)
+    function, cancels = compile_balls(expr, variables, estimate=True), expr.has(sp.erf, sp.erfc, GammaCDF)
 
     def evaluate(point: Vector) -> float:
-        with precision(64):
-            return float(function(*map(arb, point)))
+        for bits in (64, 256, 2048):  # far in a tail, a difference of probabilities cancels
+            with precision(bits):
+                value = function(*map(arb, point))
+            if value.rel_accuracy_bits() > 30 or not cancels:
+                break
+        return float(value)
 
     return evaluate
 
@@ -84,6 +115,7 @@ class _Landscape:
         self.barrier = _on_floats(barrier, variables)
         self.pushes = [_on_floats(barrier.diff(x), variables) for x in variables]
         self.scale = 1.0
+        self.costly = any(part.free_symbols for part in f.atoms(ImplicitNumber))
 
     def height(self, point: Vector, weight: float = 0) -> float:
         barrier = self.barrier(point)  # NaN outside the domain
@@ -98,8 +130,7 @@ class _Landscape:
         inner = ask_z3([sp.Gt(side.slack, 0, evaluate=False) for side in self.sides], 1).point or {}
         anchor = np.array([float(inner.get(x, span.sample())) for x, span in zip(self.variables, hull, strict=True)])
         ends, points = [(float(span.lo), float(span.hi)) for span in hull], []
-        costly = any(part.free_symbols for part in self.f.atoms(ImplicitNumber))
-        for _ in range(COSTLY_SAMPLES if costly else SAMPLES):
+        for _ in range(COSTLY_SAMPLES if self.costly else SAMPLES):
             point = np.array([_drawn(lo, hi, generator) for lo, hi in ends])
             for _ in range(30):
                 if (height := self.height(point)) > -math.inf:
@@ -111,7 +142,35 @@ class _Landscape:
             raise Undecided("found no point of the domain at which the function is real")
         points.sort(key=lambda pair: -pair[0])
         self.scale = (points[0][0] - points[len(points) // 4][0]) or 1.0
-        return [point for _, point in points[: 1 if costly else STARTS]]
+        return [point for _, point in points[: 1 if self.costly else STARTS]]
+
+    def marked_starts(self, best: Vector, hull: list[Span]) -> list[Vector]:
+        """Starts on peaks too narrow or too far to be hit by chance: on the landmarks, and at every scale."""
+        marks = [[float(mark) for mark in landmarks(self.f, x)] for x in self.variables]
+        scales = [_scales(float(span.lo), float(span.hi)) for span in hull]
+
+        def at(*moves: tuple[int, float]) -> Vector:
+            point = best.copy()
+            for axis, value in moves:
+                point[axis] = value
+            return point
+
+        if len(hull) == 1:
+            row = [u for u in (*marks[0], *scales[0], best[0]) if self.height([u]) > -math.inf or u in marks[0]]
+            ground = survey(lambda u: self.height([u]), row)
+            return [at((0, u)) for u in crests(ground)[:STARTS] if ground[u] > -math.inf]
+        found = []
+        for axis, other in permutations(range(len(hull)), 2):
+            places = spread([u for u in marks[axis] if hull[axis].lo < u < hull[axis].hi], MARKS)
+            places = sorted({*places, *((a + b) / 2 for a, b in pairwise(places))})
+            rungs = sorted({best[other], *scales[other][::2]})
+            grid = {u: {w: self.height(at((axis, u), (other, w))) for w in rungs} for u in places}
+            tops = {u: crests(column) for u, column in grid.items()}
+            chosen = [(u, tops[u][0]) for u in crests({u: grid[u][tops[u][0]] for u in places})[:3]]
+            lesser = [(u, w) for u in places for w in tops[u][1:]]  # these may gain more from a climb
+            chosen += sorted(lesser, key=lambda pair: -grid[pair[0]][pair[1]])[:2]
+            found += (at((axis, u), (other, w)) for u, w in chosen if grid[u][w] > -math.inf)
+        return sorted(found, key=lambda top: -self.height(top))[: 2 * STARTS]
 
     def climb(self, point: Vector) -> Vector:
         """Quasi-Newton ascent, with a barrier at the boundary that fades away."""
@@ -119,7 +178,8 @@ class _Landscape:
 
         with np.errstate(all="ignore"):
             for weight in BARRIERS:
-                metric, slope = np.eye(len(point)), self.ascent(point, weight)
+                stiffness = np.array([1 + weight * push(point) ** 2 for push in self.pushes])  # beside a boundary
+                metric, slope = np.diag(1 / stiffness), self.ascent(point, weight)
                 for _ in range(40 + 10 * len(point)):
                     if (step := self.step(point, metric @ slope, weight)) is None:
                         break
@@ -159,6 +219,13 @@ class _Landscape:
             middles = [to_rational(ball.mid()) for ball in point]
         limits = [sp.Tuple(x, *decimal_bracket(at, at, 25)) for x, at in zip(unknowns, middles, strict=True)]
         return {x: EstimatedPoint(lagrangian, *limits, sp.Integer(i)) for i, x in enumerate(self.variables)}
+
+
+def _scales(lo: float, hi: float) -> list[float]:
+    """Points inside a range, at distances of every size from its ends, or else from 0."""
+    origins = [(end, way) for end, way in ((lo, 1), (hi, -1)) if math.isfinite(end)] or [(0.0, 1), (0.0, -1)]
+    points = (end + way * scale for end, way in origins for scale in SCALES if scale > 1e-9 * abs(end))
+    return [u for u in points if lo < u < hi]
 
 
 def _drawn(lo: float, hi: float, generator: random.Random) -> float:

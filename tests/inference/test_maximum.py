@@ -191,3 +191,87 @@ def test_censored_lifetimes_give_deaths_over_total_time():
     rate = sp.Symbol("rate")
     data = [1, 2, *(sp.Interval(time, sp.oo) for time in range(1, 100))]
     assert sb.likelihood_belief(sb.Exponential(rate), data).mle == {rate: sp.Rational(2, 3 + sum(range(100)))}
+
+
+def either(*ends):
+    return sp.Union(*(sp.Interval(a, b) for a, b in zip(ends[::2], ends[1::2], strict=True)))
+
+
+def chance(law, region):
+    parts = [(float(part.start), float(part.end)) for part in region.atoms(sp.Interval)]
+    return sum(np.maximum(law.cdf(b) - law.cdf(a), law.sf(a) - law.sf(b)) for a, b in parts)
+
+
+@pytest.fixture
+def no_proofs(monkeypatch):
+    """What is left when the budget is too short for a proof."""
+    monkeypatch.setattr("symbelief.inference.maximum.MAX_PROVED", 0)
+
+
+@pytest.mark.parametrize("copies", [1, 2, 10])
+@pytest.mark.parametrize("ends", [[(-10, -7, 11, 14), (-11, -9, 11, 12)], [(-5, -4, 4, 6), (-6, -3, 5, 6)]])
+def test_each_piece_of_a_union_may_hold_a_peak(no_proofs, ends, copies):
+    data = [either(*(end + R(j, 100) for end in each)) for j in range(copies) for each in ends]
+    grid = np.linspace(-15, 15, 30001)
+    heights = np.prod([chance(stats.norm(grid), each) for each in data], axis=0)
+    belief, heights = sb.likelihood_belief(sb.Normal(mu, variance=1), data), heights / heights.max()
+    assert close(belief.mle[mu], grid[heights.argmax()], 1e-3)
+    for event, where in [(mu < 0, grid < 0), (mu > 0, grid > 0), (abs(mu) <= 4, abs(grid) <= 4 + 1e-9)]:
+        assert float(belief.pl(event)) == pytest.approx(heights[where].max(), rel=1e-4, abs=0)
+
+
+def test_a_peak_may_lie_far_from_all_the_data(no_proofs):
+    data, grid = [either(0, 1, 60, 61), 29], np.linspace(10, 50, 40001)
+    heights = chance(stats.norm(grid), data[0]) * stats.norm(grid).pdf(29)
+    found = sb.likelihood_belief(sb.Normal(mu, variance=1), data).pl(mu > 30)
+    assert float(found) == pytest.approx(heights[grid > 30].max() / heights.max(), rel=1e-4, abs=0)
+
+
+def test_each_doubtful_count_has_its_peak(no_proofs):
+    belief = sb.likelihood_belief(sb.Poisson(lam), [sb.Uncertain({k}, confidence=0.5) for k in (12, 70, 153)])
+    top = 1 + stats.poisson(12).pmf(12)
+    assert close(belief.pl(lam > 100), (1 + stats.poisson(153).pmf(153)) / top)
+    assert close(belief.pl(lam <= 4), (1 + stats.poisson(4).pmf(12)) / top)
+
+
+def test_two_clusters_with_the_variance_unknown():
+    data = [either(-21, -19, 9, 10), either(-19, -17, 11, 12), either(-23, -22, 13, 14), either(-17, -16, 10, 11)]
+    means, deviations = np.meshgrid(np.linspace(-25, 20, 901), np.geomspace(0.3, 30, 200))
+    heights = np.prod([chance(stats.norm(means, deviations), each) for each in data], axis=0)
+    assert close(sb.likelihood_belief(normal, data).mle[mu], means.flat[heights.argmax()], 0.05)
+
+
+def mixture(variances):
+    x, bell = sp.Symbol("x"), lambda z, variance: sp.exp(-(z**2) / 2 / variance) / sp.sqrt(2 * sp.pi * variance)
+    density = (1 - theta) * bell(x, 1) + theta * bell(x - mu, v)
+    model = sb.Model(density, x, sp.Reals, {theta: sp.Interval(0, 1), mu: sp.Reals, v: variances})
+    return model, [0, 0.5, -1, 1, 2, 2.5, 3.5]
+
+
+def test_a_mixture_peaks_on_one_observation():
+    belief = sb.likelihood_belief(*mixture(sp.Interval(R(1, 10**4), 100)))
+    assert close(belief.mle[mu], 3.5) and close(belief.mle[v], 1e-4) and belief.pl(v < 0.01) == 1
+    assert 0.999 < belief.pl(sp.Eq(theta, R(1, 7)) & sp.Eq(mu, R(7, 2)) & sp.Eq(v, R(1, 10**4))) <= 1
+
+
+def test_a_mixture_whose_variance_may_vanish_is_unbounded():
+    with pytest.raises(sb.InvalidInput, match="unbounded"):
+        sb.likelihood_belief(*mixture(sp.Interval.open(0, sp.oo)))
+
+
+def test_a_plausibility_above_one_is_never_returned():
+    space, missed = {mu: sp.Interval(-sp.oo, sp.oo)}, Estimate(R(1, 2))
+    belief = sb.ConsonantBelief._of(sp.exp(-(mu**2)), space, (), _total=missed)
+    with pytest.raises(sb.Undecided, match="higher"):
+        belief.pl(mu < 1)
+
+
+def test_an_observation_of_infinite_density_is_refused():
+    x, k, positive = *sp.symbols("x k"), sp.Interval.open(0, sp.oo)
+    density = k / lam * (x / lam) ** (k - 1) * sp.exp(-((x / lam) ** k))
+    weibull = sb.Model(density, x, sp.Interval(0, sp.oo), {k: positive, lam: positive})
+    for model, data in [(weibull.subs({lam: 1}), [0, 1, 2]), (weibull, [0, 1, 2, sp.Interval(3, sp.oo)])]:
+        with pytest.raises(sb.InvalidInput, match=r"unbounded.*interval"):
+            sb.likelihood_belief(model, data)
+    steep = sb.Model(density.subs(lam, 1), x, sp.Interval(0, sp.oo), {k: sp.Interval(1, sp.oo)})
+    assert sb.likelihood_belief(steep, [0, 1, 2]).mle == {k: 1}
