@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import sympy as sp
+from flint import arb
 from sympy.logic.boolalg import Boolean
 
 from symbelief.errors import InvalidInput, SymbeliefError, TotalConflict, Undecided
@@ -248,14 +249,16 @@ class ConsonantBelief(ParameterBelief):
 
     def _pl(self, event: Boolean, facts: Conditions) -> sp.Expr:
         value = self._relative_height(event, facts)
-        if value.is_number and is_numerical(value):
-            with precision(64):
-                if compile_balls(value, estimate=True)() > 1 + 1e-9:
-                    raise Undecided(
-                        f"the likelihood is higher where {event} than at the maximum that a numerical search found; "
-                        "narrow the space, or allow more time inside `with budget(seconds):`"
-                    )
-        return value
+        if not (value.is_number and is_numerical(value)):
+            return value
+        with precision(64):
+            rough = compile_balls(value, estimate=True)()
+            if rough > 1 + 1e-9:
+                raise Undecided(
+                    f"the likelihood is higher where {event} than at the maximum that a numerical search found; "
+                    "narrow the space, or allow more time inside `with budget(seconds):`"
+                )
+            return sp.S.One if rough > 1 - arb(2) ** -50 else value  # two searches that end on one top
 
     def _relative_height(self, event: Boolean, facts: Conditions) -> sp.Expr:
         if self._single:

@@ -109,7 +109,7 @@ class SampleBelief(ConsonantBelief):
             return super()._highest(event, facts)
         ((x, region),), known, values = self._space.items(), Facts(facts), []
         for span in self._spans(event, known):
-            values += [top for at, top in self._peaks if known.less(span.lo, at) and known.less(at, span.hi)][:1]
+            values += [top for at, top in self._peaks if not (known.less(at, span.lo) or known.less(span.hi, at))][:1]
             inner = (end for end in span[:2] if end not in ends(region) or span.is_point)
             values += (substitute(self._formulas()[0], {x: end}) for end in inner)
         return max(values, key=lambda value: sp.N(value, 20), default=sp.S.Zero)

@@ -108,12 +108,10 @@ def scan(hill: Hill, point: Point, axis: int, marks: Iterable[float], gapless: b
 
     for way in (1, -1):
         for shift in sorted((shift for shift in inner | outer if way * shift > 0), key=abs):
-            if height(shift) < height(0.0) - MAX_VALLEY and (gapless or shift not in inner):
+            if height(shift) < height(0.0) - MAX_VALLEY and gapless:
                 break
-    survey(
-        height,
-        [shift for shift in known if lo - 3 * width <= shift <= hi + 3 * width] if not located else inner & set(known),
-    )
+    margin = 0 if located else 3  # a location has its peaks among the data
+    survey(height, [shift for shift in known if lo - margin <= shift <= hi + margin])
     row = {u: known[u] for u in sorted(known) if known[u] > -math.inf or (not gapless and lo <= u <= hi)}
     return [
         point if _on_one_level(row, shift) else hill.moved(point, {axis: arb(shift)})
@@ -130,7 +128,7 @@ def rivals(hill: Hill, top: Point, marks: dict[int, list[float]], everywhere: bo
 
     Unless they are wanted ``everywhere``, only those are kept from which the ground rises towards an end of a range.
     """
-    found = []
+    found: list[Point] = []
     for axis, other, way in product(marks, hill.moving, (1, -1)):
         end = hill.limits[other][2 if way > 0 else 1]
         if axis == other or not marks[axis] or not end.is_finite:

@@ -159,7 +159,7 @@ class _Landscape:
             row = [u for u in (*marks[0], *scales[0], best[0]) if self.height([u]) > -math.inf or u in marks[0]]
             ground = survey(lambda u: self.height([u]), row)
             return [at((0, u)) for u in crests(ground)[:STARTS] if ground[u] > -math.inf]
-        found = []
+        found: list[Vector] = []
         for axis, other in permutations(range(len(hull)), 2):
             places = spread([u for u in marks[axis] if hull[axis].lo < u < hull[axis].hi], MARKS)
             places = sorted({*places, *((a + b) / 2 for a, b in pairwise(places))})

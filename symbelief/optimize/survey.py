@@ -7,10 +7,13 @@ from typing import TypeVar
 
 import sympy as sp
 
+from symbelief.errors import Undecided
+
 T = TypeVar("T")
 
 LEVEL = 1e-9  # heights that differ by less count as equal
 STRAIGHT = 0.01
+MAX_POINTS_PER_MARK = 100
 MAX_HALVINGS, MAX_BLIND_HALVINGS = 40, 4
 
 
@@ -38,7 +41,10 @@ def survey(height: Callable[[float], float], marks: Iterable[float]) -> dict[flo
     """
     heights = {u: height(u) for u in sorted(set(marks))}
     cells = [(a, b, 0) for a, b in pairwise(heights)]
+    most = MAX_POINTS_PER_MARK * len(heights)
     while cells:
+        if len(heights) > most:
+            raise Undecided("a numerical search did not settle among so many peaks; try a smaller, closed domain")
         a, b, depth = cells.pop()
         if (middle := (a + b) / 2) in heights:
             continue
@@ -46,7 +52,8 @@ def survey(height: Callable[[float], float], marks: Iterable[float]) -> dict[flo
         if -math.inf in (left, here, right):
             bends = max(left, here, right) > -math.inf and depth < MAX_BLIND_HALVINGS
         else:
-            bends = abs(here - (left + right) / 2) > abs(left - right) / 8 + STRAIGHT and depth < MAX_HALVINGS
+            allowed = abs(left - right) / 8 + STRAIGHT + LEVEL * abs(here)
+            bends = abs(here - (left + right) / 2) > allowed and depth < MAX_HALVINGS
         cells += [(a, middle, depth + 1), (middle, b, depth + 1)] if bends else []
     return dict(sorted(heights.items()))
 

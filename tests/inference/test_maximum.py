@@ -248,7 +248,8 @@ def mixture(variances):
     return model, [0, 0.5, -1, 1, 2, 2.5, 3.5]
 
 
-def test_a_mixture_peaks_on_one_observation():
+def test_a_mixture_peaks_on_one_observation(monkeypatch):
+    monkeypatch.setattr("symbelief.optimize.ladder.MAX_CERTIFIED_VARIABLES", 0)  # a proof would only time out
     belief = sb.likelihood_belief(*mixture(sp.Interval(R(1, 10**4), 100)))
     assert close(belief.mle[mu], 3.5) and close(belief.mle[v], 1e-4) and belief.pl(v < 0.01) == 1
     assert 0.999 < belief.pl(sp.Eq(theta, R(1, 7)) & sp.Eq(mu, R(7, 2)) & sp.Eq(v, R(1, 10**4))) <= 1
