@@ -7,6 +7,7 @@ import numpy as np
 import sympy as sp
 
 from symbelief.errors import InvalidInput
+from symbelief.models.tables import in_label_order
 
 NAMES = ("determinacy", "single_accuracy", "set_accuracy", "set_size", "discounted_accuracy", "u65", "u80")
 
@@ -18,7 +19,10 @@ def set_scores(y: Any, sets: Any, classes: Any) -> dict[str, sp.Rational | None]
     >>> scores["determinacy"], scores["u65"]
     (1/2, 33/40)
     """
-    sets, truth = np.asarray(sets, bool), np.asarray(y, object).reshape(-1, 1) == np.asarray(classes, object)
+    sets = np.asarray(in_label_order(sets, list(classes)))
+    if not np.isin(sets, (0, 1)).all():
+        raise InvalidInput("sets must be true or false for each class, as from predict_set; these are not")
+    sets, truth = sets.astype(bool), np.asarray(y, object).reshape(-1, 1) == np.asarray(classes, object)
     if sets.shape != truth.shape or not sets.size or not sets.any(axis=1).all():
         raise InvalidInput(f"sets must have the shape {truth.shape}, rows by classes, with a class in every row")
     if not truth.any():

@@ -13,6 +13,7 @@ from symbelief.exact.symbols import symbols_in
 from symbelief.finite.frame import Frame
 from symbelief.imprecise import IDM
 from symbelief.imprecise.future import MAX_LISTED_OUTCOMES
+from symbelief.imprecise.joint import JointIDM
 from symbelief.inference.prediction import NextObservation
 from symbelief.models.families.categorical import outcomes_of
 from symbelief.models.gambles import as_event
@@ -34,6 +35,8 @@ def read_acts(model: Any, acts: Any, symbols: set[sp.Symbol]) -> Acts:
     if not hasattr(acts, "items") or not len(acts):
         raise InvalidInput("acts must be a mapping from at least one name to its gamble")
     frame = outcomes(model)
+    if frame is not None and set(getattr(acts, "columns", ())) == set(frame):
+        raise InvalidInput("the columns of this table are named like the states; give a named column for each act")
     variable = getattr(model, "variable", None)
     if variable is None and len(parameters := getattr(getattr(model, "model", model), "parameters", ())) == 1:
         variable = next(iter(parameters))
@@ -100,10 +103,14 @@ def _table(f: sp.Expr, frame: Frame, variable: Any) -> dict[Hashable, sp.Expr]:
 def advantage(model: Any, f: Any, g: Any) -> sp.Expr:
     """The upper expectation of f - g. Against a number, an event stays an event, which every model can bound."""
     if getattr(g, "is_number", False):
-        return model.upper(f) - g
+        return (f if getattr(f, "is_number", False) else model.upper(f)) - g
     if getattr(f, "is_number", False):
         return f - model.lower(g)
-    return model.upper(_minus(_payoff(f), _payoff(g)))
+    gain = _minus(_payoff(f), _payoff(g))
+    if isinstance(model, JointIDM) and gain.is_number:
+        model._read(f)  # refuses the chances of separate models, which have cancelled
+        return gain
+    return model.upper(gain)
 
 
 def _minus(f: Any, g: Any) -> Any:

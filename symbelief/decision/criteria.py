@@ -87,7 +87,7 @@ def _unbeaten(own: Acts, rival: Acts | None = None) -> Tests:
 
 
 def _values(prevision: Callable[[Any], sp.Expr], acts: Acts) -> Acts:
-    return {name: prevision(f) for name, f in acts.items()}
+    return {name: f if getattr(f, "is_number", False) else prevision(f) for name, f in acts.items()}
 
 
 def _hurwicz(model: Any, acts: Acts, optimism: sp.Expr = sp.S.Half) -> Tests:

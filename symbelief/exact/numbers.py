@@ -88,6 +88,8 @@ def sure_digits(value: Number) -> int | None:
 def _from_python(value: Number) -> sp.Expr:
     if isinstance(value, bool):
         raise InvalidInput(f"{value} is a Python bool; write 0 or 1, or sympy.Eq and sympy.Ne in place of == and !=")
+    if type(value).__name__ == "timedelta64":  # which NumPy counts among the integers
+        raise InvalidInput(f"{value} has a unit; divide it by one, such as numpy.timedelta64(1, 'h')")
     if isinstance(value, Rational):
         return sp.Rational(int(value.numerator), int(value.denominator))
     if isinstance(value, Decimal):

@@ -23,6 +23,7 @@ TOKEN = re.compile(r"\s*((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,9})?|[^
 TYPOGRAPHY = str.maketrans({"−": "-", "×": "*", "·": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "∞": "oo"})
 TYPOGRAPHY |= str.maketrans(dict(zip("–⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789", strict=True)))
 SUPERSCRIPT = re.compile("⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+TIGHT_UNEQUAL = re.compile(r"[\w)]!=(?! *(?:-|0(?![.\d])))")  # no factorial is 0 or less
 RELATIONS = {"<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge, "=": sp.Eq, "==": sp.Eq, "!=": sp.Ne}
 CONSTANTS = {"pi": sp.pi, "π": sp.pi, "oo": sp.oo, "inf": sp.oo, "Inf": sp.oo, "Infinity": sp.oo}
 CONSTANTS |= dict.fromkeys(["nan", "NaN", "None"], sp.nan)
@@ -50,6 +51,8 @@ def parse(
     if len(text) > MAX_LENGTH:
         raise TooLarge(f"the text has over {MAX_LENGTH:,} characters; build the expression with SymPy instead")
     parser = _Parser(text, symbols, [] if guard else parts, guard)
+    if TIGHT_UNEQUAL.search(text):
+        parser.fail("!= could be a factorial and an equals sign; write a != b or a! = b, with the spaces")
     try:
         result = parser.either()
     except InvalidInput:

@@ -1,6 +1,7 @@
 """Frames of discernment. Inside the package a subset is a bit mask, with the first label in the lowest bit."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from functools import reduce
@@ -98,7 +99,7 @@ class Frame(Displayable):
 
     def _listed(self, event: Event) -> list[Any]:
         """The members of a collection, unless it only looks like one of labels."""
-        members = event.tolist() if hasattr(event, "tolist") else event
+        members = self.arranged(event).tolist() if hasattr(event, "tolist") else event
         if isinstance(members, str | bytes) or not hasattr(members, "__iter__"):
             raise self._unknown(event)
         members = list(members)
@@ -107,6 +108,13 @@ class Frame(Displayable):
         if flags or (members and (isinstance(event, Mapping) or hasattr(event, "columns"))):
             raise InvalidInput(f"an event is a collection of labels, not {event!r:.60}; list the labels that it has")
         return members
+
+    def arranged(self, table: Any) -> Any:
+        """A pandas object whose index names our variables, with them in our order. Anything else is left as it is."""
+        if not (self._factors and hasattr(table, "reorder_levels")):
+            return table
+        names, levels = [f._name for f in self._factors], list(getattr(table, "index", table).names)
+        return table.reorder_levels(names) if None not in names and Counter(names) == Counter(levels) else table
 
     def bit(self, label: Hashable) -> int:
         """The mask of one label."""
@@ -132,7 +140,7 @@ class Frame(Displayable):
     def gamble(self, f: Any, symbols: Iterable[sp.Symbol] = ()) -> list[sp.Expr]:
         """The value at each label of a mapping (``...`` stands for the other labels), a function or an event."""
         if hasattr(f, "items"):
-            table = dict(f.items())
+            table = dict(self.arranged(f).items())
             for label in table.keys() - {...}:
                 self.bit(label)
             if ... not in table and (missing := [label for label in self if label not in table]):

@@ -52,7 +52,10 @@ class Mass(Displayable):
         if masses is None:
             frame, masses = implied_frame(frame), frame
         self._frame = frame = as_frame(frame)
-        values = by_mask(masses, partial(cell_mask, frame) if hasattr(masses, "iloc") else frame.mask, "the masses")
+        if hasattr(masses, "iloc"):
+            values = by_mask(frame.arranged(masses), partial(cell_mask, frame), "the masses")
+        else:
+            values = by_mask(masses, frame.mask, "the masses")
         self._weights, self._given = read_masses(values, _describer(frame), normalize, given)
         if isinstance(masses, Mass):
             self._given = merged([masses._defined, self._given])

@@ -67,7 +67,7 @@ def by_label(table: Any, frame: Frame, what: str) -> dict[int, Number]:
     listed = not hasattr(table, "items") and (isinstance(table, list | tuple) or getattr(table, "ndim", 0) == 1)
     if listed and len(table) == len(frame) and not any(isinstance(entry, tuple | list) for entry in table):
         return {1 << position: value for position, value in enumerate(table)}
-    return by_mask(table, frame.bit, what)
+    return by_mask(frame.arranged(table), frame.bit, what)
 
 
 def exact_values(values: Mapping[Any, Number], describe: Describe, conditions: Conditions = ()) -> dict[Any, sp.Expr]:
@@ -162,6 +162,8 @@ def read_vector(frame: Frame, values: Any, kind: str) -> dict[int, Number]:
 def _vector_entries(frame: Frame, values: Any, kind: str) -> Sequence[Number]:
     import numpy as np
 
+    if hasattr(values, "sort_index") and values.ndim == 1:  # a Series is indexed by sets, or by their numbers
+        values = values.sort_index() if values.index.dtype.kind in "iu" else dict(values.items())
     if isinstance(values, Mapping):
         implied = {"m": dict.fromkeys(range(frame.whole + 1), 0), "q": {0: 1}, "b": {0: 0, frame.whole: 1}}
         table = implied.get(kind, implied["b"]) | by_mask(values, frame.mask, "the table")

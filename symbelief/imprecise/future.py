@@ -22,6 +22,7 @@ from symbelief.models import Bernoulli, Categorical
 from symbelief.models.families.categorical import outcomes_of
 from symbelief.models.family import Family
 from symbelief.models.gambles import indicator, listed_points
+from symbelief.models.sample import replaced
 from symbelief.models.spaces import hull
 from symbelief.notation.display import Display
 
@@ -41,8 +42,8 @@ class NextObservation(Envelope):
 
     @property
     def variable(self) -> Any:
-        """The symbol of the observation, or a tuple of them."""
-        return self.prior.model.variable
+        """The symbol of the observation, or a tuple of them: a stand-in, if the data use its name too."""
+        return replaced(self.prior.model.variable, self.prior.model._twins(self.free_symbols))
 
     @property
     def frame(self) -> Frame | None:
@@ -56,15 +57,15 @@ class NextObservation(Envelope):
 
     def cdf_bounds(self, x: Number, given: Any = ()) -> tuple[sp.Expr, sp.Expr]:
         """The lower and upper probability that the next observation is at most x."""
-        end = number(x, "the value", self.free_symbols)
-        if not end.has(self.variable):
+        end, own = number(x, "the value", self.free_symbols), self.prior.model.variable
+        if not end.has(own):
             return self.bounds(sp.Interval(-sp.oo, end), given)
         # The value is written in the symbol of the observation, so another stands in for it.
-        twin = sp.Dummy("end", **self.variable.assumptions0)
-        apart = {self.variable: twin}
+        twin = sp.Dummy("end", **own.assumptions0)
+        apart = {own: twin}
         facts = [fact.xreplace(apart) for fact in self._facts(given)]
         lower, upper = self.cdf_bounds(end.xreplace(apart), facts)
-        return lower.xreplace({twin: self.variable}), upper.xreplace({twin: self.variable})
+        return lower.xreplace({twin: own}), upper.xreplace({twin: own})
 
     def subs(self, mapping: Mapping[Any, Number]) -> NextObservation:
         return self.prior.subs(mapping).next
@@ -75,6 +76,7 @@ class NextObservation(Envelope):
     def _problem(self, f: Any, given: Conditions) -> Problem:
         refuse_conditioning(self.prior._observed_in(given))
         model = self.prior.model
+        f = model._in_variable(f, self.free_symbols)
         listed = hasattr(f, "items") or isinstance(f, set | frozenset | list | tuple) or f is ...
         if isinstance(model, Categorical) or (listed and self.frame):
             return self._on_frame(f, given)
@@ -82,14 +84,16 @@ class NextObservation(Envelope):
             f = sp.Reals if f is ... else listed_points(f, model.discrete, self.free_symbols)
         if hasattr(f, "items"):
             f = model._gamble(f)
-        gamble = as_gamble_or_event(f, sorted(symbols_in(self.variable), key=str), self.free_symbols)
+        gamble = as_gamble_or_event(f, sorted(symbols_in(model.variable), key=str), self.free_symbols)
         if gamble.has(*model.parameters):
-            raise InvalidInput(f"a gamble under .next is written in the observation {self.variable}, not the parameter")
+            raise InvalidInput(
+                f"a gamble under .next is written in the observation {model.variable}, not the parameter"
+            )
 
         def expect(member: Any, order: int) -> sp.Expr:
             g = raised(gamble, order)
             if isinstance(model, Bernoulli) and not isinstance(g, sp.Expr):  # a sum up to a symbol would hold a floor
-                inside = {x: indicator(g.xreplace({self.variable: x})) for x in (sp.S.Zero, sp.S.One)}
+                inside = {x: indicator(g.xreplace({model.variable: x})) for x in (sp.S.Zero, sp.S.One)}
                 return sp.Add(*(value * member.expect(model.density_at(x)) for x, value in inside.items()))
             return member.expect(model.expect(g, given)) if self.prior.sample.uncertain else member.next.expect(g)
 
@@ -97,11 +101,11 @@ class NextObservation(Envelope):
         if isinstance(gamble, sp.Expr) and isinstance(model, Family):
             means = tuple(sp.Dummy(real=True) for _ in model.statistic)
             in_means = gamble.xreplace(dict(zip(model.statistic, means, strict=True)))
-            if not in_means.has(*symbols_in(self.variable)):
+            if not in_means.has(*symbols_in(model.variable)):
                 problem = self.prior._in_the_mean(problem, in_means, means)
         if len(model.statistic) > 1 or model.dimension:
-            return normal.narrowed(self.prior, problem, self.variable) if is_student(self.prior) else problem
-        return self.prior._ordered(problem, self.variable, hull(model.support), model.statistic[0])
+            return normal.narrowed(self.prior, problem, model.variable) if is_student(self.prior) else problem
+        return self.prior._ordered(problem, model.variable, hull(model.support), model.statistic[0])
 
     def _on_frame(self, f: Any, given: Conditions) -> Problem:
         model, frame = self.prior.model, self.frame

@@ -1,5 +1,6 @@
 """Reading a gamble or an event, and recognising its form."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Hashable
 from typing import Any
@@ -30,7 +31,7 @@ def as_gamble_or_event(f: Any, variables: Collection[sp.Symbol], symbols: set[sp
 
 def refuse_lookalikes(symbols: set[sp.Symbol], stem: str, way_out: str) -> None:
     """In a gamble with no unknown, theta or theta_red is that of another model, and would pass for a constant."""
-    if names := sorted(x.name for x in symbols if x.name.partition("_")[0] == stem):
+    if names := sorted(x.name for x in symbols if re.fullmatch(rf"{stem}(\d*_.+)?", x.name)):
         raise InvalidInput(f"{names[0]} is not an unknown of this model; {way_out}")
 
 

@@ -21,9 +21,10 @@ from symbelief.imprecise.gambles import as_gamble_or_event, refuse_lookalikes
 from symbelief.imprecise.idm_future import NextCategory
 from symbelief.imprecise.joint import JointIDM
 from symbelief.imprecise.search import Problem
-from symbelief.models.data import as_tally, is_missing
+from symbelief.models.data import is_missing
 from symbelief.models.sample import Summary, as_count, is_sequence
 from symbelief.models.spaces import require
+from symbelief.models.tables import as_tally
 from symbelief.notation.derivation import Derivation
 from symbelief.notation.display import Display, Label, Name, Table
 

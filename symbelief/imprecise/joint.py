@@ -83,6 +83,8 @@ class JointIDM(Envelope):
         gamble = merged = as_gamble_or_event(f, (), self.free_symbols)
         if own := list(filter(self._lacks_position, gamble.free_symbols)):
             raise InvalidInput(f"{own[0]} does not say which model it belongs to; use .chance(position, category)")
+        if not gamble.free_symbols:  # as when the like chances of two separate models have cancelled
+            raise InvalidInput(f"the gamble is {gamble} whatever the chances are; use .chance(position, category)")
         partitions = []
         for i, idm in enumerate(self.models):
             merged, groups = Groups.of(idm, merged, idm._read(gamble)[1], f"t{i}")

@@ -11,9 +11,9 @@ from symbelief.exact.conditions import Substitution
 from symbelief.inference.em import Steps, each_observation
 from symbelief.inference.iteration import Arithmetic, LocalFit, Numbers, climb, dot
 from symbelief.models import Categorical, ExponentialFamily, Normal, Uncertain
-from symbelief.models.data import in_label_order
 from symbelief.models.rough import is_inside, overridden, rough_statistic, starting_point
 from symbelief.models.sample import Sample, is_sequence
+from symbelief.models.tables import check_aligned, in_label_order
 
 LEAN = 10  # how strongly unlabelled observations start in the class of their rank
 
@@ -37,6 +37,7 @@ def evidential_mixture(
     >>> fit["pi_a"], fit["mu_b"], fit["v_b"]
     (1/2, 7, 4)
     """
+    check_aligned(values, labels)
     arithmetic, chooser = Arithmetic(digits, steps), Categorical(classes)
     model = Normal(sp.Symbol("mu"), variance=sp.Symbol("v")) if model is None else model
     with budget(), arithmetic.working():

@@ -24,6 +24,7 @@ from symbelief.models import Categorical, Model, Normal, Uniform
 from symbelief.models.families.categorical import outcomes_of
 from symbelief.models.family import Family
 from symbelief.models.gambles import as_event, as_gamble, is_event
+from symbelief.models.sample import replaced
 from symbelief.models.spaces import bounds, ends, hull, interior
 from symbelief.models.value import Value
 from symbelief.notation.derivation import Derivation, Step, derive
@@ -78,7 +79,8 @@ class NextObservation(Value):
 
     @property
     def variable(self) -> sp.Symbol:
-        return self.model.variable
+        """The symbol of the observation: a stand-in, if the data use its name too."""
+        return replaced(self.model.variable, self.model._twins(self.free_symbols))
 
     @property
     def conditions(self) -> Conditions:
@@ -96,6 +98,7 @@ class NextObservation(Value):
         )
 
     def pl(self, event: Any, given: Any = ()) -> sp.Expr:
+        event = self.model._in_variable(event, self.free_symbols)
         if self._shadows(event):
             return self._under_another_name(self.pl, event, given)
         if self._is_averaged:
@@ -105,6 +108,7 @@ class NextObservation(Value):
             return by_cases(lambda facts: self._meets(relation, facts), self.belief._facts(given, relation))
 
     def bel(self, event: Any, given: Any = ()) -> sp.Expr:
+        event = self.model._in_variable(event, self.free_symbols)
         if self._shadows(event):
             return self._under_another_name(self.bel, event, given)
         if self._is_averaged:
@@ -124,20 +128,21 @@ class NextObservation(Value):
 
     def _shadows(self, event: Any) -> bool:
         """A set needs no variable, so an end that is named like ours is the user's own symbol."""
-        return isinstance(event, sp.Set) and self.variable in event.free_symbols
+        return isinstance(event, sp.Set) and self.model.variable in event.free_symbols
 
     def _under_another_name(self, ask: Callable[..., sp.Expr], event: sp.Set, given: Any) -> sp.Expr:
-        x, twin = self.variable, sp.Dummy(**self.variable.assumptions0)
+        x, twin = self.model.variable, sp.Dummy(**self.model.variable.assumptions0)
         facts = [relation.xreplace({x: twin}) for relation in as_conditions(given, self.free_symbols | {x})]
         return ask(event.xreplace({x: twin}), facts).xreplace({twin: x})
 
     def _relation(self, event: Any) -> sp.Basic:
         single = isinstance(event, int | float | sp.Number) and not isinstance(event, bool)
         event = {event} if single else sp.true if event is ... else event
-        return as_event(event, {self.variable: self.model.support}, self.free_symbols | {self.variable})
+        return as_event(event, {self.model.variable: self.model.support}, self.free_symbols | {self.model.variable})
 
     def _bound(self, f: Any, given: Any, sign: int) -> sp.Expr:
-        of_parameter, x = self.belief.upper if sign > 0 else self.belief.lower, self.variable
+        f = self.model._in_variable(f, self.free_symbols)
+        of_parameter, x = self.belief.upper if sign > 0 else self.belief.lower, self.model.variable
         if self._is_averaged:
             return of_parameter(self.model.expect(f, given), given)
         if is_event(f, {x: self.model.support}, self.free_symbols | {x}):
@@ -150,7 +155,7 @@ class NextObservation(Value):
 
     def _moves_one_way(self, gamble: sp.Expr) -> bool:
         """Whether the gamble's value moves one way with the parameter, whatever U is."""
-        model, x = self.model, self.variable
+        model, x = self.model, self.model.variable
         if not isinstance(model, Family) or len(model.parameters) != 1 or _spreads(model) or may_jump(gamble):
             return False
 
@@ -161,7 +166,7 @@ class NextObservation(Value):
         return by_cases(monotone, self.conditions) == 1
 
     def _choquet(self, gamble: sp.Expr, given: Any) -> sp.Expr:
-        values = {x: substitute(gamble, {self.variable: sp.S(x)}) for x in outcomes_of(self.model) or ()}
+        values = {x: substitute(gamble, {self.model.variable: sp.S(x)}) for x in outcomes_of(self.model) or ()}
         if not values or any(value.free_symbols for value in values.values()):
             raise Undecided("the gamble must be monotone, or numeric on finitely many outcomes; ask about events")
         levels = sorted(set(values.values()))
@@ -177,7 +182,7 @@ class NextObservation(Value):
 
     def _meets(self, event: sp.Basic, facts: Facts) -> sp.Expr:
         """X ranges over an interval, which meets each run (a, b] of the event and covers some gaps between them."""
-        x, runs = self.variable, []
+        x, runs = self.model.variable, []
         for span in select([facts.reduce(membership(x, self._reach())), facts.reduce(event)], x, facts):
             first, last = integer_ends(span) if self._on_integers else (span.lo + 1, span.hi)
             if not (self._on_integers and facts.less(last, first)):
@@ -198,7 +203,7 @@ class NextObservation(Value):
     def _below(self, x: sp.Expr, facts: Facts) -> sp.Expr:
         if x in INFINITIES:
             return sp.Integer(x == sp.oo)
-        return self.model.prob(self.variable <= x, [facts.given, bounds(interior(self.model.space))])
+        return self.model.prob(self.model.variable <= x, [facts.given, bounds(interior(self.model.space))])
 
     def _covers(self, before: sp.Expr, after: sp.Expr, facts: Conditions) -> sp.Expr:
         """The chance that U is below the greatest value of one distribution function and above the other's least."""

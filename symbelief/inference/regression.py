@@ -1,5 +1,6 @@
 """Linear regression with uncertain responses, by evidential EM."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import sympy as sp
@@ -12,6 +13,7 @@ from symbelief.inference.iteration import Arithmetic, LocalFit, Numbers, climb, 
 from symbelief.models import Normal
 from symbelief.models.rough import overridden, typical_value
 from symbelief.models.sample import Sample, is_sequence
+from symbelief.models.tables import check_aligned
 
 
 def evidential_regression(
@@ -30,6 +32,7 @@ def evidential_regression(
     >>> evidential_regression([0, 1, 2], [0, 2, 1], digits=None, steps=1).estimate
     {beta_0: 1/2, beta_1: 1/2, v: 1/2}
     """
+    check_aligned(predictors, responses)
     arithmetic, v = Arithmetic(digits, steps), sp.Symbol("v")
     noise = Normal(sp.Dummy("mu"), variance=sp.Dummy("v"))
     with budget(), arithmetic.working():
@@ -57,7 +60,7 @@ def evidential_regression(
 
 def _rows(predictors: Any) -> list[list[sp.Expr]]:
     table = predictors.to_numpy() if hasattr(predictors, "to_numpy") else predictors
-    if not is_sequence(table):
+    if not is_sequence(table) or isinstance(table, Mapping | set | frozenset):
         raise InvalidInput(f"the predictors are a list or an array with a row for each response, not {table!r:.60}")
     listed = [
         row if is_sequence(row) else [row] for row in (table.tolist() if isinstance(table, sp.MatrixBase) else table)

@@ -28,6 +28,7 @@ from symbelief.models.law import Law
 from symbelief.models.posterior import Posterior
 from symbelief.models.sample import Point, Sample, Vector, as_count, as_vector, replaced
 from symbelief.models.spaces import as_facts, bounds, interior, require
+from symbelief.models.tables import in_label_order
 from symbelief.notation.derivation import Derivation, Step, equals
 from symbelief.notation.display import Display, Formula, Name
 from symbelief.proof.products import Setting, tidy
@@ -85,6 +86,7 @@ class ConjugatePrior(Posterior):
         equations: list[tuple[sp.Expr, sp.Expr]] = []
         for name, value in parameters.items():
             formulas = tuple(law[name]) if isinstance(law[name], sp.Tuple | sp.MatrixBase) else (law[name],)
+            value = in_label_order(value, getattr(model, "labels", ()))
             equations += zip(formulas, as_vector(value, len(formulas), name, model.free_symbols), strict=True)
         equations += [(tie.lhs, tie.rhs) for tie in model.ties(n, total)]
         solution = solve_in_turn([(lhs - rhs, sp.S.Zero) for lhs, rhs in equations], (n, *total))

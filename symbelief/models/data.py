@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from symbelief.exact.numbers import exact
 from symbelief.exact.symbols import symbols_in
 from symbelief.finite import Mass
 from symbelief.models.sample import MAX_LISTED_POINTS, Point, Sample, Summary, as_count, is_sequence
+from symbelief.models.tables import as_tally, in_label_order
 from symbelief.models.uncertain import Uncertain
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ Place = Callable[[Any], str]
 
 
 def read(model: "Model", data: Any) -> Sample:
+    if isinstance(data, Sample):
+        return _own(model, data)
     data = as_tally(data, getattr(model, "labels", ()) if model.dimension is None else ())
     if isinstance(data, Mapping) and not isinstance(data, Mass):
         counts = {item: as_count(count, f"the count of {item!r}")[0] for item, count in data.items()}
@@ -44,23 +47,17 @@ def read(model: "Model", data: Any) -> Sample:
     return sample
 
 
-def as_tally(data: Any, labels: Collection[Any]) -> Any:
-    """A Series that pandas made by counting, as a mapping to counts. Any other data is returned as it is."""
-    if not hasattr(data, "value_counts") or data.ndim != 1:
-        return data
-    named, index = data.index.names != [None], data.index
-    counted = data.name in ("count", "proportion") and (named or type(index).__name__ != "RangeIndex")
-    grouped = data.name is None and named and data.dtype.kind in "iu"  # as from groupby().size()
-    if not (counted or grouped):
-        return data
-    if labels and (counted or not set(data) <= set(labels)):
-        return data.to_dict()
-    if labels or index.dtype.kind in "biuf" or hasattr(index, "left") or hasattr(index, "categories"):
-        raise InvalidInput(
-            "this Series could hold observations, or the count of each value in its index; "
-            "pass .tolist() for observations, or .to_dict() for counts"
-        )
-    return data
+def _meaning(model: "Model") -> Any:
+    return type(model), model.support, getattr(model, "statistic", None), getattr(model, "labels", None)
+
+
+def _own(model: "Model", sample: Sample) -> Sample:
+    """A sample that another kind of model made is read again, since its total means something else."""
+    if sample.meaning in (None, _meaning(model)):
+        return sample
+    if sample.points is None and sample.size != 0:
+        raise InvalidInput("this sample was summarised for another model; pass the data themselves")
+    return read(model, dict([*(sample.points or ()), *sample.uncertain]))
 
 
 def is_missing(item: Any) -> bool:
@@ -71,7 +68,7 @@ def _items(model: "Model", data: Any) -> Any:
     """A list, or an array of numbers with a row for each observation."""
     if isinstance(data, set | frozenset):
         raise InvalidInput("a set cannot hold repeated observations; give a list, or Uncertain(set) for one of them")
-    labels = getattr(model, "labels", ()) if model.dimension else ()
+    labels = getattr(model, "labels", [*map(str, model.parameters)]) if model.dimension else ()
     data = in_label_order(data, labels)
     if hasattr(data, "to_numpy"):
         # The nullable types of pandas, such as Int64, would otherwise turn whole numbers into floats.
@@ -87,18 +84,6 @@ def _items(model: "Model", data: Any) -> Any:
     if model.dimension and items and not any(is_sequence(x) or _is_evidence(x) for x in items):
         return [tuple(items)]
     return [in_label_order(item, labels) for item in items] if labels else items
-
-
-def in_label_order(table: Any, labels: Sequence[Any]) -> Any:
-    """A DataFrame with a column for each label, or such a row, in the labels' order. Other data is left as it is."""
-    if not labels or not hasattr(table, "reindex"):
-        return table
-    names = table.axes[-1]
-    if len(names) == len(labels) and set(names) == set(labels):
-        return table.take([names.get_loc(label) for label in labels], axis=table.ndim - 1)
-    if type(names).__name__ != "RangeIndex" and set(names) & set(labels):
-        raise InvalidInput(f"the names {list(names)!r:.100} are not the labels {list(labels)!r:.100}; give each once")
-    return table
 
 
 def _listed(model: "Model", items: Any) -> list[Sample]:
@@ -198,11 +183,11 @@ def _tallied(model: "Model", counts: Mapping[Any, Any], place: Place) -> list[Sa
 
 
 def _check_text(value: Any, point: Point) -> None:
-    """Entries such as "n/a" and "3-5" would pass for a quotient of symbols and for a difference."""
+    """Entries such as "n/a", "3-5" and "12/05/2020" would pass for arithmetic."""
     if isinstance(value, tuple):
         for part, read_as in zip(value, point, strict=True):
             _check_text(part, read_as)
-    elif isinstance(value, str) and value != point and (symbols_in(point) or re.search(r"\d *- *\d", value)):
+    elif isinstance(value, str) and value != point and (symbols_in(point) or re.search(r"\d *- *\d|/.*/", value)):
         raise InvalidInput(
             f"{value!r:.60} is text, not a number; write ... for an unknown value, an Interval for a range, "
             "or a SymPy symbol, and use Categorical for labels"
@@ -240,7 +225,9 @@ def _observation(model: "Model", item: Any) -> Any:
     """A Sample, an Uncertain, ``...``, or else the raw value of a precise observation."""
     if isinstance(item, Summary):
         return model._summarised(item)
-    if isinstance(item, Sample) or item is ...:
+    if isinstance(item, Sample):
+        return _own(model, item)
+    if item is ...:
         return item
     if is_missing(item):
         raise InvalidInput(f"the value is missing ({item}); write ... in its place to mark it as unknown, or drop it")
@@ -262,6 +249,7 @@ def _joined(model: "Model", samples: Sequence[Sample]) -> Sample:
         _merged(listed) if len(listed) == len(filled) or filled[0].size == 0 else None,
         _merged([sample.uncertain for sample in samples]),
         as_conditions([sample.conditions for sample in samples]),
+        _meaning(model),
     )
 
 

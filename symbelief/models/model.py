@@ -159,6 +159,15 @@ class Model(OnSpace):
         namesakes = (x for x in symbols if x.name in names and (not x.is_Dummy or x in self._sample_space))
         return {x: sp.Dummy(x.name, dummy_index=1, **x.assumptions0) for x in namesakes}
 
+    def _in_variable(self, f: Any, symbols: set[sp.Symbol]) -> Any:
+        """A gamble that may be written in the stand-ins of `_twins`, in our own variable."""
+        twins = self._twins(symbols) if isinstance(f, sp.Basic) else {}
+        if not twins or not f.has(*twins.values()):
+            return f
+        if f.has(*twins):
+            raise InvalidInput(f"{next(iter(twins))} names both the observation and one of your symbols; rename yours")
+        return f.xreplace({twin: x for x, twin in twins.items()})
+
     def _gamble(self, f: Any) -> sp.Expr:
         return as_gamble(f, self._sample_space, self.free_symbols | set(self._sample_space))
 
@@ -176,7 +185,7 @@ class Model(OnSpace):
 
     def read(self, data: Any) -> Sample:
         """Check and summarise data: a list, an array, a Series, a mapping to counts, a `Summary` or one observation."""
-        return data if isinstance(data, Sample) else reader.read(self, data)
+        return reader.read(self, data)
 
     def likelihood(self, data: Any) -> sp.Expr:
         """The likelihood, up to a factor that is free of the parameters. Equal observations are grouped into powers."""

@@ -54,8 +54,7 @@ class Predictive(Value):
     def expect(self, f: Any, given: Any = ()) -> sp.Expr:
         """The expectation of a gamble or the probability of an event."""
         facts = as_conditions([self.conditions, given], self.prior.free_symbols)
-        if isinstance(f, sp.Basic) and not isinstance(f, sp.Set):
-            f = f.xreplace({twin: x for x, twin in self._twins.items()})
+        f = self.prior.model._in_variable(f, self.prior.free_symbols)
         # The x of a gamble is the observation; that of the prior, or of a set's ends, is the user's.
         ends_of_set = f.free_symbols if isinstance(f, sp.Set) else set()
         if twins := self.prior.model._twins(self.prior.free_symbols | ends_of_set):

@@ -107,6 +107,8 @@ class Sample:
     points: tuple[tuple[Point, sp.Expr], ...] | None = None
     uncertain: tuple[tuple[Uncertain, sp.Expr], ...] = ()
     conditions: Conditions = field(default=(), compare=False)
+    meaning: Hashable = field(default=None, compare=False, repr=False)
+    """What the model that read the data takes for an observation and sums; None if it goes without saying."""
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:
