@@ -27,6 +27,7 @@ from symbelief.inference.kernels import tidied
 from symbelief.inference.maximum import lone_maximum, own_maximum, renamed, uncertain_maximum
 from symbelief.inference.peaks import Hill, PeakValue, as_starts
 from symbelief.inference.scans import along
+from symbelief.inference.unimodal import has_no_gaps
 from symbelief.models import Bernoulli, ConjugatePrior, Distribution, Multinomial, Normal
 from symbelief.models.algebra import joined_powers, solve_for, undoes
 from symbelief.models.family import Family
@@ -180,7 +181,8 @@ class ClimbedBelief(SampleBelief):
             starts, even = sp.Tuple((0,) * len(twins)), dict.fromkeys(others, sp.S.One)
             edges = {sp.S.Zero: symbol > 0, sp.S.One: symbol < 1}
             inside = sp.And(*(off for end, off in edges.items() if substitute(f, even | {held: end}) == 0))
-        elif quantity != symbol or not isinstance(self.model, Family):  # with one held, the rest may have several peaks
+        elif quantity != symbol or not (isinstance(self.model, Family) and has_no_gaps(self.sample)):
+            # With one held, the rest may have several peaks.
             hill, top = Hill(total.args[0], box, unit), [to_ball(u).mid() for u in starts[0]]
             rows = (along(hill, top, i, self.sample) for i in hill.moving if box[i][0] != held)
             starts = as_starts(point for row in rows for point in row.values()) or starts

@@ -49,12 +49,13 @@ def starts(hill: Hill, sample: Sample) -> list[Point]:
 
 def data_marks(model: Any, hill: Hill, axis: int, sample: Sample) -> list[float]:
     """Coordinates at which the model fits an end of a piece of an observation, or the precise ones."""
-    (_, lo, hi), x, values = hill.limits[axis], model.parameters[axis], _edges(sample)
+    (_, lo, hi), x = hill.limits[axis], model.parameters[axis]
     if isinstance(model, Normal) and model.mean == x:
-        return _thinned([value / float(hill.unit) for value in values], 0.5) if lo is -sp.oo else []
+        return _thinned([value / float(hill.unit) for value in _edges(sample)], 0.5) if lo is -sp.oo else []
     if not len(hill.limits) == len(model.statistic) == 1:
         return []
-    if not model.discrete and values:  # a scale: its peaks are as wide as one observation's, relatively
+    values = _edges(sample)
+    if not model.discrete:  # a scale: its peaks are as wide as one observation's, relatively
         centre = float(model.mean) if isinstance(model, Normal) and model.mean.is_number else 0.0
         grain = 0.25 / math.sqrt(max(1, model.shape) if isinstance(model, Gamma) and model.shape.is_number else 1)
         logs = _thinned([math.log(abs(value - centre)) for value in values if value != centre], grain)
@@ -84,7 +85,7 @@ def along(hill: Hill, point: Point, axis: int, sample: Sample) -> dict[float, Po
     """Points on an axis through a point, in order, by their shift from it."""
     shifts, width = {0.0}, 1.0
     if hill.limits[axis][1] is -sp.oo:  # a location, which has its peaks among the data
-        data = sorted(x / float(hill.unit) - float(point[axis]) for x in _typical_values(sample)) or [0.0]
+        data = sorted(x / float(hill.unit) - float(point[axis]) for x in _edges(sample)) or [0.0]
         width = data[-1] - data[0] or 1.0
         shifts |= set(spread(data, SCANNED + 1))
         shifts |= {data[0] + k * width / SCANNED for k in range(SCANNED)}
@@ -111,7 +112,8 @@ def scan(hill: Hill, point: Point, axis: int, marks: Iterable[float], gapless: b
             if height(shift) < height(0.0) - MAX_VALLEY and gapless:
                 break
     margin = 0 if located else 3  # a location has its peaks among the data
-    survey(height, [shift for shift in known if lo - margin <= shift <= hi + margin])
+    if not gapless or crests(dict(sorted(known.items()))) != [0.0]:
+        survey(height, [shift for shift in known if lo - margin <= shift <= hi + margin])
     row = {u: known[u] for u in sorted(known) if known[u] > -math.inf or (not gapless and lo <= u <= hi)}
     return [
         point if _on_one_level(row, shift) else hill.moved(point, {axis: arb(shift)})

@@ -241,6 +241,13 @@ def test_two_clusters_with_the_variance_unknown():
     assert close(sb.likelihood_belief(normal, data).mle[mu], means.flat[heights.argmax()], 0.05)
 
 
+def test_a_small_variance_may_have_its_best_mean_on_another_piece():
+    data = [either(-1.9, -0.5, 7.2, 7.7), either(-4, -2.7, 0, 0.3), either(-2.9, -2.6, -1.3, 1.5, 5.9, 6.6)]
+    law = stats.norm(np.linspace(-4, 2, 3001), np.linspace(0.6, 2, 141)[:, None])
+    heights = law.pdf(-2) * law.pdf(-1) * np.prod([chance(law, each) for each in data], axis=0)
+    assert close(sb.likelihood_belief(normal, [*data, -2, -1]).pl(v <= 0.36), heights[0].max() / heights.max(), 1e-4)
+
+
 def mixture(variances):
     x, bell = sp.Symbol("x"), lambda z, variance: sp.exp(-(z**2) / 2 / variance) / sp.sqrt(2 * sp.pi * variance)
     density = (1 - theta) * bell(x, 1) + theta * bell(x - mu, v)
