@@ -90,3 +90,11 @@ def test_joined_models_still_take_sure_and_equal_acts(criterion):
     trial = first * second
     gain = trial.chance(0, "y") - trial.chance(1, "y")
     assert sb.decide(trial, {"new": gain, "same": gain, "nothing": 0, "fee": -1}, criterion) == {"new", "same"}
+
+
+def test_a_marginal_keeps_the_order_that_was_asked_for():
+    belief = sb.likelihood_belief(sb.Normal(mu, variance=v), [1, 3])
+    turned = belief.marginal([v, mu])
+    assert turned.parameters == (v, mu)
+    assert turned.pl(sp.ProductSet(sp.FiniteSet(1), sp.FiniteSet(2))) == 1
+    assert turned.contour.subs({mu: 1, v: 2}) == belief.contour.subs({mu: 1, v: 2}) == R(1, 2)

@@ -41,10 +41,16 @@ INNER = sp.Dummy("u", dummy_index=0)  # the quantity of which another is a funct
 def marginal(belief: ConsonantBelief, quantity: Any, name: sp.Symbol | str) -> ConsonantBelief:
     listed = quantity if isinstance(quantity, list | tuple | set | frozenset) else [quantity]
     wanted = [number(each, "the quantity", belief.free_symbols) for each in listed]
-    if set(wanted) == set(belief.parameters):
+    if isinstance(quantity, set | frozenset) and set(wanted) <= set(belief.parameters):
+        wanted.sort(key=belief.parameters.index)
+    if tuple(dict.fromkeys(wanted)) == belief.parameters:
         return belief
+    if set(wanted) == set(belief.parameters):  # the order says how to read a ProductSet
+        known = {"model": belief.model, "_estimate": belief._estimate, "_total": belief._total}
+        space = {x: belief.space[x] for x in wanted}
+        return ConsonantBelief._of(belief.likelihood, space, belief.conditions, belief._inside, **known)
     if wanted and set(wanted) < set(belief.parameters):
-        quantities = {x: x for x in belief.parameters if x in wanted}
+        quantities = {x: x for x in wanted}
     elif len(wanted) == 1 and wanted[0].has(*belief.parameters):
         quantities = {_new_symbol(name, belief.free_symbols | wanted[0].free_symbols): wanted[0]}
     else:

@@ -81,7 +81,7 @@ class Task:
                 if (found := attempt(method, share=share)) is not None:
                     return found
             except Undecided as error:
-                reasons.append(str(error))
+                reasons += str(error).split("; ")  # nested searches repeat each other
         raise Undecided("; ".join(dict.fromkeys(reasons)) or "no method gave an answer in time; raise the budget")
 
     def methods(self) -> Iterator[tuple[Callable[[], Found | None], float]]:
