@@ -98,3 +98,18 @@ def test_a_marginal_keeps_the_order_that_was_asked_for():
     assert turned.parameters == (v, mu)
     assert turned.pl(sp.ProductSet(sp.FiniteSet(1), sp.FiniteSet(2))) == 1
     assert turned.contour.subs({mu: 1, v: 2}) == belief.contour.subs({mu: 1, v: 2}) == R(1, 2)
+
+
+def test_bins_from_pandas_in_every_form():
+    model, lives = sb.Exponential(mu), pd.Series([1, 3, 4, 7])
+    bins = pd.cut(lives, [0, 2, 5, np.inf])
+    expected = model.read([sp.Interval.Lopen(0, 2), *[sp.Interval.Lopen(2, 5)] * 2, sp.Interval.open(5, sp.oo)])
+    for data in (bins, bins.array, pd.Index(bins), [sb.Uncertain(each) for each in bins]):
+        assert model.read(data) == expected
+    with pytest.raises(sb.InvalidInput, match="to_dict"):
+        model.read(lives.groupby(bins, observed=False).size())
+    assert model.read(pd.Index([1, 2])).total == model.read(pd.array([1, 2], dtype="Int64")).total == (3,)
+
+
+def test_dummies_are_labels():
+    assert sb.evidential_mixture([0, 2, 7, 9], pd.get_dummies(list("bbaa")), ["a", "b"])["mu_b"] == 1

@@ -86,7 +86,8 @@ def _contours(chooser: Categorical, labels: Any) -> list[list[sp.Expr]]:
         listed = is_sequence(row) and not isinstance(row, set | frozenset | tuple) and not hasattr(row, "items")
         if listed and len(row) != count:
             raise InvalidInput(f"a row of plausibilities needs {count} entries; write several classes as a set")
-        row = dict(zip(chooser.labels, row, strict=True)) if listed else row
+        if listed:  # pandas.get_dummies gives truth values
+            row = dict(zip(chooser.labels, (int(x) if "bool" in type(x).__name__ else x for x in row), strict=True))
         soft.append(Uncertain(row) if isinstance(row, dict) else row)
     contours = []
     for sample in each_observation(chooser, soft):

@@ -115,6 +115,11 @@ class NextObservation(Value):
             return self.belief.lower(self.model.prob(event, given), given)
         return 1 - self.pl(~self._relation(event), given)
 
+    def pqr(self, event: Any, given: Any = ()) -> tuple[sp.Expr, sp.Expr, sp.Expr]:
+        """The probabilities for the event, against it, and of "don't know"."""
+        belief, plausibility = self.bel(event, given), self.pl(event, given)
+        return belief, 1 - plausibility, plausibility - belief
+
     def upper(self, f: Any, given: Any = ()) -> sp.Expr:
         """The upper expectation of a gamble, or the plausibility of an event."""
         return self._bound(f, given, 1)

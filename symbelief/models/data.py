@@ -10,12 +10,11 @@ import sympy as sp
 
 from symbelief.errors import InvalidInput, TooLarge
 from symbelief.exact.conditions import as_conditions, check_names
-from symbelief.exact.numbers import exact
 from symbelief.exact.symbols import symbols_in
 from symbelief.finite import Mass
 from symbelief.models.sample import MAX_LISTED_POINTS, Point, Sample, Summary, as_count, is_sequence
 from symbelief.models.tables import as_tally, in_label_order
-from symbelief.models.uncertain import Uncertain
+from symbelief.models.uncertain import Uncertain, is_bin
 
 if TYPE_CHECKING:
     from symbelief.models.model import Model
@@ -233,9 +232,7 @@ def _observation(model: "Model", item: Any) -> Any:
         raise InvalidInput(f"the value is missing ({item}); write ... in its place to mark it as unknown, or drop it")
     if isinstance(item, dict) and not model.dimension:
         raise InvalidInput(f"{dict(item)!r:.60} is a mapping; write Uncertain(...) around it if it is a contour")
-    if type(item).__name__ == "Interval" and hasattr(item, "closed"):  # from pandas.cut
-        item = sp.Interval(exact(item.left), exact(item.right), item.open_left, item.open_right)
-    if isinstance(item, frozenset) or _is_evidence(item):
+    if isinstance(item, frozenset) or _is_evidence(item) or is_bin(item):
         return model._uncertain(item if isinstance(item, Uncertain) else Uncertain(item))
     return item
 

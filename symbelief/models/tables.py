@@ -8,16 +8,17 @@ from symbelief.errors import InvalidInput
 
 def as_tally(data: Any, labels: Collection[Any]) -> Any:
     """A Series that pandas made by counting, as a mapping to counts. Any other data is returned as it is."""
-    if not hasattr(data, "value_counts") or data.ndim != 1:
+    if not hasattr(data, "iloc") or data.ndim != 1:
         return data
     named, index = data.index.names != [None], data.index
     counted = data.name in ("count", "proportion") and (named or type(index).__name__ != "RangeIndex")
-    grouped = data.name is None and named and data.dtype.kind in "iu"  # as from groupby().size()
+    binned = hasattr(index, "left") or hasattr(index, "categories")
+    grouped = data.dtype.kind in "iu" and (binned or (data.name is None and named))  # as from groupby().size()
     if not (counted or grouped):
         return data
     if labels and (counted or not set(data) <= set(labels)):
         return data.to_dict()
-    if labels or index.dtype.kind in "biuf" or any(hasattr(index, part) for part in ("left", "categories", "levels")):
+    if labels or binned or index.dtype.kind in "biuf" or hasattr(index, "levels"):
         raise InvalidInput(
             "this Series could hold observations, or the count of each value in its index; "
             "pass .tolist() for observations, or .to_dict() for counts"
@@ -27,7 +28,7 @@ def as_tally(data: Any, labels: Collection[Any]) -> Any:
 
 def in_label_order(table: Any, labels: Sequence[Any]) -> Any:
     """A DataFrame with a column for each label, or such a row, in the labels' order. Other data is left as it is."""
-    if not labels or not hasattr(table, "reindex"):
+    if not labels or not hasattr(table, "iloc"):
         return table
     names = table.axes[-1]
     if len(names) == len(labels) and set(names) == set(labels):

@@ -170,7 +170,14 @@ def _share(value: sp.Expr, what: str) -> Conditions:
     return require([value >= 0, value <= 1], f"{what} must lie between 0 and 1; got {value}")
 
 
+def is_bin(item: Any) -> bool:
+    """Whether it is an interval from pandas.cut."""
+    return type(item).__name__ == "Interval" and hasattr(item, "closed")
+
+
 def _possible_values(evidence: Any) -> Any:
+    if is_bin(evidence):
+        return sp.Interval(exact(evidence.left), exact(evidence.right), evidence.open_left, evidence.open_right)
     if evidence is ...:
         return ...
     if isinstance(evidence, sp.FiniteSet):

@@ -114,3 +114,7 @@ def test_the_distribution_function_of_a_rounded_equation():
 
 def test_a_derivation_names_what_lies_between_the_random_ends():
     assert "10*theta lies between" in str(sb.derive(sb.dempster_belief(sb.Poisson(10 * theta), [3])))
+
+
+def test_for_against_and_unknown_of_a_count():
+    assert sb.dempster_belief(sb.Poisson(lam), [3]).next.pqr(0) == (R(1, 16), R(7, 8), R(1, 16))
