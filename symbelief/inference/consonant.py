@@ -265,8 +265,9 @@ class ConsonantBelief(ParameterBelief):
             return one_peak.plausibility(self, event, facts)
         if part := self._about(event):
             return part._pl(event, facts)
-        if self._estimate is not None and holds(substitute(event, self._estimate), facts):
-            return sp.S.One
+        with suppress(TypeError):  # the event may be undefined at the peak, as p/q is at 0/0
+            if self._estimate is not None and holds(substitute(event, self._estimate), facts):
+                return sp.S.One
         top = refine(self._total, facts)
         return in_each_case(lambda value: relative(value, top), self._highest(event, facts))
 

@@ -9,7 +9,7 @@ from typing import Any
 import sympy as sp
 from flint import arb
 
-from symbelief.inference.peaks import Hill, Point, stretched
+from symbelief.inference.peaks import MAX_STEP_LENGTH, Hill, Point, stretched
 from symbelief.models import Gamma, Normal
 from symbelief.models.rough import is_inside, typical_value
 from symbelief.models.sample import Sample
@@ -44,7 +44,20 @@ def starts(hill: Hill, sample: Sample) -> list[Point]:
     points = [[drawn(lo, hi) for _, lo, hi in hill.limits] for _ in range(SAMPLES)]
     heights = [hill.height(point, ROUGH_BITS, [60]) for point in points]
     ranked = sorted((i for i, height in enumerate(heights) if height.is_finite()), key=lambda i: -heights[i].mid())
-    return [points[i] for i in ranked[: 5 * STARTS : 5]]
+    found = [points[i] for i in ranked[: 5 * STARTS : 5]]
+    return found + (_on_extreme_scales(hill, found[0], values) if found else [])
+
+
+def _on_extreme_scales(hill: Hill, best: Point, values: list[float]) -> list[Point]:
+    """Better starts with a positive parameter on the scale of the least or the greatest observation."""
+    sizes = sorted(math.log(abs(x)) for x in values)
+    scales = [i for i in hill.moving if hill.limits[i][2] is sp.oo and hill.limits[i][1] is not -sp.oo]
+    found = []
+    for axis, size, way in product(scales, (sizes[0], sizes[-1]), (1, -1)):
+        if abs(shift := way * size - best[axis]) > MAX_STEP_LENGTH:
+            moves = ({axis: shift, other: arb(k / 2)} for other in hill.moving if other != axis for k in range(-12, 13))
+            found.append(max((hill.moved(best, move) for move in moves), key=hill.rank, default=best))
+    return [point for point in found if hill.rank(point) > hill.rank(best)]
 
 
 def data_marks(model: Any, hill: Hill, axis: int, sample: Sample) -> list[float]:

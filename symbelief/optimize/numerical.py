@@ -163,6 +163,8 @@ class _Landscape:
         for axis, other in permutations(range(len(hull)), 2):
             places = spread([u for u in marks[axis] if hull[axis].lo < u < hull[axis].hi], MARKS)
             places = sorted({*places, *((a + b) / 2 for a, b in pairwise(places))})
+            if not places and hull[axis].lo.is_finite and hull[axis].hi is sp.oo:  # a scale or a shape
+                places = scales[axis][::2]
             rungs = sorted({best[other], *scales[other][::2]})
             grid = {u: {w: self.height(at((axis, u), (other, w))) for w in rungs} for u in places}
             tops = {u: crests(column) for u, column in grid.items()}

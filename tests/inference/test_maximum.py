@@ -283,3 +283,18 @@ def test_an_observation_of_infinite_density_is_refused():
             sb.likelihood_belief(model, data)
     steep = sb.Model(density.subs(lam, 1), x, sp.Interval(0, sp.oo), {k: sp.Interval(1, sp.oo)})
     assert sb.likelihood_belief(steep, [0, 1, 2]).mle == {k: 1}
+
+
+def test_a_peak_on_the_scale_of_one_tiny_observation_is_not_passed_over():
+    x, k, s = sp.symbols("x k s")
+    positive, data = sp.Interval.open(0, sp.oo), [1e-9, 1, 2, 5, 18, 60, 7]
+    lomax = sb.Model(k / s * (1 + x / s) ** (-k - 1), x, sp.Interval(0, sp.oo), {k: positive, s: positive})
+    assert stats.lomax(0.05, scale=1e-9).logpdf(data).sum() > stats.lomax(1.007, scale=3.977).logpdf(data).sum()
+    with pytest.raises(sb.Undecided):
+        sb.likelihood_belief(lomax, data).mle  # noqa: B018
+
+
+def test_a_ratio_that_is_undefined_at_the_peak():
+    p, q = sp.symbols("p q")
+    arms = (sb.likelihood_belief(sb.Bernoulli(chance), sb.Summary(10, 0)) for chance in (p, q))
+    assert sb.pool(*arms).pl(p / q >= 2) == 1
