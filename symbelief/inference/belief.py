@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import combinations
-from numbers import Number as PythonNumber
 from typing import Any
 
 import sympy as sp
@@ -19,7 +18,7 @@ from symbelief.finite import Mass
 from symbelief.inference.kernels import on_support, split_support, without_exponential_constant
 from symbelief.inference.line import by_cases
 from symbelief.models.distribution import Distribution
-from symbelief.models.gambles import as_event, as_gamble, is_event
+from symbelief.models.gambles import as_event, as_gamble, is_event, is_lone_number
 from symbelief.models.integrals import integral_by_cases
 from symbelief.models.model import Model
 from symbelief.models.sample import replaced
@@ -194,7 +193,7 @@ class ParameterBelief(OnSpace):
     def _question(self, event: Any, given: Any) -> tuple[Boolean, Conditions]:
         if event is ...:
             event = sp.true
-        elif isinstance(event, PythonNumber | sp.Number) and not isinstance(event, bool):
+        elif is_lone_number(event):
             event = {event}
         elif isinstance(event, sp.ProductSet) and len(event.sets) == len(self._space):
             event = sp.And(*map(membership, self._space, exact(event).sets))

@@ -23,7 +23,7 @@ from symbelief.inference.line import by_cases, cells, may_jump, moves
 from symbelief.models import Categorical, Model, Normal, Uniform
 from symbelief.models.families.categorical import outcomes_of
 from symbelief.models.family import Family
-from symbelief.models.gambles import as_event, as_gamble, is_event
+from symbelief.models.gambles import as_event, as_gamble, is_event, is_lone_number
 from symbelief.models.sample import replaced
 from symbelief.models.spaces import bounds, ends, hull, interior
 from symbelief.models.value import Value
@@ -141,8 +141,7 @@ class NextObservation(Value):
         return ask(event.xreplace({x: twin}), facts).xreplace({twin: x})
 
     def _relation(self, event: Any) -> sp.Basic:
-        single = isinstance(event, int | float | sp.Number) and not isinstance(event, bool)
-        event = {event} if single else sp.true if event is ... else event
+        event = {event} if is_lone_number(event) else sp.true if event is ... else event
         return as_event(event, {self.model.variable: self.model.support}, self.free_symbols | {self.model.variable})
 
     def _bound(self, f: Any, given: Any, sign: int) -> sp.Expr:

@@ -82,7 +82,8 @@ def _items(model: "Model", data: Any) -> Any:
     items = data.tolist() if hasattr(data, "tolist") else list(data)
     if model.dimension and items and not any(is_sequence(x) or _is_evidence(x) for x in items):
         return [tuple(items)]
-    return [in_label_order(item, labels) for item in items] if labels else items
+    named = labels and any(hasattr(kind, "iloc") for kind in set(map(type, items)))
+    return [in_label_order(item, labels) for item in items] if named else items
 
 
 def _listed(model: "Model", items: Any) -> list[Sample]:

@@ -1,6 +1,7 @@
 """Events and gambles on a space, as users give them."""
 
 from collections.abc import Collection
+from numbers import Number
 from typing import Any
 
 import sympy as sp
@@ -10,6 +11,11 @@ from symbelief.exact.conditions import as_relation, check_names
 from symbelief.exact.numbers import exact, number
 from symbelief.models.spaces import Space, is_discrete, two_values_or_interval
 from symbelief.optimize.spans import membership
+
+
+def is_lone_number(event: Any) -> bool:
+    """Whether an event is given as the one number that it holds."""
+    return isinstance(event, Number | sp.Number) and not isinstance(event, bool)
 
 
 def listed_points(values: Collection[Any], discrete: bool, symbols: Collection[sp.Symbol] = ()) -> sp.Set:

@@ -1,7 +1,6 @@
 """The distribution of the next observation."""
 
 from collections.abc import Hashable
-from numbers import Number as PythonNumber
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -16,6 +15,7 @@ from symbelief.models.algebra import shortened
 from symbelief.models.divergence import defined
 from symbelief.models.families.categorical import Categorical
 from symbelief.models.families.multivariate_normal import MultivariateNormal
+from symbelief.models.gambles import is_lone_number
 from symbelief.models.integrals import integral_by_cases
 from symbelief.models.sample import replaced
 from symbelief.models.spaces import as_facts, ends
@@ -67,7 +67,7 @@ class Predictive(Value):
 
     def prob(self, event: Any, given: Any = ()) -> sp.Expr:
         """The probability of an event, or of one outcome."""
-        if isinstance(event, PythonNumber | sp.Number) and not isinstance(event, bool):
+        if is_lone_number(event):
             event = {event}
         elif isinstance(event, sp.Expr):
             raise InvalidInput(f"{event} is not an event; give a set or a relation, or ask for expect")
